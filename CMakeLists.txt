@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(hotfire VERSION 0.1.0 LANGUAGES CXX)
+
+option(HOTFIRE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(HOTFIRE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/targets.cmake)
+
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(sim)
+
+if(HOTFIRE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+#include "hotfire/sim/runtime/pool.h"
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+namespace hotfire::sim {
+namespace {
+
+constexpr size_t kSlabSize = 256 << 10;
+
+struct alignas(64) Slab {
+  std::array<char, kSlabSize> bytes;
+};
+
+struct Arena {
+  std::vector<std::unique_ptr<Slab>> slabs;
+  size_t used = kSlabSize;
+};
+
+thread_local Arena arena;
+
+}  // namespace
+
+void* Pool::Grow(size_t size_class) {
+  const size_t size = std::max<size_t>(size_class, 1) * kStep;
+  if (arena.used + size > kSlabSize) {
+    arena.slabs.push_back(std::make_unique_for_overwrite<Slab>());
+    arena.used = 0;
+  }
+  arena.used += size;
+  return &arena.slabs.back()->bytes[arena.used - size];
+}
+
+}  // namespace hotfire::sim

@@ -1,0 +1,44 @@
+#include "hotfire/sim/world/calendar.h"
+
+namespace hotfire::sim {
+
+Calendar::~Calendar() {
+  for (Level& level : levels_) {
+    while (!level.empty()) {
+      const unsigned slot = level.First();
+      Links& head = level.slots[slot];
+      while (!head.alone()) head.next[Links::kFront]->Unlink();
+      level.Vacate(slot);
+    }
+  }
+}
+
+bool Calendar::Refill(int64_t limit) {
+  for (unsigned index = 1; index < levels_.size(); ++index) {
+    Level& level = levels_[index];
+    if (level.empty()) continue;
+    const unsigned slot = level.First();
+    Links& head = level.slots[slot];
+    if (head.alone()) {
+      level.Vacate(slot);
+      return true;
+    }
+    const unsigned shift = index * kBits;
+    const int64_t begin = ((now_ >> (shift + kBits) << kBits) + slot) << shift;
+    if (begin > limit) return false;
+    level.Vacate(slot);
+    Links* at = head.next[Links::kFront];
+    // A lone wakeup goes straight to the finest level.
+    const int64_t first_due = static_cast<Wakeup*>(at)->due;
+    now_ = at == head.next[Links::kBack] && first_due <= limit ? first_due : begin;
+    while (at != &head) {
+      Links* following = at->next[Links::kFront];
+      Add(static_cast<Wakeup&>(*at), Links::kBack);
+      at = following;
+    }
+    return true;
+  }
+  return false;
+}
+
+}  // namespace hotfire::sim

@@ -1,0 +1,233 @@
+#include "hotfire/sim/world/connection.h"
+
+#include <algorithm>
+
+#include "hotfire/sim/world/node.h"
+
+namespace hotfire::sim {
+
+using namespace std::chrono_literals;
+
+class VirtualStream final : public Stream, public Pooled {
+ public:
+  VirtualStream(Pipe& in, Pipe& out, Address peer)
+      : Stream(in.link_.to->host(), peer), in_(&in), out_(&out), node_(*in.link_.to) {
+    in.reader_ = out.writer_ = this;
+  }
+  ~VirtualStream() override { Detach(); }
+
+  void Consume(size_t count) override {
+    HOTFIRE_ASSERT(count <= received_.size());
+    received_.remove_prefix(count);
+    if (in_ != nullptr) in_->Consume(count);
+  }
+
+  void Send(std::string_view bytes) override {
+    if (write_failure_.ok() && node_.ending_ == Node::Ending::kNone) out_->Send(bytes);
+  }
+
+  void Close() override {
+    if (in_ == nullptr) return;
+    kept_.Append(received_);  // The pipe may be about to go.
+    received_ = kept_.view();
+    Fail(absl::UnavailableError("stream closed"));
+    Detach();
+  }
+
+ private:
+  friend class Connection;
+  friend class Pipe;
+
+  void OnReaderWaiting() override { in_->WakeWriterIfClear(); }
+  bool congested() const override { return out_->congested(); }
+
+  void Fail(const Status& failure) {
+    read_failure_.Update(failure);
+    write_failure_.Update(failure);
+    writable_.Notify();
+    if (reader_ != nullptr) host_.Wake(*reader_, 0us);
+  }
+
+  void Detach() {
+    if (in_ == nullptr) return;
+    Pipe& out = *std::exchange(out_, nullptr);
+    Pipe& in = *std::exchange(in_, nullptr);
+    in.reader_ = out.writer_ = nullptr;
+    if (out.reader_ == nullptr) return delete &out.connection_;
+    out.writer_died_ = node_.ending_ != Node::Ending::kNone;
+    if (node_.ending_ == Node::Ending::kPowerLoss) return;
+    // Like Linux, answer with a reset if received bytes go unread.
+    const bool resets = out.writer_died_ || in.arrived_ > in.consumed_;
+    out.End(resets ? Pipe::Ending::kReset : Pipe::Ending::kClose);
+  }
+
+  Pipe* in_;
+  Pipe* out_;
+  Node& node_;
+  Buffer kept_;
+};
+
+bool Link::open() const { return !cut && to->powered(); }
+
+Pipe::Pipe(Connection& connection, Link& link, Direction direction, Random random)
+    : connection_(connection), link_(link), random_(random), direction_(direction) {
+  arrival_.Calls<&Pipe::Arrive>(*this);
+}
+
+Pipe& Pipe::reverse() { return connection_.pipes_[direction_ == Direction::kToServer ? 1 : 0]; }
+
+void Pipe::Send(std::string_view bytes) {
+  if (connection_.tap_) bytes = connection_.tap_->OnSend(direction_, bytes);
+  if (bytes.empty()) return;
+  Wires& wires = connection_.wires_;
+  wires.scheduler.Record(link_.from->id(), EventKind::kSend, HashBytes(bytes));
+  if (consumed_ > 0 && consumed_ >= bytes_.size() - consumed_) {
+    bytes_.DropFront(consumed_);
+    arrived_ -= std::exchange(consumed_, 0);
+  }
+  bytes_.Append(bytes);
+  ShowReceived();
+
+  constexpr size_t kLargestSegment = 64 << 10;
+  for (size_t left = bytes.size(); left > 0;) {
+    size_t size = std::min(left, kLargestSegment);
+    if (random_.Happens(wires.options.split)) size = 1 + random_.Below(size);
+    Transmit(size, Ending::kNone);
+    left -= size;
+  }
+}
+
+void Pipe::End(Ending ending) {
+  if (was_reset_) return;
+  was_reset_ = ending == Ending::kReset;
+  Transmit(0, ending);
+}
+
+void Pipe::Transmit(size_t size, Ending ending) {
+  Scheduler& scheduler = connection_.wires_.scheduler;
+  const bool idle = next_segment_ == segments_.size();
+  if (next_segment_ * 2 >= segments_.size()) {
+    segments_.erase(segments_.begin(), segments_.begin() + static_cast<ptrdiff_t>(next_segment_));
+    next_segment_ = 0;
+  }
+  Duration arrival = scheduler.now() + link_.DrawLatency(connection_.wires_.options, random_);
+  if (!idle) arrival = std::max(arrival, segments_.back().arrival);
+  arrival += Duration(size * 1'000'000 / link_.bytes_per_second);
+  segments_.push_back({arrival, static_cast<uint32_t>(size), ending});
+  if (idle) scheduler.Wake(arrival_, scheduler.world_lane(), arrival - scheduler.now());
+}
+
+void Pipe::Arrive() {
+  Scheduler& scheduler = connection_.wires_.scheduler;
+  const Duration now = scheduler.now();
+  if (!link_.open()) {
+    if (held_since_ < 0us) held_since_ = now;
+    return;
+  }
+  held_since_ = -1us;
+  Ending ending = Ending::kNone;
+  const size_t arrived_before = arrived_;
+  for (; next_segment_ < segments_.size(); ++next_segment_) {
+    const Segment& segment = segments_[next_segment_];
+    if (segment.arrival > now) {
+      scheduler.Wake(arrival_, scheduler.world_lane(), segment.arrival - now);
+      break;
+    }
+    arrived_ += segment.size;
+    ending = std::max(ending, segment.ending);
+  }
+  scheduler.Record(link_.to->id(), EventKind::kArrive, arrived_ - arrived_before);
+
+  if (reader_ == nullptr) {  // No such connection any more, which is how half-open ones end.
+    consumed_ = arrived_;
+    return reverse().End(Ending::kReset);
+  }
+  ShowReceived();
+  if (ending == Ending::kReset) return reader_->Fail(absl::UnavailableError("connection reset"));
+  if (ending == Ending::kClose)
+    reader_->read_failure_.Update(absl::OutOfRangeError("end of stream"));
+  WakeWriterIfClear();
+  if (reader_->reader_ != nullptr && reader_->reader_satisfied()) {
+    scheduler.HandOver(*reader_->reader_, link_.to->lane_);  // May destroy this.
+  }
+}
+
+void Pipe::ShowReceived() {
+  if (reader_ != nullptr) reader_->received_ = {bytes_.data() + consumed_, arrived_ - consumed_};
+}
+
+void Pipe::Consume(size_t count) {
+  consumed_ += count;
+  if (connection_.tap_) connection_.tap_->OnConsume(direction_, count);
+  WakeWriterIfClear();
+}
+
+bool Pipe::congested() const {
+  size_t taken = consumed_;
+  if (reader_ != nullptr && reader_->reader_ != nullptr) {
+    taken += std::min(reader_->wanted_, arrived_ - consumed_);
+  }
+  return bytes_.size() - taken > connection_.wires_.options.window;
+}
+
+void Pipe::WakeWriterIfClear() {
+  if (writer_ != nullptr && writer_->writable_.has_waiters() && !congested()) {
+    writer_->writable_.Notify();
+  }
+}
+
+void Pipe::Retransmit() {
+  if (held_since_ < 0us || arrival_.pending() || !link_.open()) return;
+  Scheduler& scheduler = connection_.wires_.scheduler;
+  if (writer_died_) {
+    const bool resets = std::exchange(was_reset_, false);
+    DropInFlight();
+    if (resets) End(Ending::kReset);
+    return;
+  }
+  // The sender has been backing off, so its next try is some way off.
+  const Duration backoff = std::min<Duration>(scheduler.now() - held_since_, 1s);
+  scheduler.Wake(arrival_, scheduler.world_lane(), random_.Between(0us, backoff));
+}
+
+void Pipe::DropInFlight() {
+  bytes_.Truncate(arrived_);
+  segments_.clear();
+  next_segment_ = 0;
+  held_since_ = -1us;
+  arrival_.Cancel();
+}
+
+Connection::Connection(Wires& wires, Link& out, Link& back, Random random,
+                       std::unique_ptr<StreamTap> tap)
+    : wires_(wires),
+      tap_(std::move(tap)),
+      pipes_{Pipe(*this, out, Direction::kToServer, random.Fork(1)),
+             Pipe(*this, back, Direction::kToClient, random.Fork(2))} {
+  wires.connections.PushBack(*this);
+}
+
+Connection::Ends Connection::Open(Wires& wires, Link& out, Link& back, Address client,
+                                  Address server, Random random, std::unique_ptr<StreamTap> tap) {
+  auto& [to_server, to_client] = (new Connection(wires, out, back, random, std::move(tap)))->pipes_;
+  return {std::make_unique<VirtualStream>(to_client, to_server, server),
+          std::make_unique<VirtualStream>(to_server, to_client, client)};
+}
+
+bool Connection::Involves(const Node& node) const {
+  return pipes_[0].link_.from == &node || pipes_[0].link_.to == &node;
+}
+
+void Connection::Retransmit() {
+  for (Pipe& pipe : pipes_) pipe.Retransmit();
+}
+
+void Connection::Reset() {
+  for (Pipe& pipe : pipes_) {
+    pipe.DropInFlight();
+    pipe.was_reset_ = true;
+    if (pipe.reader_ != nullptr) pipe.reader_->Fail(absl::UnavailableError("connection reset"));
+  }
+}
+
+}  // namespace hotfire::sim

@@ -1,0 +1,193 @@
+#include "hotfire/sim/world/inode.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace hotfire::sim {
+namespace {
+
+constexpr uint64_t kSectorsPerPage = kPageSize / kSectorSize;
+
+// Calls visit(page index, begin, end) for each page's share of the range.
+template <typename Visit>
+void ForEachPage(uint64_t offset, uint64_t count, Visit visit) {
+  for (const uint64_t end = offset + count; offset < end;) {
+    const uint64_t stop = std::min(end, (offset / kPageSize + 1) * kPageSize);
+    visit(offset / kPageSize, offset, stop);
+    offset = stop;
+  }
+}
+
+}  // namespace
+
+uint64_t Inode::stored_end() const {
+  return pages_.empty() ? 0 : std::min(size_, (pages_.rbegin()->first + 1) * kPageSize);
+}
+
+Inode::Page* Inode::FindPage(uint64_t index) {
+  if (recent_page_ != nullptr && recent_index_ == index) return recent_page_;
+  const auto found = pages_.find(index);
+  if (found == pages_.end()) return nullptr;
+  recent_index_ = index;
+  return recent_page_ = found->second.get();
+}
+
+Inode::Page& Inode::MakePage(uint64_t index) {
+  if (Page* page = FindPage(index)) return *page;
+  recent_index_ = index;
+  recent_page_ = pages_.emplace_hint(pages_.end(), index, std::make_unique<Page>())->second.get();
+  return *recent_page_;
+}
+
+size_t Inode::Read(uint64_t offset, std::span<char> into) {
+  const size_t count = offset < size_ ? std::min<uint64_t>(into.size(), size_ - offset) : 0;
+  ForEachPage(offset, count, [&](uint64_t index, uint64_t begin, uint64_t end) {
+    char* to = &into[begin - offset];
+    if (const Page* page = FindPage(index)) {
+      std::memcpy(to, &page->bytes[begin % kPageSize], end - begin);
+    } else {
+      std::memset(to, 0, end - begin);
+    }
+  });
+  return count;
+}
+
+uint64_t Inode::SpaceNeeded(uint64_t offset, size_t count) {
+  uint64_t needed = 0;
+  ForEachPage(offset, count, [&](uint64_t index, uint64_t /*begin*/, uint64_t /*end*/) {
+    if (FindPage(index) == nullptr) needed += kPageSize;
+  });
+  return needed;
+}
+
+void Inode::SaveSectors(Page& page, uint64_t begin, uint64_t end) {
+  for (uint64_t sector = begin / kSectorSize; sector * kSectorSize < end; ++sector) {
+    const auto bit = static_cast<uint8_t>(1U << (sector % kSectorsPerPage));
+    if ((page.saved & bit) != 0) continue;
+    OldSector old;
+    if ((page.written & bit) != 0) {
+      old = std::make_unique_for_overwrite<Sector>();
+      std::memcpy(old->bytes.data(), &page.bytes[sector * kSectorSize % kPageSize], kSectorSize);
+    }
+    undo_.push_back({sector, std::move(old)});
+    page.saved |= bit;
+    page.written |= bit;
+  }
+}
+
+void Inode::Write(uint64_t offset, std::string_view bytes) {
+  ForEachPage(offset, bytes.size(), [&](uint64_t index, uint64_t begin, uint64_t end) {
+    Page& page = MakePage(index);
+    SaveSectors(page, begin, end);
+    std::memcpy(&page.bytes[begin % kPageSize], &bytes[begin - offset], end - begin);
+    size_ = std::max(size_, end);
+  });
+}
+
+void Inode::Resize(uint64_t size) {
+  if (size < size_) {
+    for (auto at = pages_.lower_bound(size / kPageSize); at != pages_.end(); ++at) {
+      SaveSectors(*at->second, std::max(size, at->first * kPageSize), (at->first + 1) * kPageSize);
+    }
+    DropPagesFrom(size);
+  }
+  size_ = size;
+}
+
+void Inode::DropPagesFrom(uint64_t offset) {
+  recent_page_ = nullptr;
+  pages_.erase(pages_.lower_bound((offset + kPageSize - 1) / kPageSize), pages_.end());
+  if (Page* page = FindPage(offset / kPageSize)) {
+    std::memset(&page->bytes[offset % kPageSize], 0, kPageSize - offset % kPageSize);
+  }
+}
+
+Inode::Mark Inode::BeginSync() {
+  // From here a write saves its sector again, since this sync does not cover it.
+  for (size_t index = std::max(marked_, retired_) - retired_; index < undo_.size(); ++index) {
+    if (Page* page = FindPage(undo_[index].sector / kSectorsPerPage)) page->saved = 0;
+  }
+  marked_ = retired_ + undo_.size();
+  return {marked_, size_, ++turns_};
+}
+
+template <typename Settle>
+void Inode::Retire(Mark mark, Settle settle) {
+  if (mark.changes <= retired_) return;
+  const auto end = undo_.begin() + static_cast<ptrdiff_t>(mark.changes - retired_);
+  std::for_each(undo_.begin(), end, settle);
+  undo_.erase(undo_.begin(), end);
+  retired_ = mark.changes;
+}
+
+void Inode::FinishSync(Mark mark) {
+  Retire(mark, [&](const Undo& undo) { abandoned_.erase(undo.sector); });
+  if (mark.turn < durable_turn_) return;
+  durable_turn_ = mark.turn;
+  durable_size_ = mark.size;
+}
+
+void Inode::AbandonSync(Mark mark) {
+  Retire(mark, [&](Undo& undo) { abandoned_.try_emplace(undo.sector, std::move(undo.old)); });
+}
+
+void Inode::Restore(uint64_t sector, size_t from, const OldSector& old,
+                    std::vector<ByteRange>& changed) {
+  if (!old && FindPage(sector / kSectorsPerPage) == nullptr) return;
+  Page& page = MakePage(sector / kSectorsPerPage);
+  page.written |= 1U << (sector % kSectorsPerPage);
+  ByteRange range;
+  for (uint64_t at = sector * kSectorSize + from; at < (sector + 1) * kSectorSize; ++at) {
+    const char before = old ? old->bytes[at % kSectorSize] : '\0';
+    if (std::exchange(page.bytes[at % kPageSize], before) == before) continue;
+    if (range.end == 0) range.begin = at;
+    range.end = at + 1;
+  }
+  if (range.end != 0) changed.push_back(range);
+}
+
+std::vector<ByteRange> Inode::LosePower(Random& random, Survival survival) {
+  absl::btree_map<uint64_t, size_t> new_bytes;  // By sector: how much of its front survives.
+  for (const Undo& undo : undo_) {
+    if (new_bytes.contains(undo.sector)) continue;
+    size_t& kept = new_bytes[undo.sector];
+    if (random.Happens(survival.kept)) {
+      kept = kSectorSize;
+    } else if (random.Happens(survival.torn)) {
+      kept = random.Below(kSectorSize);
+    }
+  }
+  AbandonSync(BeginSync());
+  std::vector<ByteRange> changed;
+  for (const auto& [sector, old] : abandoned_) Restore(sector, new_bytes[sector], old, changed);
+  abandoned_.clear();
+
+  if (size_ != durable_size_ && !random.Happens(survival.kept)) {
+    if (durable_size_ < size_) {
+      std::erase_if(changed, [&](ByteRange range) { return range.begin >= durable_size_; });
+      changed.push_back({durable_size_, size_});
+    }
+    size_ = durable_size_;
+  }
+  DropPagesFrom(size_);
+  FinishSync(BeginSync());
+  return changed;
+}
+
+std::vector<ByteRange> Inode::StoredRanges() const {
+  std::vector<ByteRange> ranges;
+  for (const auto& [index, page] : pages_) {
+    const size_t used = std::string_view(page->bytes.data(), kPageSize).find_last_not_of('\0') + 1;
+    if (used > 0) ranges.push_back({index * kPageSize, index * kPageSize + used});
+  }
+  return ranges;
+}
+
+void Inode::FlipBit(uint64_t offset, unsigned bit) {
+  Page& page = MakePage(offset / kPageSize);
+  page.written |= 1U << (offset / kSectorSize % kSectorsPerPage);
+  char& byte = page.bytes[offset % kPageSize];
+  byte = static_cast<char>(byte ^ (1U << bit));
+}
+
+}  // namespace hotfire::sim

@@ -1,0 +1,95 @@
+#include "hotfire/sim/world/virtual_network.h"
+
+#include <algorithm>
+
+#include "hotfire/sim/world/node.h"
+
+namespace hotfire::sim {
+
+LinkFaultId VirtualNetwork::Inject(LinkFault fault) {
+  wires_.scheduler.Record(0, EventKind::kFault, HashName("link-fault"));
+  std::ranges::sort(fault.from, {}, &Node::id);
+  std::ranges::sort(fault.to, {}, &Node::id);
+  const LinkFaultId id{++faults_injected_};
+  faults_.emplace_back(id, std::move(fault));
+  ApplyFaults();
+  return id;
+}
+
+LinkFaultId VirtualNetwork::Partition(Nodes one, Nodes other) {
+  return Inject({.from = std::move(one), .to = std::move(other), .cut = true});
+}
+
+LinkFaultId VirtualNetwork::PartitionOneWay(Nodes from, Nodes to) {
+  return Inject({.from = std::move(from), .to = std::move(to), .one_way = true, .cut = true});
+}
+
+LinkFaultId VirtualNetwork::Isolate(Node& node) { return Partition({&node}, nodes_); }
+
+LinkFaultId VirtualNetwork::SlowLink(Node& one, Node& other, Duration extra_latency) {
+  return Inject({.from = {&one}, .to = {&other}, .extra_latency = extra_latency});
+}
+
+void VirtualNetwork::Heal(LinkFaultId id) {
+  wires_.scheduler.Record(0, EventKind::kFault, HashName("heal"));
+  std::erase_if(faults_, [&](const auto& entry) { return entry.first == id; });
+  ApplyFaults();
+}
+
+void VirtualNetwork::HealAll() {
+  wires_.scheduler.Record(0, EventKind::kFault, HashName("heal-all"));
+  faults_.clear();
+  ApplyFaults();
+}
+
+void VirtualNetwork::ResetConnections(Node& node) {
+  wires_.scheduler.Record(node.id(), EventKind::kFault, HashName("reset-connections"));
+  wires_.connections.ForEach([&](Connection& connection) {
+    if (connection.Involves(node)) connection.Reset();
+  });
+}
+
+Node* VirtualNetwork::Find(uint32_t ip) const {
+  const uint32_t index = ip - Node::kSubnet - 1;
+  return index < nodes_.size() ? nodes_[index] : nullptr;
+}
+
+Link& VirtualNetwork::LinkBetween(Node& from, Node& to) {
+  std::unique_ptr<Link>& link = links_[{from.id(), to.id()}];
+  if (!link) {
+    link = std::make_unique<Link>(Link{.from = &from, .to = &to});
+    ApplyFaults(*link);
+  }
+  return *link;
+}
+
+void VirtualNetwork::ApplyFaults(Link& link) const {
+  link.cut = false;
+  link.extra_latency = Duration(0);
+  link.bytes_per_second = wires_.options.bytes_per_second;
+  if (link.from == link.to) return;
+  for (const auto& entry : faults_) {
+    const LinkFault& fault = entry.second;
+    const auto leads = [&](const Node* from, const Node* to) {
+      return std::ranges::binary_search(fault.from, from->id(), {}, &Node::id) &&
+             std::ranges::binary_search(fault.to, to->id(), {}, &Node::id);
+    };
+    if (!leads(link.from, link.to) && (fault.one_way || !leads(link.to, link.from))) continue;
+    link.cut |= fault.cut;
+    link.extra_latency += fault.extra_latency;
+    if (fault.bytes_per_second > 0) {
+      link.bytes_per_second = std::min(link.bytes_per_second, fault.bytes_per_second);
+    }
+  }
+}
+
+void VirtualNetwork::ApplyFaults() {
+  for (const auto& [ends, link] : links_) ApplyFaults(*link);
+  Retransmit();
+}
+
+void VirtualNetwork::Retransmit() {
+  wires_.connections.ForEach([](Connection& connection) { connection.Retransmit(); });
+}
+
+}  // namespace hotfire::sim

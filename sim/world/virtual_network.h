@@ -1,0 +1,69 @@
+// The network between a world's nodes, and the faults that can strike it. A cut link holds bytes
+// up, as TCP's retransmission does; it never loses some and delivers later ones.
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "hotfire/sim/world/connection.h"
+
+namespace hotfire::sim {
+
+using Nodes = std::vector<Node*>;
+
+// What is wrong with the links from one set of nodes to another.
+struct LinkFault {
+  Nodes from;
+  Nodes to;
+  bool one_way = false;
+  bool cut = false;
+  Duration extra_latency{0};
+  uint64_t bytes_per_second = 0;  // Zero leaves it as it is.
+};
+
+enum class LinkFaultId : uint64_t {};
+
+class VirtualNetwork {
+ public:
+  VirtualNetwork(Scheduler& scheduler, const NetworkOptions& options, Random random)
+      : wires_{scheduler, options}, random_(random) {}
+
+  // Faults add up, and each lasts until it is healed.
+  LinkFaultId Inject(LinkFault fault);
+  // Nodes on neither side still reach both.
+  LinkFaultId Partition(Nodes one, Nodes other);
+  LinkFaultId PartitionOneWay(Nodes from, Nodes to);
+  LinkFaultId Isolate(Node& node);
+  LinkFaultId SlowLink(Node& one, Node& other, Duration extra_latency);
+  void Heal(LinkFaultId id);
+  void HealAll();
+
+  void ResetConnections(Node& node);
+
+  // Applies to connections that are made from now on.
+  void SetTap(TapFactory factory) { tap_factory_ = std::move(factory); }
+
+ private:
+  friend class NetworkCard;
+  friend class Node;
+  friend class World;
+
+  Node* Find(uint32_t ip) const;
+  Link& LinkBetween(Node& from, Node& to);
+  void ApplyFaults(Link& link) const;
+  void ApplyFaults();
+  void Retransmit();
+
+  Wires wires_;
+  Random random_;
+  Nodes nodes_;  // By id, less one.
+  absl::btree_map<std::pair<uint32_t, uint32_t>, std::unique_ptr<Link>> links_;
+  std::vector<std::pair<LinkFaultId, LinkFault>> faults_;
+  uint64_t faults_injected_ = 0;
+  TapFactory tap_factory_;
+};
+
+}  // namespace hotfire::sim
