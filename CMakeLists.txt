@@ -12,6 +12,8 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(sim)
+add_subdirectory(broker)
+add_subdirectory(scenarios)
 
 if(HOTFIRE_TESTS)
   enable_testing()

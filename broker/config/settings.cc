@@ -1,0 +1,149 @@
+#include "hotfire/broker/config/settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+
+namespace hotfire::broker {
+namespace {
+
+constexpr int64_t kJavaIntMax = std::numeric_limits<int32_t>::max();
+
+struct Range {
+  int64_t least = 1;
+  int64_t most = kJavaIntMax;
+};
+
+// Each table calls visit(key, field) or visit(key, field, its range or its names).
+template <typename Visit>
+void VisitKeys(BrokerSettings& s, Visit&& visit) {
+  visit("flushDiskType", s.flush_disk_type, std::array{"ASYNC_FLUSH", "SYNC_FLUSH"});
+  visit("syncFlushTimeout", s.sync_flush_timeout);
+  visit("flushIntervalCommitLog", s.flush_interval_commit_log);
+  visit("flushCommitLogLeastPages", s.flush_commit_log_least_pages, Range{0});
+  visit("flushCommitLogThoroughInterval", s.flush_commit_log_thorough_interval, Range{0});
+  visit("flushIntervalConsumeQueue", s.flush_interval_consume_queue);
+  visit("flushConsumeQueueLeastPages", s.flush_consume_queue_least_pages, Range{0});
+  visit("flushConsumeQueueThoroughInterval", s.flush_consume_queue_thorough_interval, Range{0});
+  visit("flushConsumerOffsetInterval", s.flush_consumer_offset_interval);
+  visit("mappedFileSizeCommitLog", s.mapped_file_size_commit_log, Range{512});
+  visit("mappedFileSizeConsumeQueue", s.mapped_file_size_consume_queue);
+  visit("maxMessageSize", s.max_message_size, Range{1, 15 << 20});
+  visit("checkCRCOnRecover", s.check_crc_on_recover);
+  visit("maxTransferBytesOnMessageInMemory", s.max_transfer_bytes_on_message_in_memory,
+        Range{1, 15 << 20});
+  visit("maxTransferCountOnMessageInMemory", s.max_transfer_count_on_message_in_memory);
+  visit("brokerRole", s.broker_role, std::array{"ASYNC_MASTER", "SYNC_MASTER", "SLAVE"});
+  visit("slaveTimeout", s.slave_timeout);
+  visit("totalReplicas", s.total_replicas);
+  visit("inSyncReplicas", s.in_sync_replicas);
+  visit("minInSyncReplicas", s.min_in_sync_replicas);
+  visit("haMaxGapNotInSync", s.ha_max_gap_not_in_sync);
+  visit("haSlaveFallbehindMax", s.ha_max_gap_not_in_sync);  // Its name in 4.9.
+  visit("haSendHeartbeatInterval", s.ha_send_heartbeat_interval);
+  visit("haHousekeepingInterval", s.ha_housekeeping_interval);
+  visit("haTransferBatchSize", s.ha_transfer_batch_size, Range{1, 4 << 20});
+  visit("slaveReadEnable", s.slave_read_enable);
+  visit("registerNameServerPeriod", s.register_name_server_period);
+  visit("brokerFastFailureEnable", s.broker_fast_failure_enable);
+  visit("waitTimeMillsInSendQueue", s.wait_time_mills_in_send_queue);
+  visit("notifyConsumerIdsChangedEnable", s.notify_consumer_ids_changed_enable);
+  visit("channelExpiredTimeout", s.channel_expired_timeout);
+}
+
+template <typename Visit>
+void VisitKeys(ClientSettings& s, Visit&& visit) {
+  visit("serializeType", s.binary_headers, std::array{"JSON", "ROCKETMQ"});
+  visit("pollNameServerInterval", s.poll_name_server_interval);
+  visit("heartbeatBrokerInterval", s.heartbeat_broker_interval);
+  visit("sendMsgTimeout", s.send_msg_timeout);
+  visit("retryTimesWhenSendFailed", s.retry_times_when_send_failed, Range{0, 1000});
+  visit("retryAnotherBrokerWhenNotStoreOK", s.retry_another_broker_when_not_store_ok);
+  visit("maxMessageSize", s.max_message_size, Range{1, 15 << 20});
+  visit("persistConsumerOffsetInterval", s.persist_consumer_offset_interval);
+  visit("pullTimeDelayMillsWhenException", s.pull_time_delay_mills_when_exception);
+  visit("consumeThreadMin", s.consume_thread_min, Range{1, 1000});
+  visit("pullBatchSize", s.pull_batch_size, Range{1, 1024});
+  visit("pullThresholdForQueue", s.pull_threshold_for_queue, Range{1, 65535});
+  visit("pullThresholdSizeForQueue", s.pull_threshold_size_for_queue, Range{1, 1024});
+  visit("consumeConcurrentlyMaxSpan", s.consume_concurrently_max_span, Range{1, 65535});
+}
+
+// Each Parse returns what the setting takes if `text` is not that, and else nothing.
+std::string Parse(std::string_view text, int64_t& field, Range range = {}) {
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool whole = error == std::errc() && end == text.data() + text.size();
+  if (!whole || number < range.least || number > range.most) {
+    return fmt::format("a whole number from {} to {}", range.least, range.most);
+  }
+  field = number;
+  return "";
+}
+
+std::string Parse(std::string_view text, Millis& field, Range range = {}) {
+  int64_t count = field.count();
+  const std::string takes = Parse(text, count, range);
+  field = Millis(count);
+  return takes.empty() ? "" : "milliseconds, as " + takes;
+}
+
+template <typename Enum, size_t Count>
+std::string Parse(std::string_view text, Enum& field, std::array<const char*, Count> names) {
+  const auto folded = [](char letter) {
+    return letter >= 'a' && letter <= 'z' ? letter - 32 : letter;
+  };
+  std::string takes;
+  for (size_t index = 0; index < Count; ++index) {
+    if (std::ranges::equal(text, std::string_view(names[index]), {}, folded, folded)) {
+      field = static_cast<Enum>(index);
+      return "";
+    }
+    takes += fmt::format("{}{}", index == 0 ? "" : index + 1 < Count ? ", " : " or ", names[index]);
+  }
+  return takes;
+}
+
+std::string Parse(std::string_view text, bool& field) {
+  return Parse(text, field, std::array{"false", "true"});
+}
+
+template <typename Settings>
+sim::Status SetKey(Settings& settings, std::string_view key, std::string_view value) {
+  bool found = false;
+  std::string takes;
+  VisitKeys(settings, [&](std::string_view name, auto& field, auto... limits) {
+    if (name != key) return;
+    found = true;
+    takes = Parse(value, field, limits...);
+  });
+  if (!found) return absl::NotFoundError(fmt::format("no setting '{}'", key));
+  if (takes.empty()) return absl::OkStatus();
+  return absl::InvalidArgumentError(fmt::format("{} takes {}, not '{}'", key, takes, value));
+}
+
+template <typename Settings>
+std::vector<std::string_view> KeysOf() {
+  std::vector<std::string_view> keys;
+  Settings settings;
+  VisitKeys(settings,
+            [&](std::string_view name, const auto&... /*rest*/) { keys.push_back(name); });
+  return keys;
+}
+
+}  // namespace
+
+sim::Status BrokerSettings::Set(std::string_view key, std::string_view value) {
+  return SetKey(*this, key, value);
+}
+std::vector<std::string_view> BrokerSettings::Keys() { return KeysOf<BrokerSettings>(); }
+
+sim::Status ClientSettings::Set(std::string_view key, std::string_view value) {
+  return SetKey(*this, key, value);
+}
+std::vector<std::string_view> ClientSettings::Keys() { return KeysOf<ClientSettings>(); }
+
+}  // namespace hotfire::broker

@@ -1,0 +1,43 @@
+// Where Apache RocketMQ 4.9 behaves otherwise than 5.x. No other code asks which version it is.
+#pragma once
+
+#include <chrono>
+
+#include "hotfire/sim/runtime/time.h"
+
+namespace hotfire::broker {
+
+enum class Version { k4_9, k5 };
+
+struct VersionTraits {
+  static constexpr VersionTraits Of(Version version) {
+    using namespace std::chrono_literals;
+    if (version == Version::k5) return {};
+    return {.protocol_version = 409,
+            .closes_last_property = false,
+            .hides_unflushed = false,
+            .always_waits_for_slave = true,
+            .slave_refuses_pulls = false,
+            .slave_refuses_sends_as_busy = false,
+            .retries_busy_sends = false,
+            .slave_registers_topics = false,
+            .spaces_rebalances = false,
+            .broker_scan_interval = 10s,
+            .slave_sync_interval = 10s};
+  }
+
+  int protocol_version = 479;
+  bool closes_last_property = true;  // A record's properties end in 0x02.
+  bool hides_unflushed = true;       // Under SYNC_FLUSH, consumers see only what is flushed.
+  // SYNC_MASTER waits for one slave whatever inSyncReplicas says, and answers at once without one.
+  bool always_waits_for_slave = false;
+  bool slave_refuses_pulls = true;  // Unless slaveReadEnable is set.
+  bool slave_refuses_sends_as_busy = true;
+  bool retries_busy_sends = true;
+  bool slave_registers_topics = true;  // If it has the lowest id in its group.
+  bool spaces_rebalances = true;       // At least 1 s apart, and again in 1 s if unfinished.
+  sim::Duration broker_scan_interval = std::chrono::seconds(5);
+  sim::Duration slave_sync_interval = std::chrono::seconds(60);
+};
+
+}  // namespace hotfire::broker

@@ -1,0 +1,156 @@
+// A Plan is one run with nothing left implicit: topology, settings, workload, faults and seed.
+// A Scenario is what a user writes: the makings of a Plan for any seed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hotfire/broker/config/settings.h"
+#include "hotfire/model/verdict.h"
+#include "hotfire/sim/runtime/random.h"
+#include "hotfire/sim/runtime/time.h"
+
+namespace hotfire::scenarios {
+
+using sim::Chance;
+using sim::Duration;
+
+// Keys in Apache's spelling with their values. A later one overrides an earlier one.
+using Overrides = std::vector<std::pair<std::string, std::string>>;
+
+struct ClusterPlan {
+  bool operator==(const ClusterPlan&) const = default;
+
+  int nameservers = 1;
+  int groups = 1;
+  int replicas = 1;
+  uint64_t disk = uint64_t{64} << 30;
+  broker::Version rocketmq = broker::Version::k5;
+  Overrides config;  // brokerRole is the masters' role.
+};
+
+struct TopicPlan {
+  bool operator==(const TopicPlan&) const = default;
+
+  std::string name;
+  int queues = 4;  // In each broker group.
+};
+
+// What producer and consumer groups share. Their nodes are NAME-0, NAME-1 and so on.
+struct ClientGroupPlan {
+  bool operator==(const ClientGroupPlan&) const = default;
+
+  std::string name;
+  std::string topic;
+  int count = 1;
+  Overrides client;
+};
+
+// Open-loop, for each node: `messages` in every `period`.
+struct Rate {
+  bool operator==(const Rate&) const = default;
+
+  uint64_t messages = 10;
+  Duration period = std::chrono::seconds(1);
+};
+
+struct ProducerPlan : ClientGroupPlan {
+  bool operator==(const ProducerPlan&) const = default;
+
+  Rate rate;
+  uint64_t size = 256;
+};
+
+struct ConsumerPlan : ClientGroupPlan {
+  bool operator==(const ConsumerPlan&) const = default;
+
+  bool from_first = true;
+  Duration takes{0};  // How long the listener works on a message.
+};
+
+enum class StepKind : uint8_t {
+  kKill,  // `for` starts it again, as with the next three.
+  kPowerLoss,
+  kStop,
+  kWipeDisk,
+  kStart,  // `for` stops it again.
+  kPause,  // `for` resumes it; so does a start.
+  kIsolate,
+  kSlowDisk,   // `by`: added to each disk call.
+  kDiskError,  // `share` of the disk calls fail.
+  kFlipBit,    // In a broker's commit log.
+  kFillDisk,   // To `share` of its capacity.
+  kClock,      // Steps `by`, and drifts by `drift_per_million`. `for` takes both back.
+  kPartition,  // Between each two of `sides`; if `one_way`, from the first to the second.
+  kHeal,       // Every link fault.
+  kSlowLink,   // Between sides[0][0] and sides[1][0], `by` each way.
+  kResetConnections,
+  kLoseRequest,  // The next `count` frames of the kind `request`, on any link.
+  kLoseReply,
+};
+
+// A node ("broker-a-0", "shop-1") or a role ("broker-a.master", "broker-a.slave").
+using Target = std::string;
+
+struct Step {
+  bool operator==(const Step&) const = default;
+
+  StepKind kind = StepKind::kKill;
+
+  // It fires `at` a time. With a fault point in `when`, it fires as the node `on` reaches that
+  // point for the `nth` time after `at`; an empty `on` means the step's own (first) target.
+  Duration at{0};
+  std::string when;
+  uint64_t nth = 1;
+  Target on;
+  std::optional<Duration> lasts;  // `for`
+
+  Target node;
+  std::vector<std::vector<Target>> sides;
+  bool one_way = false;
+  Duration by{0};
+  int64_t drift_per_million = 0;
+  Chance share;
+  uint64_t bytes_per_second = 0;  // Of a slow link. Zero leaves it as it is.
+  std::string request;            // A name from kRequestKinds.
+  uint64_t count = 1;
+};
+
+struct Plan {
+  bool operator==(const Plan&) const = default;
+
+  uint64_t seed = 1;
+  ClusterPlan cluster;
+  std::vector<TopicPlan> topics;
+  std::vector<ProducerPlan> producers;
+  std::vector<ConsumerPlan> consumers;
+  Duration duration = std::chrono::seconds(60);
+  std::vector<Step> steps;
+  std::vector<model::Invariant> require;
+};
+
+// A bound on the per-run mean of a count, of "excused.NAME" or of "probe.NAME".
+struct Expectation {
+  bool operator==(const Expectation&) const = default;
+
+  std::string quantity;
+  char comparison = '>';  // '<', '>' or '='.
+  double value = 0;
+};
+
+struct Scenario {
+  std::string name;  // The file's, less its folder and extension.
+  std::string about;
+  Plan plan;
+  std::vector<StepKind> chaos;
+  std::vector<Expectation> expect;
+
+  // A repro file holds one run: its Plan has the seed, and this is the digest that it gave.
+  bool is_repro = false;
+  std::optional<uint64_t> digest;
+};
+
+}  // namespace hotfire::scenarios

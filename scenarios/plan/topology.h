@@ -1,0 +1,56 @@
+// The nodes that a Plan implies, and the settings that they run with.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hotfire/scenarios/plan/plan.h"
+
+namespace hotfire::scenarios {
+
+enum class NodeKind { kNameserver, kBroker, kProducer, kConsumer };
+
+struct PlannedNode {
+  std::string name;
+  NodeKind kind;
+  int group;   // Which broker, producer or consumer group of the Plan.
+  int member;  // Within it. Member 0 of a broker group is its master.
+};
+
+// Nameservers, then brokers, producers and consumers.
+std::vector<PlannedNode> NodesOf(const Plan& plan);
+
+// "broker-a" for 0, "broker-aa" for 26.
+std::string BrokerGroupName(int group);
+
+// The indexes in `nodes` that a node's name or a role can stand for. Empty if it names nothing.
+std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target);
+
+// Every key and value in the Plan must be valid.
+broker::BrokerSettings MasterSettingsOf(const Plan& plan);
+broker::ClientSettings ClientSettingsOf(const Plan& plan, const ClientGroupPlan& group);
+
+// What lose-request and lose-reply can name.
+struct RequestKind {
+  std::string_view name;
+  int code;
+  bool answered;  // One-way requests have no reply to lose.
+};
+
+inline constexpr auto kRequestKinds = std::to_array<RequestKind>({
+    {"send", 310, true},
+    {"pull", 11, true},
+    {"query-offset", 14, true},
+    {"update-offset", 15, false},
+    {"max-offset", 30, true},
+    {"heartbeat", 34, true},
+    {"unregister", 35, true},
+    {"consumer-list", 38, true},
+    {"consumers-changed", 40, false},
+    {"register-broker", 103, true},
+    {"route", 105, true},
+});
+
+}  // namespace hotfire::scenarios
