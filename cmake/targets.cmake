@@ -18,3 +18,12 @@ function(hotfire_library name)
   target_compile_options(hotfire_${name} PRIVATE ${HOTFIRE_WARNINGS})
   target_include_directories(hotfire_${name} PUBLIC $<BUILD_INTERFACE:${HOTFIRE_INCLUDE_DIR}>)
 endfunction()
+
+# Adds each folder below this one that has a CMakeLists.txt.
+function(hotfire_add_folders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,4 +1,1 @@
-find_package(yaml-cpp REQUIRED)
-
-hotfire_library(plan plan)
-target_link_libraries(hotfire_plan PUBLIC hotfire::config PRIVATE yaml-cpp)
+hotfire_add_folders()

@@ -3,3 +3,5 @@ target_link_libraries(hotfire_runtime PUBLIC absl::status absl::statusor fmt::fm
 
 hotfire_library(world world)
 target_link_libraries(hotfire_world PUBLIC hotfire::runtime absl::btree absl::flat_hash_map)
+
+hotfire_add_folders()
