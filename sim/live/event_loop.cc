@@ -1,0 +1,97 @@
+#include "hotfire/sim/live/event_loop.h"
+
+#include <algorithm>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <csignal>
+
+#include "hotfire/sim/runtime/signal.h"
+
+namespace hotfire::sim {
+namespace {
+
+namespace asio = boost::asio;
+using boost::system::error_code;
+
+// So that a slow sync of one file does not hold up those of others.
+constexpr size_t kWorkers = 4;
+
+// A century, which Asio's nanoseconds can still add to the present.
+constexpr Duration kLongestWait = std::chrono::years(100);
+
+}  // namespace
+
+struct EventLoop::Asio {
+  asio::io_context context{1};
+  asio::signal_set signals{context, SIGINT, SIGTERM};
+  asio::steady_timer alarm{context};
+  asio::thread_pool workers{kWorkers};
+};
+
+EventLoop::EventLoop(std::function<void()> on_stop_signal)
+    : on_stop_signal_(std::move(on_stop_signal)), asio_(std::make_unique<Asio>()) {
+  WatchSignals();
+}
+
+EventLoop::~EventLoop() = default;
+
+asio::io_context& EventLoop::context() { return asio_->context; }
+
+// This wait is always pending, which also keeps the context from running out of work.
+void EventLoop::WatchSignals() {
+  asio_->signals.async_wait([this](const error_code& /*error*/, int /*signal*/) {
+    WatchSignals();
+    on_stop_signal_();
+  });
+}
+
+void EventLoop::Wake(Wakeup& wakeup, Duration after) {
+  if (after <= Duration(0)) return ready_.PushBack(wakeup);
+  timers_.Add(wakeup, Now() + std::min(after, kLongestWait));
+}
+
+Task<Status> EventLoop::Offload(Host& host, std::function<Status()> work) {
+  struct Outcome {
+    Event known;
+    Status status;
+  };
+  const std::shared_ptr<Outcome> outcome(new Outcome{Event(host)});
+  asio::post(asio_->workers, [&context = context(), work = std::move(work), outcome]() mutable {
+    asio::post(context, [outcome = std::move(outcome), status = work()] {
+      outcome->status = status;
+      outcome->known.Set();
+    });
+  });
+  co_await outcome->known.Wait();
+  co_return outcome->status;
+}
+
+void EventLoop::Run() {
+  while (!quit_) {
+    // What these wakeups ask for waits a round, so that busy tasks cannot starve the sockets.
+    List<Wakeup> round;
+    while (!ready_.empty()) round.PushBack(ready_.front());
+    timers_.MoveDue(Now(), round);
+    while (!round.empty() && !quit_) round.PopFront().Run();
+
+    if (ready_.empty() && !quit_) WaitUntil(timers_.NextDeadline());
+    asio_->context.poll();
+  }
+}
+
+void EventLoop::WaitUntil(Instant deadline) {
+  // An alarm that rings early is harmless, and most deadlines are cancelled: so never put it back.
+  if (deadline < alarm_at_) {
+    alarm_at_ = deadline;
+    asio_->alarm.expires_at(deadline);
+    asio_->alarm.async_wait([this](const error_code& error) {
+      if (!error) alarm_at_ = kNever;
+    });
+  }
+  asio_->context.run_one();
+}
+
+}  // namespace hotfire::sim

@@ -1,0 +1,50 @@
+// Runs one host's wakeups in real time, and waits in Asio while there are none.
+// Asio's handlers only note what happened and ask for wakeups; tasks never run inside them.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "hotfire/sim/live/timer_queue.h"
+#include "hotfire/sim/runtime/host.h"
+#include "hotfire/sim/runtime/status.h"
+
+namespace boost::asio {
+class io_context;
+}  // namespace boost::asio
+
+namespace hotfire::sim {
+
+class EventLoop {
+ public:
+  // Calls `on_stop_signal` for each SIGINT and SIGTERM.
+  explicit EventLoop(std::function<void()> on_stop_signal);
+  ~EventLoop();
+
+  static Instant Now() { return std::chrono::floor<Duration>(std::chrono::steady_clock::now()); }
+  boost::asio::io_context& context();
+
+  void Wake(Wakeup& wakeup, Duration after);
+
+  // Runs `work` on another thread. It goes on if the task is cancelled, so it must own all it uses.
+  Task<Status> Offload(Host& host, std::function<Status()> work);
+
+  void Run();
+  // Has Run return once the current wakeup has.
+  void Quit() { quit_ = true; }
+
+ private:
+  struct Asio;
+
+  void WatchSignals();
+  void WaitUntil(Instant deadline);
+
+  std::function<void()> on_stop_signal_;
+  List<Wakeup> ready_;
+  TimerQueue timers_;
+  Instant alarm_at_ = kNever;
+  bool quit_ = false;
+  std::unique_ptr<Asio> asio_;
+};
+
+}  // namespace hotfire::sim
