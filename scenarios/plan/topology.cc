@@ -45,13 +45,15 @@ std::vector<PlannedNode> NodesOf(const Plan& plan) {
   return nodes;
 }
 
+std::string RoleOf(const PlannedNode& broker) {
+  return BrokerGroupName(broker.group) + (broker.member == 0 ? ".master" : ".slave");
+}
+
 std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target) {
   std::vector<size_t> found;
   for (size_t index = 0; index < nodes.size(); ++index) {
     const PlannedNode& node = nodes[index];
-    const bool has_role =
-        node.kind == NodeKind::kBroker &&
-        target == BrokerGroupName(node.group) + (node.member == 0 ? ".master" : ".slave");
+    const bool has_role = node.kind == NodeKind::kBroker && target == RoleOf(node);
     if (node.name == target || has_role) found.push_back(index);
   }
   return found;

@@ -25,6 +25,9 @@ std::vector<PlannedNode> NodesOf(const Plan& plan);
 // "broker-a" for 0, "broker-aa" for 26.
 std::string BrokerGroupName(int group);
 
+// "broker-a.master" or "broker-a.slave", for a broker.
+std::string RoleOf(const PlannedNode& broker);
+
 // The indexes in `nodes` that a node's name or a role can stand for. Empty if it names nothing.
 std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target);
 

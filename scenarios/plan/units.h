@@ -35,5 +35,7 @@ std::string FormatPercent(int64_t per_million);
 
 // "1000", "1_000" or "1,000".
 sim::StatusOr<uint64_t> ParseCount(std::string_view text);
+// Also "0.5", to the nearest double.
+sim::StatusOr<double> ParseNumber(std::string_view text);
 
 }  // namespace hotfire::scenarios

@@ -1,0 +1,91 @@
+#include "hotfire/scenarios/plan/fields.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "hotfire/scenarios/plan/nearest.h"
+#include "hotfire/scenarios/plan/text.h"
+#include "hotfire/scenarios/plan/units.h"
+
+namespace hotfire::scenarios {
+
+using Kind = Value::Kind;
+
+const std::string& TextOf(const Value& value) {
+  if (value.kind == Kind::kEmpty) value.Refuse(Quote(value.key) + " has no value");
+  if (value.kind != Kind::kText) {
+    value.Refuse(fmt::format("{} takes a single value here, not a {}", Quote(value.key),
+                             value.kind == Kind::kList ? "list" : "map"));
+  }
+  return value.text;
+}
+
+bool FlagOf(const Value& value) {
+  const std::string word = Fold(TextOf(value));
+  if (std::ranges::count(Words("true yes on"), word) > 0) return true;
+  if (std::ranges::count(Words("false no off"), word) > 0) return false;
+  value.Refuse(fmt::format("{} takes true or false, not {}", value.key, Quote(value.text)));
+}
+
+int CountOf(const Value& value) {
+  return static_cast<int>(
+      std::min<uint64_t>(Parsed(value, ParseCount), std::numeric_limits<int>::max()));
+}
+
+size_t ChoiceOf(const Value& value, std::string_view what,
+                std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, Fold(TextOf(value)));
+  if (found == names.end()) {
+    value.Refuse(fmt::format("unknown {} {}{}", what, Quote(value.text), Hint(value.text, names)));
+  }
+  return found - names.begin();
+}
+
+std::span<const Value> ItemsOf(const Value& value) {
+  if (value.kind == Kind::kList || value.kind == Kind::kEmpty) return value.items;
+  return {&value, 1};
+}
+
+std::span<const Value> EntriesOf(const Value& value) {
+  if (value.kind == Kind::kText || (value.kind == Kind::kList && !value.items.empty())) {
+    value.Refuse(fmt::format("{} takes 'key: value' pairs, not {}",
+                             value.key.empty() ? "a scenario" : Quote(value.key),
+                             value.kind == Kind::kList ? "a list" : Quote(value.text)));
+  }
+  return value.items;
+}
+
+void RefuseUnsupported(const Value& value, std::string_view what) {
+  value.Refuse(fmt::format("{} is not supported in this version", what));
+}
+
+Fields::Fields(const Value& map, std::string_view where, std::span<const std::string_view> keys)
+    : map_(map) {
+  for (const Value& entry : EntriesOf(map)) {
+    if (std::ranges::count(keys, entry.key) > 0) continue;
+    const bool run_together = entry.key.find(':') != std::string::npos;
+    entry.Refuse(
+        fmt::format("unknown key {} {}{}", Quote(entry.key), where,
+                    run_together ? "; put a space after the colon" : Hint(entry.key, keys)));
+  }
+}
+
+void Fields::OnlyFirstOf(std::string_view key, std::string_view choices) const {
+  const Value* value = Find(key);
+  if (value != nullptr && ChoiceOf(*value, key, Words(choices)) != 0) RefuseValue(key);
+}
+
+void Fields::OnlyEmpty(std::string_view key) const {
+  const Value* value = Find(key);
+  if (value == nullptr || (value->text.empty() && value->items.empty())) return;
+  RefuseUnsupported(*value, Quote(key));
+}
+
+void Fields::RefuseValue(std::string_view key) const {
+  const Value& value = *Find(key);
+  RefuseUnsupported(value, Quote(value.key + ": " + value.text));
+}
+
+}  // namespace hotfire::scenarios

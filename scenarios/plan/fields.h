@@ -1,0 +1,72 @@
+// Typed values out of a document. Each function throws a Mistake at the line of what is wrong.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hotfire/scenarios/plan/document.h"
+#include "hotfire/sim/runtime/status.h"
+
+namespace hotfire::scenarios {
+
+const std::string& TextOf(const Value& value);
+bool FlagOf(const Value& value);
+// A count too large for an int becomes the largest one, which is past every limit.
+int CountOf(const Value& value);
+
+// The value's position in `names`, whatever its case. `what` is a noun for the message.
+size_t ChoiceOf(const Value& value, std::string_view what, std::span<const std::string_view> names);
+
+// A list's items. Anything else stands for a list of just itself, and no value for an empty one.
+std::span<const Value> ItemsOf(const Value& value);
+// A map's entries. No value stands for an empty map.
+std::span<const Value> EntriesOf(const Value& value);
+
+template <typename Result>
+Result Parsed(const Value& value, sim::StatusOr<Result> (*parse)(std::string_view)) {
+  sim::StatusOr<Result> result = parse(TextOf(value));
+  if (!result.ok()) value.Refuse((value.key + ": ").append(sim::MessageOf(result.status())));
+  return *std::move(result);
+}
+
+// For what the format names but this version cannot run.
+[[noreturn]] void RefuseUnsupported(const Value& value, std::string_view what);
+
+// A map with a fixed set of keys, each of which may be absent.
+class Fields {
+ public:
+  // Refuses any key that is not among `keys`. `where` ends the message: "in a topic".
+  Fields(const Value& map, std::string_view where, std::span<const std::string_view> keys);
+
+  const Value* Find(std::string_view key) const { return map_.Find(key); }
+
+  // These leave `field` as it is if the key is absent.
+  template <typename Field, typename Result>
+  void Read(std::string_view key, Field& field, Result (*read)(const Value&)) const {
+    if (const Value* value = Find(key)) field = read(*value);
+  }
+  template <typename Field, typename Result>
+  void Read(std::string_view key, Field& field,
+            sim::StatusOr<Result> (*parse)(std::string_view)) const {
+    if (const Value* value = Find(key)) field = Parsed(*value, parse);
+  }
+
+  // These accept a key of an unsupported feature only with the value that turns it off.
+  void OnlyFirstOf(std::string_view key, std::string_view choices) const;
+  void OnlyEmpty(std::string_view key) const;
+  template <typename Result, typename Reader>
+  void Only(std::string_view key, Result off, Reader reader) const {
+    Result given = off;
+    Read(key, given, reader);
+    if (given != off) RefuseValue(key);
+  }
+
+ private:
+  [[noreturn]] void RefuseValue(std::string_view key) const;
+
+  const Value& map_;
+};
+
+}  // namespace hotfire::scenarios

@@ -1,0 +1,150 @@
+// Steps, and the kinds of step that chaos may inject.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hotfire/scenarios/plan/fields.h"
+#include "hotfire/scenarios/plan/nearest.h"
+#include "hotfire/scenarios/plan/sections.h"
+#include "hotfire/scenarios/plan/steps.h"
+#include "hotfire/scenarios/plan/text.h"
+#include "hotfire/scenarios/plan/units.h"
+
+namespace hotfire::scenarios {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kTriggerKeys = "at when nth on";
+
+void RefuseAdminStep(const Value& value, std::string_view name) {
+  if (name == "resize-topic" || name == "reset-offset") {
+    RefuseUnsupported(value, "the step " + Quote(name));
+  }
+}
+
+bool IsOption(std::string_view key) {
+  return std::ranges::count(Words(kTriggerKeys), key) > 0 ||
+         std::ranges::any_of(kSteps, [&](const StepInfo& info) { return Takes(info.kind, key); });
+}
+
+// The one key of a step that says what it does.
+const StepInfo& ActionOf(const Value& item) {
+  const StepInfo* action = nullptr;
+  for (const Value& entry : EntriesOf(item)) {
+    RefuseAdminStep(entry, entry.key);
+    const auto* info = std::ranges::find(kSteps, entry.key, &StepInfo::name);
+    if (info == kSteps.end()) continue;
+    if (action != nullptr) {
+      entry.Refuse(fmt::format("one step cannot both {} and {}; give each its own '-'",
+                               action->name, info->name));
+    }
+    action = info;
+  }
+  if (action != nullptr) return *action;
+  for (const Value& entry : item.items) {
+    if (IsOption(entry.key)) continue;
+    entry.Refuse("unknown step " + Quote(entry.key) + Hint(entry.key, NamesOf(kSteps)));
+  }
+  item.Refuse("this step does nothing; give it an action, as in {at: 10s, kill: broker-a-0}");
+}
+
+void ReadOperand(const Value& value, Step& step) {
+  switch (InfoOf(step.kind).operand) {
+    case Operand::kNode:
+    case Operand::kBroker:
+      step.node = TextOf(value);
+      break;
+    case Operand::kSides:
+    case Operand::kLink:
+      for (const Value& side : ItemsOf(value)) {
+        std::vector<Target>& targets = step.sides.emplace_back();
+        for (const Value& target : ItemsOf(side)) targets.push_back(TextOf(target));
+      }
+      break;
+    case Operand::kRequest:
+      step.request = Fold(TextOf(value));
+      break;
+    case Operand::kAll:
+      if (Fold(TextOf(value)) == "all") break;
+      value.Refuse(fmt::format("{} takes only 'all', not {}", value.key, Quote(value.text)));
+  }
+}
+
+void ReadTrigger(const Fields& fields, Step& step) {
+  fields.Read("at", step.at, ParseDuration);
+  fields.Read("when", step.when, TextOf);
+  fields.Read("nth", step.nth, ParseCount);
+  fields.Read("on", step.on, TextOf);
+  if (!step.when.empty()) return;
+  for (const std::string_view key : {"when", "nth", "on"}) {
+    const Value* value = fields.Find(key);
+    if (value != nullptr) value->Refuse(Quote(key) + " needs a fault point in 'when'");
+  }
+}
+
+void ReadAmounts(const Fields& fields, Step& step) {
+  if (step.kind == StepKind::kDiskError) step.share = Chance::Percent(10);
+  if (step.kind == StepKind::kFillDisk) step.share = Chance::Percent(100);
+  const bool has_other_effect =
+      fields.Find("drift") != nullptr || fields.Find("bandwidth") != nullptr;
+  if (Takes(step.kind, "by") && !has_other_effect) {
+    step.by = step.kind == StepKind::kClock ? 1min : 1s;
+  }
+  fields.Read("for", step.lasts, ParseDuration);
+  fields.Read("by", step.by, ParseSignedDuration);
+  fields.Read("drift", step.drift_per_million, ParsePerMillion);
+  fields.Read("rate", step.share, ParseShare);
+  fields.Read("to", step.share, ParseShare);
+  fields.Read("one-way", step.one_way, FlagOf);
+  fields.Read("count", step.count, ParseCount);
+  fields.Read("bandwidth", step.bytes_per_second, ParseBandwidth);
+  if (const Value* value = fields.Find("bandwidth");
+      value != nullptr && step.bytes_per_second == 0) {
+    value->Refuse("bandwidth must be above 0; a partition cuts a link");
+  }
+}
+
+Step ReadStep(const Value& item) {
+  const StepInfo& info = ActionOf(item);
+  std::vector<std::string_view> keys = Words(kTriggerKeys);
+  for (const std::string_view key : Words(info.keys)) keys.push_back(key);
+  keys.push_back(info.name);
+  const Fields fields(item, fmt::format("in the step {}", info.name), keys);
+  Step step{.kind = info.kind};
+  ReadOperand(*fields.Find(info.name), step);
+  ReadTrigger(fields, step);
+  ReadAmounts(fields, step);
+  return step;
+}
+
+}  // namespace
+
+std::vector<Step> ReadSteps(const Value& section) {
+  std::vector<Step> steps;
+  for (const Value& item : ItemsOf(section)) steps.push_back(ReadStep(item));
+  return steps;
+}
+
+std::vector<StepKind> ReadChaos(const Value& section) {
+  std::vector<std::string_view> names = NamesOf(kSteps);
+  names.emplace_back("all");
+  std::vector<bool> wanted(names.size());
+  for (const Value& item : ItemsOf(section)) {
+    RefuseAdminStep(item, Fold(TextOf(item)));
+    const size_t choice = ChoiceOf(item, "step", names);
+    if (choice < kSteps.size() && !kSteps[choice].is_fault) {
+      item.Refuse(Quote(item.text) + " is not a fault, and chaos undoes its own faults");
+    }
+    wanted[choice] = true;
+  }
+  // In the order of kSteps, so that the order in the file does not change the runs.
+  std::vector<StepKind> kinds;
+  for (const StepInfo& info : kSteps) {
+    const bool named = wanted.back() || wanted[static_cast<size_t>(info.kind)];
+    if (named && info.is_fault) kinds.push_back(info.kind);
+  }
+  return kinds;
+}
+
+}  // namespace hotfire::scenarios

@@ -1,0 +1,25 @@
+// Readers of the larger parts of a scenario file. They check form, and throw a Mistake; whether
+// the parts make sense together is for FindFlaw.
+#pragma once
+
+#include <vector>
+
+#include "hotfire/scenarios/plan/document.h"
+#include "hotfire/scenarios/plan/plan.h"
+
+namespace hotfire::scenarios {
+
+ClusterPlan ReadCluster(const Value& section);
+std::vector<TopicPlan> ReadTopics(const Value& section);
+
+// If `section` is null, each topic gets one group.
+std::vector<ProducerPlan> ReadProducers(const Value* section, const std::vector<TopicPlan>& topics);
+std::vector<ConsumerPlan> ReadConsumers(const Value* section, const std::vector<TopicPlan>& topics);
+
+std::vector<Step> ReadSteps(const Value& section);
+std::vector<StepKind> ReadChaos(const Value& section);
+
+std::vector<model::Invariant> ReadRequirements(const Value& section);
+std::vector<Expectation> ReadExpectations(const Value& section);
+
+}  // namespace hotfire::scenarios

@@ -1,0 +1,23 @@
+#include "hotfire/scenarios/plan/sites.h"
+
+#include <algorithm>
+
+namespace hotfire::scenarios {
+
+std::vector<std::string_view> SiteNames(sim::SiteKind kind) {
+  std::vector<std::string_view> names;
+  for (const sim::Site& site : sim::AllSites()) {
+    if (site.kind == kind) names.push_back(site.name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::optional<NodeKind> WhoReaches(std::string_view fault_point) {
+  if (fault_point.starts_with("store.")) return NodeKind::kBroker;
+  if (fault_point.starts_with("broker.")) return NodeKind::kBroker;
+  if (fault_point.starts_with("client.")) return NodeKind::kConsumer;
+  return std::nullopt;
+}
+
+}  // namespace hotfire::scenarios

@@ -1,0 +1,19 @@
+// The probes and fault points that a scenario can name, and the nodes that reach them.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "hotfire/scenarios/plan/topology.h"
+#include "hotfire/sim/runtime/site.h"
+
+namespace hotfire::scenarios {
+
+// Sorted, so that nothing depends on the order in which the program was linked.
+std::vector<std::string_view> SiteNames(sim::SiteKind kind);
+
+// Brokers for store.* and broker.*, and consumers for client.*. Empty for any other name.
+std::optional<NodeKind> WhoReaches(std::string_view fault_point);
+
+}  // namespace hotfire::scenarios

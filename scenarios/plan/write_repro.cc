@@ -1,0 +1,146 @@
+// A Plan as YAML. Every value is spelt out, so that a change of defaults cannot change the run.
+#include <fmt/core.h>
+#include <yaml-cpp/emitter.h>
+
+#include <set>
+
+#include "hotfire/scenarios/plan/scenario_file.h"
+#include "hotfire/scenarios/plan/steps.h"
+#include "hotfire/scenarios/plan/units.h"
+#include "hotfire/sim/runtime/assert.h"
+
+namespace hotfire::scenarios {
+namespace {
+
+using YAML::BeginMap;
+using YAML::BeginSeq;
+using YAML::Emitter;
+using YAML::EndMap;
+using YAML::EndSeq;
+using YAML::Flow;
+
+// Flow style for an empty section keeps its brackets on the line of its key.
+void BeginSection(Emitter& out, const char* key, bool empty, YAML::EMITTER_MANIP begin) {
+  out << key << (empty ? Flow : YAML::Block) << begin;
+}
+
+void WriteOverrides(Emitter& out, const char* section, const Overrides& overrides) {
+  if (overrides.empty()) return;
+  std::set<std::string_view> keys;
+  for (const auto& [key, value] : overrides) keys.insert(key);
+  if (keys.size() == overrides.size()) {
+    out << section << BeginMap;
+    for (const auto& [key, value] : overrides) out << key << value;
+    out << EndMap;
+    return;
+  }
+  // A map cannot repeat a key.
+  out << section << BeginSeq;
+  for (const auto& [key, value] : overrides) out << BeginMap << key << value << EndMap;
+  out << EndSeq;
+}
+
+void WriteCluster(Emitter& out, const ClusterPlan& cluster) {
+  out << "cluster" << BeginMap;
+  out << "nameservers" << cluster.nameservers;
+  out << "groups" << cluster.groups;
+  out << "replicas" << cluster.replicas;
+  out << "disk" << FormatBytes(cluster.disk);
+  out << "rocketmq" << (cluster.rocketmq == broker::Version::k5 ? "5" : "4.9");
+  WriteOverrides(out, "config", cluster.config);
+  out << EndMap;
+}
+
+void WriteOwnKeys(Emitter& out, const ProducerPlan& producer) {
+  out << "rate" << FormatRate(producer.rate) << "size" << FormatBytes(producer.size);
+}
+
+void WriteOwnKeys(Emitter& out, const ConsumerPlan& consumer) {
+  out << "from" << (consumer.from_first ? "first" : "last");
+  out << "takes" << sim::ToString(consumer.takes);
+}
+
+template <typename Group>
+void WriteGroups(Emitter& out, const char* section, const std::vector<Group>& groups) {
+  BeginSection(out, section, groups.empty(), BeginMap);
+  for (const Group& group : groups) {
+    out << group.name << Flow << BeginMap << "topic" << group.topic << "count" << group.count;
+    WriteOwnKeys(out, group);
+    WriteOverrides(out, "client", group.client);
+    out << EndMap;
+  }
+  out << EndMap;
+}
+
+void WriteOperand(Emitter& out, const Step& step) {
+  switch (InfoOf(step.kind).operand) {
+    case Operand::kNode:
+    case Operand::kBroker:
+      out << step.node;
+      break;
+    case Operand::kSides:
+      out << BeginSeq;
+      for (const std::vector<Target>& side : step.sides) {
+        out << BeginSeq;
+        for (const Target& target : side) out << target;
+        out << EndSeq;
+      }
+      out << EndSeq;
+      break;
+    case Operand::kLink:
+      out << BeginSeq << step.sides[0][0] << step.sides[1][0] << EndSeq;
+      break;
+    case Operand::kRequest:
+      out << step.request;
+      break;
+    case Operand::kAll:
+      out << "all";
+      break;
+  }
+}
+
+void WriteStep(Emitter& out, const Step& step) {
+  out << Flow << BeginMap << "at" << sim::ToString(step.at);
+  if (!step.when.empty()) out << "when" << step.when << "nth" << step.nth;
+  if (!step.on.empty()) out << "on" << step.on;
+  out << std::string(NameOf(step.kind));
+  WriteOperand(out, step);
+  if (step.one_way) out << "one-way" << true;
+  if (Takes(step.kind, "by")) out << "by" << sim::ToString(step.by);
+  if (step.drift_per_million != 0) out << "drift" << FormatPercent(step.drift_per_million);
+  if (step.bytes_per_second != 0) out << "bandwidth" << FormatBytes(step.bytes_per_second) + "/s";
+  if (Takes(step.kind, "rate")) out << "rate" << FormatPercent(step.share.per_million);
+  if (Takes(step.kind, "to")) out << "to" << FormatPercent(step.share.per_million);
+  if (Takes(step.kind, "count")) out << "count" << step.count;
+  if (step.lasts) out << "for" << sim::ToString(*step.lasts);
+  out << EndMap;
+}
+
+}  // namespace
+
+std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional<uint64_t> digest) {
+  Emitter out;
+  out << BeginMap << "format" << kScenarioFormat;
+  if (!scenario.name.empty()) out << "scenario" << YAML::DoubleQuoted << scenario.name;
+  if (!scenario.about.empty()) out << "about" << YAML::DoubleQuoted << scenario.about;
+  out << "seed" << plan.seed;
+  if (digest) out << "digest" << YAML::DoubleQuoted << fmt::format("{:016x}", *digest);
+  WriteCluster(out, plan.cluster);
+  out << "topics" << BeginMap;
+  for (const TopicPlan& topic : plan.topics) {
+    out << topic.name << Flow << BeginMap << "queues" << topic.queues << EndMap;
+  }
+  out << EndMap;
+  WriteGroups(out, "producers", plan.producers);
+  WriteGroups(out, "consumers", plan.consumers);
+  out << "duration" << sim::ToString(plan.duration);
+  BeginSection(out, "steps", plan.steps.empty(), BeginSeq);
+  for (const Step& step : plan.steps) WriteStep(out, step);
+  out << EndSeq << "require" << Flow << BeginSeq;
+  for (const model::Invariant invariant : plan.require) out << std::string(NameOf(invariant));
+  out << EndSeq << EndMap;
+  HOTFIRE_ASSERT(out.good());
+  return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace hotfire::scenarios
