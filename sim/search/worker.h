@@ -1,0 +1,33 @@
+// What a worker process does: it takes seeds from the board and writes their results to a pipe.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+
+#include "hotfire/sim/search/board.h"
+#include "hotfire/sim/search/sweep.h"
+
+namespace hotfire::sim::internal {
+
+// One sweep. An index counts the seeds of its shard from 0.
+struct Job {
+  uint64_t SeedAt(uint64_t index) const {
+    return options.first_seed + (options.shard.number - 1) + index * options.shard.count;
+  }
+  bool IsOpen(uint64_t index) const { return index < count && (index == 0 || !board.closed); }
+  bool IsRepeated(uint64_t index) const {
+    if (index == 0) return options.repeated.per_million > 0;
+    return Random(SeedAt(index)).Fork("repeated").Happens(options.repeated);
+  }
+
+  const SweepOptions& options;
+  const SeedProgram& program;
+  uint64_t count;
+  Board& board;
+};
+
+// To be called in a process that `parent` has just forked.
+[[noreturn]] void BecomeWorker(const Job& job, Slot& slot, pid_t parent, int pipe) noexcept;
+
+}  // namespace hotfire::sim::internal
