@@ -133,10 +133,8 @@ TEST_F(Live, AcceptsOnceADescriptorIsFree) {
   const auto accept = [](Host& host, std::optional<Limit>& lowered) -> Task<> {
     const auto listener = Must(host.network().Listen(0));
     const auto client = Must(co_await host.network().Connect(listener->address(), 10s));
-    // Room for the pipe with which a sanitizer probes memory, but not at the moment of accepting.
-    Task<StatusOr<std::unique_ptr<Stream>>> accepting = listener->Accept();
     lowered.emplace(RLIMIT_NOFILE, 0);
-    Must(co_await accepting);
+    Must(co_await listener->Accept());
   };
   Must(RunLive(options, [&](Host& host) { return accept(host, limit); }));
   EXPECT_EQ(complaints, 1);
