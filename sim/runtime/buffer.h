@@ -20,7 +20,8 @@ class Buffer {
   explicit Buffer(std::string_view bytes) { Append(bytes); }
   Buffer(Buffer&& other) noexcept { Swap(other); }
   Buffer& operator=(Buffer&& other) noexcept {
-    Swap(other);
+    Buffer taken(std::move(other));
+    Swap(taken);
     return *this;
   }
   ~Buffer() {
@@ -40,6 +41,7 @@ class Buffer {
     return {data_ + size_ - count, count};
   }
 
+  // `bytes` lie outside this buffer.
   void Append(std::string_view bytes) {
     if (!bytes.empty()) std::memcpy(Extend(bytes.size()).data(), bytes.data(), bytes.size());
   }

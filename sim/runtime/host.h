@@ -42,6 +42,12 @@ class Host {
   // Two reads can differ with no wait between them.
   virtual WallTime WallClock() = 0;
 
+  // kNever if that lies beyond the clock's range, as Duration::max() does.
+  Instant DeadlineIn(Duration timeout) {
+    const Instant now = Now();
+    return timeout < kNever - now ? now + timeout : kNever;
+  }
+
   Delay Sleep(Duration duration);
   Delay SleepUntil(Instant deadline);
   // Lets other ready tasks run.

@@ -12,7 +12,7 @@ std::string ToString(const LogRecord& record) {
                                  record.node, record.event);
   for (const auto& [key, value] : record.fields) {
     const bool plain = !value.empty() && std::ranges::all_of(value, [](char letter) {
-      return letter > ' ' && letter != '"' && letter != '\x7f';
+      return letter > ' ' && letter <= '~' && letter != '"';
     });
     line += plain ? fmt::format(" {}={}", key, value) : fmt::format(" {}={:?}", key, value);
   }

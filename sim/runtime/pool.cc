@@ -22,8 +22,18 @@ thread_local Arena arena;
 
 }  // namespace
 
-void* Pool::Grow(size_t size_class) {
-  const size_t size = std::max<size_t>(size_class, 1) * kStep;
+// Reuse would hide a use after free from AddressSanitizer.
+#if defined(__SANITIZE_ADDRESS__)
+const bool Pool::kBypassed = true;
+#elif defined(__clang__)
+const bool Pool::kBypassed = __has_feature(address_sanitizer);
+#else
+const bool Pool::kBypassed = false;
+#endif
+
+void* Pool::Grow(size_t size) {
+  if (kBypassed) return ::operator new(size);
+  size = std::max<size_t>(ClassOf(size), 1) * kStep;
   if (arena.used + size > kSlabSize) {
     arena.slabs.push_back(std::make_unique_for_overwrite<Slab>());
     arena.used = 0;

@@ -6,14 +6,6 @@
 #include <cstddef>
 #include <new>
 
-#if defined(__SANITIZE_ADDRESS__)
-#define HOTFIRE_POOL_BYPASSED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define HOTFIRE_POOL_BYPASSED
-#endif
-#endif
-
 namespace hotfire::sim {
 
 class Pool {
@@ -21,7 +13,7 @@ class Pool {
   static void* Allocate(size_t size) {
     if (size > kLargest) return ::operator new(size);
     Block*& head = free_[ClassOf(size)];
-    if (head == nullptr) return Grow(ClassOf(size));
+    if (head == nullptr) return Grow(size);
     Block* block = head;
     head = block->next;
     return block;
@@ -29,7 +21,7 @@ class Pool {
 
   // `size` is the one that was allocated.
   static void Free(void* memory, size_t size) noexcept {
-    if (size > kLargest) return ::operator delete(memory);
+    if (size > kLargest || kBypassed) return ::operator delete(memory);
     Block*& head = free_[ClassOf(size)];
     head = new (memory) Block{head};
   }
@@ -40,16 +32,14 @@ class Pool {
   };
 
   static constexpr size_t kStep = 64;
-#ifdef HOTFIRE_POOL_BYPASSED  // Reuse would hide a use after free.
-  static constexpr size_t kLargest = 0;
-#else
   static constexpr size_t kLargest = 8192;
-#endif
+  // Settled when the library is built, so that code built with other flags still agrees with it.
+  static const bool kBypassed;
 
   static constexpr size_t ClassOf(size_t size) { return (size + kStep - 1) / kStep; }
-  static void* Grow(size_t size_class);
+  static void* Grow(size_t size);
 
-  static inline constinit thread_local std::array<Block*, 8192 / kStep + 1> free_{};
+  static inline constinit thread_local std::array<Block*, kLargest / kStep + 1> free_{};
 };
 
 // Inherit from this to have `new` draw on the pool.

@@ -46,7 +46,8 @@ class Random {
 
   // In [low, high].
   constexpr int64_t Between(int64_t low, int64_t high) {
-    return low + static_cast<int64_t>(Below(static_cast<uint64_t>(high - low) + 1));
+    const uint64_t count = static_cast<uint64_t>(high) - static_cast<uint64_t>(low) + 1;
+    return static_cast<int64_t>(static_cast<uint64_t>(low) + (count == 0 ? Next() : Below(count)));
   }
   constexpr Duration Between(Duration low, Duration high) {
     return Duration(Between(low.count(), high.count()));

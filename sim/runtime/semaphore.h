@@ -21,7 +21,8 @@ class [[nodiscard]] Permit {
   explicit Permit(Semaphore& semaphore) : semaphore_(&semaphore) {}
   Permit(Permit&& other) noexcept : semaphore_(std::exchange(other.semaphore_, nullptr)) {}
   Permit& operator=(Permit&& other) noexcept {
-    std::swap(semaphore_, other.semaphore_);
+    Permit taken(std::move(other));
+    std::swap(semaphore_, taken.semaphore_);
     return *this;
   }
   ~Permit() { Release(); }

@@ -65,7 +65,8 @@ class [[nodiscard]] Task {
 
   Task(Task&& other) noexcept : handle_(std::exchange(other.handle_, nullptr)) {}
   Task& operator=(Task&& other) noexcept {
-    std::swap(handle_, other.handle_);
+    Task taken(std::move(other));
+    std::swap(handle_, taken.handle_);
     return *this;
   }
   ~Task() {
@@ -73,7 +74,8 @@ class [[nodiscard]] Task {
   }
 
   // Runs the task as a plain call. One that never waits returns here, so a loop over such tasks
-  // does not grow the stack even where the compiler makes no tail calls.
+  // does not grow the stack even where the compiler makes no tail calls. Recursion grows it, as
+  // that of plain functions does.
   bool await_ready() {
     handle_.resume();
     return handle_.done();

@@ -3,7 +3,7 @@
 namespace hotfire::sim {
 namespace {
 
-Task<> Catch(Task<>& task, std::exception_ptr& exception) {
+Task<> Catch(Task<> task, std::exception_ptr& exception) {
   try {
     co_await task;
   } catch (...) {
@@ -40,8 +40,8 @@ void TaskGroup::Cancel() {
 Task<bool> WithTimeout(Host& host, Duration limit, Task<> task) {
   std::exception_ptr exception;
   TaskGroup group(host);
-  group.Spawn(Catch(task, exception));
-  co_await group.Join(limit == Duration::max() ? kNever : host.Now() + limit);
+  group.Spawn(Catch(std::move(task), exception));
+  co_await group.Join(host.DeadlineIn(limit));
   if (exception) std::rethrow_exception(exception);
   co_return group.empty();
 }

@@ -60,10 +60,8 @@ class TaskGroup {
 template <typename T>
 Task<std::optional<T>> WithTimeout(Host& host, Duration limit, Task<T> task) {
   std::optional<T> result;
-  const auto keep = [](Task<T>& from, std::optional<T>& to) -> Task<> {
-    to.emplace(co_await from);
-  };
-  co_await WithTimeout(host, limit, keep(task, result));
+  const auto keep = [](Task<T> from, std::optional<T>& to) -> Task<> { to.emplace(co_await from); };
+  co_await WithTimeout(host, limit, keep(std::move(task), result));
   co_return result;
 }
 

@@ -33,6 +33,7 @@ class Wakeup : public ListNode {
   // For the scheduler that holds it.
   int64_t due = 0;
   void* owner = nullptr;
+  uint32_t rank = 0;
 
  private:
   void (*function_)(void*) = nullptr;

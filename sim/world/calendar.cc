@@ -1,15 +1,20 @@
 #include "hotfire/sim/world/calendar.h"
 
+#include <utility>
+
 namespace hotfire::sim {
 
 Calendar::~Calendar() {
+  while (!present_.empty()) present_.TakeFirst();
   for (Level& level : levels_) {
-    while (!level.empty()) {
-      const unsigned slot = level.First();
-      Links& head = level.slots[slot];
-      while (!head.alone()) head.next[Links::kFront]->Unlink();
-      level.Vacate(slot);
-    }
+    while (!level.empty()) level.TakeFirst();
+  }
+}
+
+void Calendar::Rank(Links& head) {
+  for (Links* at = head.next[Links::kFront]; at != &head;) {
+    auto& wakeup = static_cast<Wakeup&>(*std::exchange(at, at->next[Links::kFront]));
+    present_.Add(wakeup.rank, wakeup);
   }
 }
 
@@ -32,9 +37,7 @@ bool Calendar::Refill(int64_t limit) {
     const int64_t first_due = static_cast<Wakeup*>(at)->due;
     now_ = at == head.next[Links::kBack] && first_due <= limit ? first_due : begin;
     while (at != &head) {
-      Links* following = at->next[Links::kFront];
-      Add(static_cast<Wakeup&>(*at), Links::kBack);
-      at = following;
+      AddByTime(static_cast<Wakeup&>(*std::exchange(at, at->next[Links::kFront])));
     }
     return true;
   }

@@ -15,6 +15,9 @@ class Calendar {
   // The last microsecond that it can hold, some 36,000 years on.
   static constexpr int64_t kEnd = (int64_t{1} << 60) - 1;
 
+  // Wakeups that are due together go by rank, lowest first, and then in the order added.
+  static constexpr unsigned kRanks = 64;
+
   Calendar() {}  // NOLINT(modernize-use-equals-default): `= default` would zero every slot.
   Calendar(const Calendar&) = delete;
   Calendar& operator=(const Calendar&) = delete;
@@ -22,34 +25,32 @@ class Calendar {
 
   int64_t now() const { return now_; }
 
-  // `wakeup` is in no list and is due now or later. `end` is where it joins those due with it.
-  void Add(Wakeup& wakeup, unsigned end) {
-    const unsigned level =
-        (std::bit_width(static_cast<uint64_t>(wakeup.due ^ now_) | 1) - 1) / kBits;
-    levels_[level].Use(SlotOf(wakeup.due, level)).Push(wakeup, end);
+  // `wakeup` is in no list and is due now or later.
+  void Add(Wakeup& wakeup) {
+    if (wakeup.due == now_) return present_.Add(wakeup.rank, wakeup);
+    AddByTime(wakeup);
   }
 
-  // Moves time to the earliest wakeup and takes it, from `end` of those due with it.
-  // Null if none is due by `limit`; time then stands somewhere up to the limit.
-  Wakeup* Take(int64_t limit, unsigned end) {
+  // Moves time to the earliest wakeup and takes it. Null if none is due by `limit`, which is now
+  // or later; time then stands somewhere up to the limit.
+  Wakeup* Take(int64_t limit) {
     Level& finest = levels_[0];
     while (true) {
-      if (finest.empty()) {
+      if (!present_.empty()) {
+        if (Wakeup* wakeup = present_.TakeFirst()) return wakeup;
+      } else if (finest.empty()) {
         if (!Refill(limit)) return nullptr;
-        continue;
-      }
-      const unsigned slot = finest.First();
-      Links& head = finest.slots[slot];
-      if (head.alone()) {  // All were cancelled.
+      } else {
+        const unsigned slot = finest.First();
+        const int64_t due = now_ >> kBits << kBits | slot;
+        if (due > limit) return nullptr;
         finest.Vacate(slot);
-        continue;
+        Links& head = finest.slots[slot];
+        if (head.alone()) continue;  // All were cancelled.
+        now_ = due;
+        if (Wakeup* wakeup = TakeIfLone(head)) return wakeup;
+        Rank(head);
       }
-      auto* wakeup = static_cast<Wakeup*>(head.next[end]);
-      if (wakeup->due > limit) return nullptr;
-      now_ = wakeup->due;
-      wakeup->Unlink();
-      if (head.alone()) finest.Vacate(slot);
-      return wakeup;
     }
   }
 
@@ -67,14 +68,24 @@ class Calendar {
       const unsigned word = std::countr_zero(used_words);
       return word * 64 + std::countr_zero(used[word]);
     }
-    Links& Use(unsigned slot) {
+    void Add(unsigned slot, Wakeup& wakeup) {
       const uint64_t bit = uint64_t{1} << (slot % 64);
       if ((used[slot / 64] & bit) == 0) {
         slots[slot].Reset();
         used[slot / 64] |= bit;
         used_words |= 1U << (slot / 64);
       }
-      return slots[slot];
+      slots[slot].Push(wakeup, Links::kBack);
+    }
+    // Null if all in the first slot were cancelled.
+    Wakeup* TakeFirst() {
+      const unsigned slot = First();
+      Links& head = slots[slot];
+      Links* first = head.next[Links::kFront];
+      if (first == head.next[Links::kBack]) Vacate(slot);
+      if (first == &head) return nullptr;
+      first->Unlink();
+      return static_cast<Wakeup*>(first);
     }
     void Vacate(unsigned slot) {
       used[slot / 64] &= ~(uint64_t{1} << (slot % 64));
@@ -86,14 +97,27 @@ class Calendar {
     std::array<Links, kSlots> slots;
   };
 
-  static unsigned SlotOf(int64_t time, unsigned level) {
-    return (time >> (level * kBits)) % kSlots;
+  void AddByTime(Wakeup& wakeup) {
+    const unsigned level =
+        (std::bit_width(static_cast<uint64_t>(wakeup.due ^ now_) | 1) - 1) / kBits;
+    levels_[level].Add(static_cast<uint64_t>(wakeup.due) >> (level * kBits) & (kSlots - 1), wakeup);
   }
 
+  // For a slot that is vacated but not empty.
+  static Wakeup* TakeIfLone(Links& head) {
+    Links* first = head.next[Links::kFront];
+    if (first != head.next[Links::kBack]) return nullptr;
+    first->Reset();
+    return static_cast<Wakeup*>(first);
+  }
+
+  // Moves a vacated slot's wakeups, which are due now, to `present_`.
+  void Rank(Links& head);
   // Spreads the earliest coarse slot over the finer levels. False if none begins by `limit`.
   bool Refill(int64_t limit);
 
   int64_t now_ = 0;
+  Level present_;  // Those that are due now, with a slot for each rank.
   std::array<Level, 6> levels_;
 };
 

@@ -3,71 +3,23 @@
 #include <algorithm>
 
 #include "hotfire/sim/world/node.h"
+#include "hotfire/sim/world/virtual_stream.h"
 
 namespace hotfire::sim {
 
 using namespace std::chrono_literals;
 
-class VirtualStream final : public Stream, public Pooled {
- public:
-  VirtualStream(Pipe& in, Pipe& out, Address peer)
-      : Stream(in.link_.to->host(), peer), in_(&in), out_(&out), node_(*in.link_.to) {
-    in.reader_ = out.writer_ = this;
-  }
-  ~VirtualStream() override { Detach(); }
-
-  void Consume(size_t count) override {
-    HOTFIRE_ASSERT(count <= received_.size());
-    received_.remove_prefix(count);
-    if (in_ != nullptr) in_->Consume(count);
-  }
-
-  void Send(std::string_view bytes) override {
-    if (write_failure_.ok() && node_.ending_ == Node::Ending::kNone) out_->Send(bytes);
-  }
-
-  void Close() override {
-    if (in_ == nullptr) return;
-    kept_.Append(received_);  // The pipe may be about to go.
-    received_ = kept_.view();
-    Fail(absl::UnavailableError("stream closed"));
-    Detach();
-  }
-
- private:
-  friend class Connection;
-  friend class Pipe;
-
-  void OnReaderWaiting() override { in_->WakeWriterIfClear(); }
-  bool congested() const override { return out_->congested(); }
-
-  void Fail(const Status& failure) {
-    read_failure_.Update(failure);
-    write_failure_.Update(failure);
-    writable_.Notify();
-    if (reader_ != nullptr) host_.Wake(*reader_, 0us);
-  }
-
-  void Detach() {
-    if (in_ == nullptr) return;
-    Pipe& out = *std::exchange(out_, nullptr);
-    Pipe& in = *std::exchange(in_, nullptr);
-    in.reader_ = out.writer_ = nullptr;
-    if (out.reader_ == nullptr) return delete &out.connection_;
-    out.writer_died_ = node_.ending_ != Node::Ending::kNone;
-    if (node_.ending_ == Node::Ending::kPowerLoss) return;
-    // Like Linux, answer with a reset if received bytes go unread.
-    const bool resets = out.writer_died_ || in.arrived_ > in.consumed_;
-    out.End(resets ? Pipe::Ending::kReset : Pipe::Ending::kClose);
-  }
-
-  Pipe* in_;
-  Pipe* out_;
-  Node& node_;
-  Buffer kept_;
-};
-
 bool Link::open() const { return !cut && to->powered(); }
+
+Duration Link::DrawStall(Random& random) const {
+  // Linux's least timeout, doubled with each loss. The last try gets through, so that time passes.
+  constexpr int kMostLosses = 8;
+  Duration stall = 0us;
+  for (int losses = 0; losses < kMostLosses && random.Happens(loss); ++losses) {
+    stall += 200ms * (1 << losses);
+  }
+  return stall;
+}
 
 Pipe::Pipe(Connection& connection, Link& link, Direction direction, Random random)
     : connection_(connection), link_(link), random_(random), direction_(direction) {
@@ -114,7 +66,7 @@ void Pipe::Transmit(size_t size, Ending ending) {
   if (!idle) arrival = std::max(arrival, segments_.back().arrival);
   arrival += Duration(size * 1'000'000 / link_.bytes_per_second);
   segments_.push_back({arrival, static_cast<uint32_t>(size), ending});
-  if (idle) scheduler.Wake(arrival_, scheduler.world_lane(), arrival - scheduler.now());
+  if (idle) scheduler.WakeWorld(arrival_, arrival - scheduler.now(), random_);
 }
 
 void Pipe::Arrive() {
@@ -130,7 +82,7 @@ void Pipe::Arrive() {
   for (; next_segment_ < segments_.size(); ++next_segment_) {
     const Segment& segment = segments_[next_segment_];
     if (segment.arrival > now) {
-      scheduler.Wake(arrival_, scheduler.world_lane(), segment.arrival - now);
+      scheduler.WakeWorld(arrival_, segment.arrival - now, random_);
       break;
     }
     arrived_ += segment.size;
@@ -144,8 +96,9 @@ void Pipe::Arrive() {
   }
   ShowReceived();
   if (ending == Ending::kReset) return reader_->Fail(absl::UnavailableError("connection reset"));
-  if (ending == Ending::kClose)
+  if (ending == Ending::kClose) {
     reader_->read_failure_.Update(absl::OutOfRangeError("end of stream"));
+  }
   WakeWriterIfClear();
   if (reader_->reader_ != nullptr && reader_->reader_satisfied()) {
     scheduler.HandOver(*reader_->reader_, link_.to->lane_);  // May destroy this.
@@ -177,7 +130,12 @@ void Pipe::WakeWriterIfClear() {
 }
 
 void Pipe::Retransmit() {
-  if (held_since_ < 0us || arrival_.pending() || !link_.open()) return;
+  if (arrival_.pending() || !link_.open()) return;
+  if (held_since_ < 0us) {
+    // A writer that faces a full window keeps probing it, and so learns that the reader is gone.
+    if (reader_ == nullptr && !was_reset_ && congested()) Transmit(0, Ending::kNone);
+    return;
+  }
   Scheduler& scheduler = connection_.wires_.scheduler;
   if (writer_died_) {
     const bool resets = std::exchange(was_reset_, false);
@@ -187,7 +145,8 @@ void Pipe::Retransmit() {
   }
   // The sender has been backing off, so its next try is some way off.
   const Duration backoff = std::min<Duration>(scheduler.now() - held_since_, 1s);
-  scheduler.Wake(arrival_, scheduler.world_lane(), random_.Between(0us, backoff));
+  const Duration wait = random_.Between(0us, backoff);
+  scheduler.WakeWorld(arrival_, wait, random_);
 }
 
 void Pipe::DropInFlight() {
@@ -220,6 +179,10 @@ bool Connection::Involves(const Node& node) const {
 
 void Connection::Retransmit() {
   for (Pipe& pipe : pipes_) pipe.Retransmit();
+}
+
+void Connection::Silence(const Node& node) {
+  for (Pipe& pipe : pipes_) pipe.writer_died_ |= pipe.link_.from == &node;
 }
 
 void Connection::Reset() {

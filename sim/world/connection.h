@@ -22,13 +22,17 @@ struct Link : Pooled {
   Node* from;
   Node* to;
   bool cut = false;
+  Chance loss;
   Duration extra_latency{0};
   uint64_t bytes_per_second = 0;
   uint64_t attempts = 0;  // To connect. Each draws from a stream of its own.
 
   Duration DrawLatency(const NetworkOptions& options, Random& random) const {
-    return extra_latency + random.Between(options.latency_min, options.latency_max);
+    const Duration latency = random.Between(options.latency_min, options.latency_max);
+    return latency + extra_latency + (loss == Chance{} ? Duration(0) : DrawStall(random));
   }
+  // The time that a packet spends in being lost and sent again.
+  Duration DrawStall(Random& random) const;
   // Whether a packet that is sent now gets there.
   bool open() const;
 };
@@ -95,8 +99,8 @@ class Pipe {
 class Connection : public ListNode, public Pooled {
  public:
   struct Ends {
-    std::unique_ptr<Stream> client;
-    std::unique_ptr<Stream> server;
+    std::unique_ptr<VirtualStream> client;
+    std::unique_ptr<VirtualStream> server;
   };
 
   static Ends Open(Wires& wires, Link& out, Link& back, Address client, Address server,
@@ -104,6 +108,7 @@ class Connection : public ListNode, public Pooled {
 
   bool Involves(const Node& node) const;
   void Retransmit();
+  void Silence(const Node& node);
   // Fails both ends at once, as a middlebox that forgets the connection does.
   void Reset();
 

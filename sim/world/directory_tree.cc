@@ -18,6 +18,11 @@ void Move(DirectoryTree::Files& files, std::string Inode::* name,
   entry = inode;
 }
 
+bool LiesUnder(std::string_view path, std::string_view directory) {
+  return path.size() > directory.size() && path[directory.size()] == '/' &&
+         path.starts_with(directory);
+}
+
 }  // namespace
 
 std::shared_ptr<Inode> DirectoryTree::Find(std::string_view path) const {
@@ -50,6 +55,11 @@ bool DirectoryTree::Clashes(std::string_view path) const {
 
 void DirectoryTree::Name(const std::shared_ptr<Inode>& inode, const std::string& path,
                          Duration writeback_at) {
+  // No power loss may bring back a file whose name a directory has taken, or the other way round.
+  const bool reuses_name = std::ranges::any_of(pending_, [&](const Change& change) {
+    return LiesUnder(path, change.from) || LiesUnder(change.from, path);
+  });
+  if (reuses_name) WriteBack(Duration::max());
   // Writeback takes changes in order, so one that follows others goes no later than they do.
   if (!pending_.empty()) writeback_at = pending_.front().writeback_at;
   pending_.push_back({inode, inode->path, path, ++changes_, writeback_at});

@@ -57,10 +57,10 @@ std::vector<DiskDamage> VirtualDisk::LosePower() {
   WriteBackAll();
   // Odds that differ from one loss to the next reach both "all gone" and "one hole".
   static constexpr std::array<uint32_t, 5> kPercentKept = {0, 0, 50, 90, 99};
-  const Survival survival{Chance::Percent(random_.Pick(kPercentKept)), Chance::OneIn(8)};
+  const Chance kept = Chance::Percent(random_.Pick(kPercentKept));
 
   const DirectoryTree::Files before = tree_.files();
-  tree_.LosePower(random_, survival.kept);
+  tree_.LosePower(random_, options_.power_loss.drops_names ? kept : Chance{Chance::kCertain});
   std::vector<DiskDamage> damage;
   for (const auto& [path, inode] : before) {
     if (inode->path != path) damage.push_back({path, {0, inode->size()}});
@@ -68,8 +68,9 @@ std::vector<DiskDamage> VirtualDisk::LosePower() {
   used_ = 0;
   for (const auto& [path, inode] : tree_.files()) {
     WriteBack(*inode);  // A file that had been removed may be back.
-    for (const ByteRange range : inode->LosePower(random_, survival))
+    for (const ByteRange range : inode->LosePower(random_, kept, options_.power_loss)) {
       damage.push_back({path, range});
+    }
     used_ += inode->space();
   }
   return damage;

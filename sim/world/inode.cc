@@ -52,12 +52,15 @@ size_t Inode::Read(uint64_t offset, std::span<char> into) {
   return count;
 }
 
-uint64_t Inode::SpaceNeeded(uint64_t offset, size_t count) {
+size_t Inode::Fitting(uint64_t offset, size_t count, uint64_t free) {
+  if (count + 2 * kPageSize <= free) return count;
   uint64_t needed = 0;
-  ForEachPage(offset, count, [&](uint64_t index, uint64_t /*begin*/, uint64_t /*end*/) {
+  size_t fitting = 0;
+  ForEachPage(offset, count, [&](uint64_t index, uint64_t /*begin*/, uint64_t end) {
     if (FindPage(index) == nullptr) needed += kPageSize;
+    if (needed <= free) fitting = end - offset;
   });
-  return needed;
+  return fitting;
 }
 
 void Inode::SaveSectors(Page& page, uint64_t begin, uint64_t end) {
@@ -108,7 +111,7 @@ Inode::Mark Inode::BeginSync() {
     if (Page* page = FindPage(undo_[index].sector / kSectorsPerPage)) page->saved = 0;
   }
   marked_ = retired_ + undo_.size();
-  return {marked_, size_, ++turns_};
+  return {marked_, size_, ++turns_, abandonments_};
 }
 
 template <typename Settle>
@@ -128,6 +131,7 @@ void Inode::FinishSync(Mark mark) {
 }
 
 void Inode::AbandonSync(Mark mark) {
+  if (mark.changes > retired_) ++abandonments_;
   Retire(mark, [&](Undo& undo) { abandoned_.try_emplace(undo.sector, std::move(undo.old)); });
 }
 
@@ -146,29 +150,32 @@ void Inode::Restore(uint64_t sector, size_t from, const OldSector& old,
   if (range.end != 0) changed.push_back(range);
 }
 
-std::vector<ByteRange> Inode::LosePower(Random& random, Survival survival) {
-  absl::btree_map<uint64_t, size_t> new_bytes;  // By sector: how much of its front survives.
+absl::btree_map<uint64_t, size_t> Inode::DrawSurvivors(Random& random, Chance kept,
+                                                       PowerLossOptions options) const {
+  absl::btree_map<uint64_t, size_t> new_bytes;
   for (const Undo& undo : undo_) {
-    if (new_bytes.contains(undo.sector)) continue;
-    size_t& kept = new_bytes[undo.sector];
-    if (random.Happens(survival.kept)) {
-      kept = kSectorSize;
-    } else if (random.Happens(survival.torn)) {
-      kept = random.Below(kSectorSize);
-    }
+    const auto [entry, first] = new_bytes.try_emplace(undo.sector, kSectorSize);
+    if (!first || !options.drops_sectors || random.Happens(kept)) continue;
+    const bool torn = options.tears && random.Happens(Chance::OneIn(8));
+    entry->second = torn ? random.Below(kSectorSize) : 0;
+    if (!options.reorders) break;
   }
+  return new_bytes;
+}
+
+std::vector<ByteRange> Inode::LosePower(Random& random, Chance kept, PowerLossOptions options) {
+  absl::btree_map<uint64_t, size_t> new_bytes = DrawSurvivors(random, kept, options);
   AbandonSync(BeginSync());
   std::vector<ByteRange> changed;
   for (const auto& [sector, old] : abandoned_) Restore(sector, new_bytes[sector], old, changed);
   abandoned_.clear();
 
-  if (size_ != durable_size_ && !random.Happens(survival.kept)) {
-    if (durable_size_ < size_) {
-      std::erase_if(changed, [&](ByteRange range) { return range.begin >= durable_size_; });
-      changed.push_back({durable_size_, size_});
-    }
-    size_ = durable_size_;
-  }
+  const uint64_t cached_size = size_;
+  if (size_ != durable_size_ && options.drops_sizes && !random.Happens(kept)) size_ = durable_size_;
+  const auto [shorter, longer] = std::minmax(size_, cached_size);
+  std::erase_if(changed, [&](ByteRange range) { return range.begin >= shorter; });
+  if (!changed.empty()) changed.back().end = std::min(changed.back().end, shorter);
+  if (shorter < longer) changed.push_back({shorter, longer});
   DropPagesFrom(size_);
   FinishSync(BeginSync());
   return changed;

@@ -14,6 +14,7 @@
 
 #include "hotfire/sim/runtime/pool.h"
 #include "hotfire/sim/runtime/random.h"
+#include "hotfire/sim/world/options.h"
 
 namespace hotfire::sim {
 
@@ -25,12 +26,6 @@ struct ByteRange {
   uint64_t end = 0;
 };
 
-// The odds for each unsynced sector, size and name at one power loss.
-struct Survival {
-  Chance kept;
-  Chance torn;  // Of the sectors that are not kept: the front is new and the rest old.
-};
-
 class Inode {
  public:
   // The changes that a sync covers: those made before it began.
@@ -38,6 +33,7 @@ class Inode {
     uint64_t changes;
     uint64_t size;
     uint64_t turn;
+    uint64_t abandonments;
   };
 
   uint64_t size() const { return size_; }
@@ -47,7 +43,8 @@ class Inode {
   bool dirty() const { return !undo_.empty() || size_ != durable_size_; }
 
   size_t Read(uint64_t offset, std::span<char> into);
-  uint64_t SpaceNeeded(uint64_t offset, size_t count);
+  // How many of `count` bytes from `offset` can be written in `free` more bytes of space.
+  size_t Fitting(uint64_t offset, size_t count, uint64_t free);
   void Write(uint64_t offset, std::string_view bytes);
   void Resize(uint64_t size);
 
@@ -55,9 +52,12 @@ class Inode {
   void FinishSync(Mark mark);
   // Marks the sectors clean without saving them, as Linux does after a failed writeback.
   void AbandonSync(Mark mark);
+  // Whether another sync has abandoned sectors since, so that this one cannot keep its promise.
+  bool Spoiled(Mark mark) const { return mark.abandonments != abandonments_; }
 
-  // Returns the ranges that now read differently, in order.
-  std::vector<ByteRange> LosePower(Random& random, Survival survival);
+  // `kept` is the odds for the size and for each unsynced sector. Returns the ranges that now read
+  // differently, in order.
+  std::vector<ByteRange> LosePower(Random& random, Chance kept, PowerLossOptions options);
 
   // Where the data in each page ends, trailing zeros aside.
   std::vector<ByteRange> StoredRanges() const;
@@ -92,6 +92,9 @@ class Inode {
   // Removes the undo records that `mark` covers, handing each to `settle`.
   template <typename Settle>
   void Retire(Mark mark, Settle settle);
+  // By unsynced sector: how much of its front survives a power loss.
+  absl::btree_map<uint64_t, size_t> DrawSurvivors(Random& random, Chance kept,
+                                                  PowerLossOptions options) const;
   void Restore(uint64_t sector, size_t from, const OldSector& old, std::vector<ByteRange>& changed);
 
   absl::btree_map<uint64_t, std::unique_ptr<Page>> pages_;
@@ -104,6 +107,7 @@ class Inode {
   uint64_t marked_ = 0;     // How many records the last mark covers.
   uint64_t turns_ = 0;
   uint64_t durable_turn_ = 0;
+  uint64_t abandonments_ = 0;
   absl::btree_map<uint64_t, OldSector> abandoned_;  // What the disk really holds, by sector.
 };
 

@@ -5,6 +5,7 @@
 
 #include "hotfire/sim/world/node.h"
 #include "hotfire/sim/world/virtual_network.h"
+#include "hotfire/sim/world/virtual_stream.h"
 
 namespace hotfire::sim {
 
@@ -13,6 +14,9 @@ using namespace std::chrono_literals;
 class VirtualListener final : public Listener, public ListNode, public Pooled {
  public:
   VirtualListener(Host& host, Address address) : address_(address), arrived_(host) {}
+  ~VirtualListener() override {
+    for (const auto& stream : backlog_) stream->Detach(Pipe::Ending::kReset);
+  }
 
   Address address() const override { return address_; }
 
@@ -23,7 +27,7 @@ class VirtualListener final : public Listener, public ListNode, public Pooled {
     co_return stream;
   }
 
-  void Enqueue(std::unique_ptr<Stream> stream) {
+  void Enqueue(std::unique_ptr<VirtualStream> stream) {
     backlog_.push_back(std::move(stream));
     arrived_.Notify();
   }
@@ -31,7 +35,7 @@ class VirtualListener final : public Listener, public ListNode, public Pooled {
  private:
   Address address_;
   Signal arrived_;
-  std::list<std::unique_ptr<Stream>, PoolAllocator<std::unique_ptr<Stream>>> backlog_;
+  std::list<std::unique_ptr<VirtualStream>, PoolAllocator<std::unique_ptr<VirtualStream>>> backlog_;
 };
 
 NetworkCard::NetworkCard(Node& node, VirtualNetwork& network) : node_(node), network_(network) {}
@@ -64,7 +68,7 @@ StatusOr<std::unique_ptr<Listener>> NetworkCard::Listen(uint16_t port) {
 
 Task<StatusOr<std::unique_ptr<Stream>>> NetworkCard::Connect(Address to, Duration timeout) {
   Host& host = node_.host();
-  const Instant deadline = timeout == Duration::max() ? kNever : host.Now() + timeout;
+  const Instant deadline = host.DeadlineIn(timeout);
   Node* const server = to.ip == kLoopback ? &node_ : network_.Find(to.ip);
   if (server == nullptr) {
     co_await host.SleepUntil(deadline);

@@ -8,7 +8,7 @@ namespace hotfire::sim {
 
 Node::Node(World& world, uint32_t id, std::string name, Main main)
     : scheduler_(*world.scheduler_),
-      lane_{id},
+      lane_{id, world.Fork("schedule").Fork(name)},
       random_(0),
       clock_(scheduler_, id, world.options_.clock, world.Fork("clock").Fork(name)),
       world_(world),
@@ -53,7 +53,7 @@ void Node::Stop() {
   if (!running() || stopping_.is_set()) return;
   Announce("stop");
   stopping_.Set();
-  scheduler_.Wake(grace_, scheduler_.world_lane(), world_.options_.stop_grace);
+  scheduler_.WakeWorldFirst(grace_, world_.options_.stop_grace);
 }
 
 void Node::KillLaggard() {
@@ -78,17 +78,22 @@ void Node::Kill() {
   End(Ending::kKill);
 }
 
-std::vector<DiskDamage> Node::PowerLoss() {
-  Announce("power-loss");
+void Node::PowerOff() {
   End(Ending::kPowerLoss);
   powered_ = false;
+  world_.network_.Silence(*this);
+}
+
+std::vector<DiskDamage> Node::PowerLoss() {
+  if (!powered_) return {};
+  Announce("power-loss");
+  PowerOff();
   return disk_.LosePower();
 }
 
 std::vector<DiskDamage> Node::WipeDisk() {
   Announce("wipe-disk");
-  End(Ending::kPowerLoss);
-  powered_ = false;
+  PowerOff();
   return disk_.Wipe();
 }
 

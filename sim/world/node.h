@@ -92,6 +92,7 @@ class Node final : private Host, public Pooled {
 
   Task<> RunProcess();
   void End(Ending ending);
+  void PowerOff();
   void KillLaggard();
   void Announce(std::string_view change);
 

@@ -19,12 +19,24 @@ struct NetworkOptions {
   Chance split = Chance::OneIn(16);           // That one send arrives in pieces.
 };
 
+// What a power loss may do to unsynced changes. Switch off what your device or file system rules
+// out.
+struct PowerLossOptions {
+  bool drops_sectors = true;
+  bool reorders =
+      true;           // A sector survives although one of its file that was dirty first does not.
+  bool tears = true;  // A dropped sector keeps the front of what was written.
+  bool drops_sizes = true;
+  bool drops_names = true;
+};
+
 struct DiskOptions {
   uint64_t capacity = uint64_t{64} << 30;
   Duration sync_min{200};
   Duration sync_max{2'000};
   Duration writeback_min{5'000'000};  // How long unsynced changes stay only in the cache.
   Duration writeback_max{30'000'000};
+  PowerLossOptions power_loss;
 };
 
 struct ClockOptions {

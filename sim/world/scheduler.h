@@ -1,6 +1,8 @@
 // Runs a world's wakeups in time order, breaks ties by the seed, and keeps the digest.
 #pragma once
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
@@ -19,28 +21,30 @@ namespace hotfire::sim {
 // Whose wakeups these are: one node's process, or the world's own machinery.
 struct Lane {
   uint32_t node = 0;
+  Random order{0};  // Ranks its wakeups, so that no other node's doings reorder them.
   bool paused = false;
   List<Wakeup> parked;  // Fell due during the pause.
 };
 
 class Scheduler {
  public:
-  Scheduler(Random random, TraceSink trace, std::atomic<uint64_t>* heartbeat)
-      : random_(random), trace_(std::move(trace)), heartbeat_(heartbeat) {}
+  Scheduler(TraceSink trace, std::atomic<uint64_t>* heartbeat)
+      : trace_(std::move(trace)), heartbeat_(heartbeat) {}
 
   Duration now() const { return Duration(calendar_.now()); }
   uint64_t digest() const { return digest_; }
   uint64_t events() const { return events_; }
-  Lane& world_lane() { return world_lane_; }
   bool IsRunning(const Lane& lane) const { return running_ == &lane; }
 
   void Wake(Wakeup& wakeup, Lane& lane, Duration after) {
-    if (wakeup.pending()) wakeup.Cancel();
-    const int64_t now = calendar_.now();
-    wakeup.due = now + std::clamp<int64_t>(after.count(), 0, Calendar::kEnd - now);
-    wakeup.owner = &lane;
-    calendar_.Add(wakeup, Coin());
+    Add(wakeup, lane, after, DrawRank(lane.order));
   }
+  // For the world's own machinery, which no pause holds up.
+  void WakeWorld(Wakeup& wakeup, Duration after, Random& order) {
+    Add(wakeup, world_lane_, after, DrawRank(order));
+  }
+  // The same, ahead of all tasks and packets that are due with it.
+  void WakeWorldFirst(Wakeup& wakeup, Duration after) { Add(wakeup, world_lane_, after, 0); }
 
   // Runs `wakeup` as the last act of the current event, which saves a trip through the calendar.
   void HandOver(Wakeup& wakeup, Lane& lane) {
@@ -57,12 +61,14 @@ class Scheduler {
 
   // Runs one event that is due by `limit`, if there is one. Throws what a task left uncaught.
   bool Step(Duration limit) {
-    Wakeup* wakeup = calendar_.Take(limit.count(), Coin());
+    Wakeup* wakeup = calendar_.Take(limit.count());
     if (wakeup == nullptr) return false;
     Lane& lane = *static_cast<Lane*>(wakeup->owner);
     if (&lane != &world_lane_ && !lane.paused) Record(lane.node, EventKind::kWake, 0);
-    HandOver(*wakeup, lane);
-    running_ = nullptr;
+    {
+      const absl::Cleanup finish = [this] { running_ = nullptr; };  // Even if an action throws.
+      HandOver(*wakeup, lane);
+    }
     if (!interrupts_.empty()) RunInterrupts();
     if (++events_ % kEventsPerBeat == 0) Beat();
     return true;
@@ -80,16 +86,20 @@ class Scheduler {
  private:
   static constexpr uint64_t kEventsPerBeat = 4096;
 
-  unsigned Coin() {
-    if (coins_ <= 1) coins_ = random_.Next() | uint64_t{1} << 63;
-    return std::exchange(coins_, coins_ >> 1) & 1;
+  static uint32_t DrawRank(Random& order) { return 1 + order.Below(Calendar::kRanks - 1); }
+
+  void Add(Wakeup& wakeup, Lane& lane, Duration after, uint32_t rank) {
+    if (wakeup.pending()) wakeup.Cancel();
+    const int64_t now = calendar_.now();
+    wakeup.due = now + std::clamp<int64_t>(after.count(), 0, Calendar::kEnd - now);
+    wakeup.owner = &lane;
+    wakeup.rank = rank;
+    calendar_.Add(wakeup);
   }
 
   void RunInterrupts();
   void Beat();
 
-  Random random_;
-  uint64_t coins_ = 0;
   uint64_t digest_ = 0;
   uint64_t events_ = 0;
   const Lane* running_ = nullptr;

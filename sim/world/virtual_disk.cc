@@ -7,6 +7,9 @@ namespace {
 // A slow disk holds back writeback by this many times the delay of one call.
 constexpr int kWritebackCalls = 100;
 
+constexpr uint64_t kLargestFile = uint64_t{16} << 40;  // As on ext4.
+
+Status TooLarge() { return absl::ResourceExhaustedError("a file cannot exceed 16 TiB"); }
 Status NoSuchFile(const std::string& path) { return absl::NotFoundError("no such file: " + path); }
 
 }  // namespace
@@ -24,18 +27,24 @@ class VirtualFile final : public File, public Pooled {
 
   Task<Status> Write(uint64_t offset, std::string_view bytes) override {
     co_await disk_.CacheDelay();
-    HOTFIRE_CO_TRY(disk_.Attempt(disk_.errors_.write));
-    if (!Fits(offset, bytes.size())) co_return absl::ResourceExhaustedError("no space left");
-    disk_.Modify(*inode_, [&] { inode_->Write(offset, bytes); });
-    disk_.scheduler_.Record(disk_.node_, EventKind::kWrite, HashBytes(bytes, offset));
-    if (disk_.observer_) disk_.observer_(inode_->path, offset, bytes);
-    co_return absl::OkStatus();
+    if (offset > kLargestFile || bytes.size() > kLargestFile - offset) co_return TooLarge();
+    Status status = disk_.Attempt(disk_.errors_.write);
+    // As on Linux, a write that fails stops at the edge of a page.
+    if (!status.ok()) {
+      const uint64_t stop = (offset + disk_.random_.Below(bytes.size())) / kPageSize * kPageSize;
+      bytes = bytes.substr(0, std::max(stop, offset) - offset);
+    }
+    const size_t fitting = inode_->Fitting(offset, bytes.size(), FreeSpace());
+    if (fitting < bytes.size()) status.Update(absl::ResourceExhaustedError("no space left"));
+    if (fitting > 0) Store(offset, bytes.substr(0, fitting));
+    co_return status;
   }
 
   Task<Status> Sync() override {
     disk_.WriteBack(*inode_);
     const Inode::Mark mark = inode_->BeginSync();
     co_await disk_.SyncDelay();
+    if (inode_->Spoiled(mark)) co_return absl::DataLossError("I/O error");
     Status status = disk_.Attempt(disk_.errors_.sync);
     if (status.ok()) {
       inode_->FinishSync(mark);
@@ -47,6 +56,7 @@ class VirtualFile final : public File, public Pooled {
 
   Task<Status> Resize(uint64_t size) override {
     co_await disk_.CacheDelay();
+    if (size > kLargestFile) co_return TooLarge();
     HOTFIRE_CO_TRY(disk_.Attempt(disk_.errors_.write));
     disk_.Modify(*inode_, [&] { inode_->Resize(size); });
     co_return absl::OkStatus();
@@ -59,10 +69,15 @@ class VirtualFile final : public File, public Pooled {
   }
 
  private:
-  bool Fits(uint64_t offset, size_t count) {
+  uint64_t FreeSpace() const {
     const auto [used, capacity] = disk_.usage();
-    const uint64_t free = capacity - std::min(used, capacity);
-    return count + 2 * kPageSize <= free || inode_->SpaceNeeded(offset, count) <= free;
+    return capacity - std::min(used, capacity);
+  }
+
+  void Store(uint64_t offset, std::string_view bytes) {
+    disk_.Modify(*inode_, [&] { inode_->Write(offset, bytes); });
+    disk_.scheduler_.Record(disk_.node_, EventKind::kWrite, HashBytes(bytes, offset));
+    if (disk_.observer_) disk_.observer_(inode_->path, offset, bytes);
   }
 
   VirtualDisk& disk_;

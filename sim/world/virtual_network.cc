@@ -24,7 +24,9 @@ LinkFaultId VirtualNetwork::PartitionOneWay(Nodes from, Nodes to) {
   return Inject({.from = std::move(from), .to = std::move(to), .one_way = true, .cut = true});
 }
 
-LinkFaultId VirtualNetwork::Isolate(Node& node) { return Partition({&node}, nodes_); }
+LinkFaultId VirtualNetwork::Isolate(Node& node) {
+  return Inject({.from = {&node}, .to_all = true, .cut = true});
+}
 
 LinkFaultId VirtualNetwork::SlowLink(Node& one, Node& other, Duration extra_latency) {
   return Inject({.from = {&one}, .to = {&other}, .extra_latency = extra_latency});
@@ -65,6 +67,7 @@ Link& VirtualNetwork::LinkBetween(Node& from, Node& to) {
 
 void VirtualNetwork::ApplyFaults(Link& link) const {
   link.cut = false;
+  link.loss = {};
   link.extra_latency = Duration(0);
   link.bytes_per_second = wires_.options.bytes_per_second;
   if (link.from == link.to) return;
@@ -72,10 +75,11 @@ void VirtualNetwork::ApplyFaults(Link& link) const {
     const LinkFault& fault = entry.second;
     const auto leads = [&](const Node* from, const Node* to) {
       return std::ranges::binary_search(fault.from, from->id(), {}, &Node::id) &&
-             std::ranges::binary_search(fault.to, to->id(), {}, &Node::id);
+             (fault.to_all || std::ranges::binary_search(fault.to, to->id(), {}, &Node::id));
     };
     if (!leads(link.from, link.to) && (fault.one_way || !leads(link.to, link.from))) continue;
     link.cut |= fault.cut;
+    link.loss = std::max(link.loss, fault.loss);
     link.extra_latency += fault.extra_latency;
     if (fault.bytes_per_second > 0) {
       link.bytes_per_second = std::min(link.bytes_per_second, fault.bytes_per_second);
@@ -86,6 +90,10 @@ void VirtualNetwork::ApplyFaults(Link& link) const {
 void VirtualNetwork::ApplyFaults() {
   for (const auto& [ends, link] : links_) ApplyFaults(*link);
   Retransmit();
+}
+
+void VirtualNetwork::Silence(const Node& node) {
+  wires_.connections.ForEach([&](Connection& connection) { connection.Silence(node); });
 }
 
 void VirtualNetwork::Retransmit() {

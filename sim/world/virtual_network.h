@@ -18,10 +18,12 @@ using Nodes = std::vector<Node*>;
 struct LinkFault {
   Nodes from;
   Nodes to;
+  bool to_all = false;  // In place of `to`: every other node, even one that is added later.
   bool one_way = false;
   bool cut = false;
   Duration extra_latency{0};
   uint64_t bytes_per_second = 0;  // Zero leaves it as it is.
+  Chance loss;  // That a packet is lost, which stalls its stream for 200 ms or more.
 };
 
 enum class LinkFaultId : uint64_t {};
@@ -56,6 +58,8 @@ class VirtualNetwork {
   void ApplyFaults(Link& link) const;
   void ApplyFaults();
   void Retransmit();
+  // The node has lost power, and with it what it had yet to send again.
+  void Silence(const Node& node);
 
   Wires wires_;
   Random random_;

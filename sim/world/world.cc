@@ -1,13 +1,38 @@
 #include "hotfire/sim/world/world.h"
 
+#include <stdexcept>
+
 namespace hotfire::sim {
+namespace {
+
+void Require(bool condition, const char* rule) {
+  if (!condition) throw std::invalid_argument(std::string("world options: ") + rule);
+}
+
+void Check(const WorldOptions& options) {
+  const auto ordered = [](Duration low, Duration high) {
+    return low >= Duration(0) && low <= high;
+  };
+  const auto& [latency_min, latency_max, bytes_per_second, window, split] = options.network;
+  Require(ordered(latency_min, latency_max), "need 0 <= latency_min <= latency_max");
+  Require(bytes_per_second > 0, "need bytes_per_second > 0");
+  const DiskOptions& disk = options.disk;
+  Require(ordered(disk.sync_min, disk.sync_max), "need 0 <= sync_min <= sync_max");
+  Require(ordered(disk.writeback_min, disk.writeback_max),
+          "need 0 <= writeback_min <= writeback_max");
+  Require(options.clock.skew_max >= Duration(0), "need skew_max >= 0");
+  Require(options.fault_points.delay_max >= Duration(0), "need delay_max >= 0");
+}
+
+}  // namespace
 
 World::World(WorldOptions options)
     : options_(std::move(options)),
-      scheduler_(std::make_unique<Scheduler>(Fork("schedule"), options_.observers.trace,
-                                             options_.observers.heartbeat)),
+      scheduler_(
+          std::make_unique<Scheduler>(options_.observers.trace, options_.observers.heartbeat)),
       network_(*scheduler_, options_.network, Fork("network")),
       delaying_points_(Fork("delaying-points")) {
+  Check(options_);
   next_action_.Calls<&World::RunActions>(*this);
 }
 
@@ -17,6 +42,9 @@ World::~World() {
 }
 
 Node& World::AddNode(std::string name, Main main) {
+  if (!name_hashes_.insert(HashName(name)).second) {
+    throw std::invalid_argument("the world already has a node named '" + name + "'");
+  }
   const auto id = static_cast<uint32_t>(nodes_.size() + 1);
   Node& node =
       *nodes_.emplace_back(std::make_unique<Node>(*this, id, std::move(name), std::move(main)));
@@ -27,7 +55,12 @@ Node& World::AddNode(std::string name, Main main) {
 
 void World::At(Duration time, std::function<void()> action) {
   actions_.emplace(std::max(time, now()), std::move(action));
-  scheduler_->Wake(next_action_, scheduler_->world_lane(), actions_.begin()->first - now());
+  AwaitNextAction();
+}
+
+void World::AwaitNextAction() {
+  if (actions_.empty()) return next_action_.Cancel();
+  scheduler_->WakeWorldFirst(next_action_, actions_.begin()->first - now());
 }
 
 void World::RunActions() {
@@ -35,10 +68,9 @@ void World::RunActions() {
   while (!actions_.empty() && actions_.begin()->first <= now()) {
     const std::function<void()> action = std::move(actions_.begin()->second);
     actions_.erase(actions_.begin());
+    AwaitNextAction();
     action();
   }
-  if (actions_.empty()) return next_action_.Cancel();
-  scheduler_->Wake(next_action_, scheduler_->world_lane(), actions_.begin()->first - now());
 }
 
 void World::Run() {

@@ -8,6 +8,9 @@
 //   world.RunFor(60s);
 #pragma once
 
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -23,7 +26,8 @@ namespace hotfire::sim {
 
 // The calls that run events throw any exception that a task left uncaught, and std::runtime_error
 // if tasks keep running while time stands still. Whatever the nodes' tasks refer to must outlive
-// the world.
+// the world, and nothing that a host hands out may. Bad options or a name that is taken throw
+// std::invalid_argument.
 class World {
  public:
   explicit World(WorldOptions options = {});
@@ -41,9 +45,9 @@ class World {
   // A random stream that depends on only the seed and `name`.
   Random Fork(std::string_view name) const { return Random(options_.seed).Fork(name); }
 
-  // Actions that are due at the same time run in the order given.
+  // Actions that are due at the same time run in the order given, before any task that is.
   void At(Duration time, std::function<void()> action);
-  void After(Duration delay, std::function<void()> action) { At(now() + delay, std::move(action)); }
+  void After(Duration delay, std::function<void()> action) { At(EndOf(delay), std::move(action)); }
 
   // Runs the next event. False if there is none.
   bool Step() { return scheduler_->Step(Duration(Calendar::kEnd)); }
@@ -81,6 +85,7 @@ class World {
   Duration EndOf(Duration span) const {
     return now() + std::clamp(span, Duration(0), Duration(Calendar::kEnd) - now());
   }
+  void AwaitNextAction();
   void RunActions();
 
   WorldOptions options_;
@@ -88,6 +93,7 @@ class World {
   VirtualNetwork network_;
   Random delaying_points_;
   std::vector<uint64_t> site_hits_;
+  absl::btree_set<uint64_t> name_hashes_;
   absl::btree_multimap<Duration, std::function<void()>> actions_;
   Wakeup next_action_;
   std::vector<std::unique_ptr<Node>> nodes_;
