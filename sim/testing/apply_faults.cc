@@ -13,6 +13,10 @@ namespace {
 using std::chrono::milliseconds;
 using enum FaultKind;
 
+Chance Percent(int64_t amount) {
+  return Chance::Percent(static_cast<uint32_t>(std::min<int64_t>(amount, 100)));
+}
+
 Nodes Resolve(const World& world, const std::vector<std::string>& names) {
   Nodes nodes;
   for (const std::string& name : names) {
@@ -83,12 +87,12 @@ class Injector : public std::enable_shared_from_this<Injector> {
     for (Node* node : strike.nodes) Settle(strike.fault.kind, *node);
   }
 
-  std::optional<LinkFault> LinkFaultOf(const Strike& strike) const {
+  static std::optional<LinkFault> LinkFaultOf(const Strike& strike) {
     const int64_t amount = strike.fault.amount;
     LinkFault link{.from = strike.nodes, .to = strike.others};
     switch (strike.fault.kind) {
       case kIsolate:
-        link.to = world_.nodes();
+        link.to_all = true;
         [[fallthrough]];
       case kPartition:
         link.cut = true;
@@ -101,6 +105,9 @@ class Injector : public std::enable_shared_from_this<Injector> {
         return link;
       case kThrottleLink:
         link.bytes_per_second = std::max<int64_t>(1, 1024 * 1000 / amount);
+        return link;
+      case kLossyLink:
+        link.loss = Percent(amount);
         return link;
       default:
         return std::nullopt;
@@ -133,9 +140,7 @@ class Injector : public std::enable_shared_from_this<Injector> {
   // Brings what `kind` affects on the node into line with the faults that are active there.
   void Settle(FaultKind kind, Node& node) {
     const auto worst = [&](FaultKind of) { return Worst(of, node).value_or(0); };
-    const auto share = [&](FaultKind of) {
-      return Chance::Percent(static_cast<uint32_t>(std::min<int64_t>(worst(of), 100)));
-    };
+    const auto share = [&](FaultKind of) { return Percent(worst(of)); };
     const auto strikes = [&](FaultKind of) { return Worst(of, node).has_value(); };
     switch (kind) {
       case kKill:

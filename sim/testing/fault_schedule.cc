@@ -26,6 +26,7 @@ constexpr auto kTraits = std::to_array<FaultTraits>({
     {kPartitionOneWay, "partition-one-way", true, true},
     {kSlowLink, "slow-link", true, true, "by", "ms", 1, 5'000},
     {kThrottleLink, "throttle-link", true, true, "to", "ms/KiB", 1, 1'000},
+    {kLossyLink, "lossy-link", true, true, "at", "%", 1, 50},
     {kResetConnections, "reset-connections", false},
     {kSlowDisk, "slow-disk", true, false, "by", "ms", 1, 2'000},
     {kReadErrors, "read-errors", true, false, "in", "%", 1, 100},

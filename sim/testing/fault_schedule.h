@@ -27,6 +27,7 @@ enum class FaultKind : uint8_t {
   kPartitionOneWay,
   kSlowLink,      // Amount: milliseconds of extra latency.
   kThrottleLink,  // Amount: milliseconds that a KiB takes.
+  kLossyLink,     // Amount: percent of packets, each of which stalls its stream.
   kResetConnections,
   kSlowDisk,    // Amount: milliseconds that a call may take.
   kReadErrors,  // Amount: percent of calls, as for the next two.

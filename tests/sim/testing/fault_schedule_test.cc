@@ -132,6 +132,7 @@ TEST(FaultSchedule, EachKindHasItsEffectAndIsThenUndone) {
       {kPartitionOneWay, {"a", 0, "silence"}},
       {kSlowLink, {"a", 100, "slow answer"}},
       {kThrottleLink, {"a", 100, "slow answer"}},
+      {kLossyLink, {"a", 20, "slow answer"}},
       {kResetConnections, {"a", 0, "reset"}},
       {kSlowDisk, {"a", 100, "slow write"}},
       {kReadErrors, {"a", 100, "read error"}},
