@@ -72,7 +72,7 @@ size_t WriteSome(tcp::socket& socket, std::string_view bytes, error_code& error)
 Task<> SendRest(Host& host, tcp::socket socket, ByteQueue rest, Duration patience) {
   error_code error;
   while (rest.size() > 0) {
-    const Instant deadline = patience == Duration::max() ? kNever : host.Now() + patience;
+    const Instant deadline = host.DeadlineIn(patience);
     if (!co_await Ready(host, socket, tcp::socket::wait_write, deadline)) co_return;
     rest.Take(WriteSome(socket, rest.view(), error));
     if (error) co_return;
@@ -260,7 +260,7 @@ Task<StatusOr<std::unique_ptr<Stream>>> LiveNetwork::Connect(Address to, Duratio
     outcome->error = error;
     outcome->known.Set();
   });
-  co_await outcome->known.Wait(timeout == Duration::max() ? kNever : host_.Now() + timeout);
+  co_await outcome->known.Wait(host_.DeadlineIn(timeout));
   if (outcome->error) co_return ToStatus(outcome->error, "connect to", to);
   co_return std::make_unique<LiveStream>(*this, std::move(socket), to);
 }

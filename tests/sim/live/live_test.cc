@@ -133,6 +133,10 @@ TEST_F(Live, AcceptsOnceADescriptorIsFree) {
   const auto accept = [](Host& host, std::optional<Limit>& lowered) -> Task<> {
     const auto listener = Must(host.network().Listen(0));
     const auto client = Must(co_await host.network().Connect(listener->address(), 10s));
+    // UBSan needs descriptors to check a type that it has not met, so let it meet these first.
+    const RawSocket refusing;
+    const auto refused = co_await host.network().Connect(refusing.address(), 10s);
+    host.Log("refused", "error", refused.status().ToString());
     lowered.emplace(RLIMIT_NOFILE, 0);
     Must(co_await listener->Accept());
   };

@@ -1,0 +1,1 @@
+hotfire_test(conformance . hotfire::world hotfire::live)
