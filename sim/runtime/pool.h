@@ -10,6 +10,8 @@ namespace hotfire::sim {
 
 class Pool {
  public:
+  static constexpr size_t kLargest = 8192;  // Larger blocks come from the heap.
+
   static void* Allocate(size_t size) {
     if (size > kLargest) return ::operator new(size);
     Block*& head = free_[ClassOf(size)];
@@ -32,7 +34,6 @@ class Pool {
   };
 
   static constexpr size_t kStep = 64;
-  static constexpr size_t kLargest = 8192;
   // Settled when the library is built, so that code built with other flags still agrees with it.
   static const bool kBypassed;
 

@@ -30,6 +30,9 @@ class Wakeup : public ListNode {
     std::coroutine_handle<>::from_address(target_).resume();
   }
 
+  // The coroutine frame or object that Run will use.
+  const void* target() const { return target_; }
+
   // For the scheduler that holds it.
   int64_t due = 0;
   void* owner = nullptr;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "hotfire/sim/world/prefetch.h"
+
 namespace hotfire::sim {
 
 Calendar::~Calendar() {
@@ -37,7 +39,9 @@ bool Calendar::Refill(int64_t limit) {
     const int64_t first_due = static_cast<Wakeup*>(at)->due;
     now_ = at == head.next[Links::kBack] && first_due <= limit ? first_due : begin;
     while (at != &head) {
-      AddByTime(static_cast<Wakeup&>(*std::exchange(at, at->next[Links::kFront])));
+      auto& wakeup = static_cast<Wakeup&>(*std::exchange(at, at->next[Links::kFront]));
+      PrefetchTarget(wakeup.target());
+      AddByTime(wakeup);
     }
     return true;
   }

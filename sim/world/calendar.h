@@ -98,8 +98,10 @@ class Calendar {
   };
 
   void AddByTime(Wakeup& wakeup) {
-    const unsigned level =
-        (std::bit_width(static_cast<uint64_t>(wakeup.due ^ now_) | 1) - 1) / kBits;
+    const int64_t differing = wakeup.due ^ now_;
+    const unsigned level = differing < kSlots * kSlots
+                               ? differing >= kSlots
+                               : (std::bit_width(static_cast<uint64_t>(differing)) - 1) / kBits;
     levels_[level].Add(static_cast<uint64_t>(wakeup.due) >> (level * kBits) & (kSlots - 1), wakeup);
   }
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "hotfire/sim/world/node.h"
+#include "hotfire/sim/world/prefetch.h"
+#include "hotfire/sim/world/virtual_network.h"
 #include "hotfire/sim/world/virtual_stream.h"
 
 namespace hotfire::sim {
 
 using namespace std::chrono_literals;
-
-bool Link::open() const { return !cut && to->powered(); }
 
 Duration Link::DrawStall(Random& random) const {
   // Linux's least timeout, doubled with each loss. The last try gets through, so that time passes.
@@ -21,18 +21,22 @@ Duration Link::DrawStall(Random& random) const {
   return stall;
 }
 
-Pipe::Pipe(Connection& connection, Link& link, Direction direction, Random random)
-    : connection_(connection), link_(link), random_(random), direction_(direction) {
+Pipe::Pipe(Connection& connection, const Link& link, Direction direction, Random random)
+    : wires_(connection.wires_),
+      tap_(connection.tap_.get()),
+      connection_(connection),
+      link_(link),
+      random_(random),
+      direction_(direction) {
   arrival_.Calls<&Pipe::Arrive>(*this);
 }
 
 Pipe& Pipe::reverse() { return connection_.pipes_[direction_ == Direction::kToServer ? 1 : 0]; }
 
 void Pipe::Send(std::string_view bytes) {
-  if (connection_.tap_) bytes = connection_.tap_->OnSend(direction_, bytes);
+  if (tap_) bytes = tap_->OnSend(direction_, bytes);
   if (bytes.empty()) return;
-  Wires& wires = connection_.wires_;
-  wires.scheduler.Record(link_.from->id(), EventKind::kSend, HashBytes(bytes));
+  wires_.scheduler.Record(link_.from->id(), EventKind::kSend, HashBytes(bytes));
   if (consumed_ > 0 && consumed_ >= bytes_.size() - consumed_) {
     bytes_.DropFront(consumed_);
     arrived_ -= std::exchange(consumed_, 0);
@@ -43,7 +47,7 @@ void Pipe::Send(std::string_view bytes) {
   constexpr size_t kLargestSegment = 64 << 10;
   for (size_t left = bytes.size(); left > 0;) {
     size_t size = std::min(left, kLargestSegment);
-    if (random_.Happens(wires.options.split)) size = 1 + random_.Below(size);
+    if (random_.Happens(wires_.options.split)) size = 1 + random_.Below(size);
     Transmit(size, Ending::kNone);
     left -= size;
   }
@@ -56,23 +60,30 @@ void Pipe::End(Ending ending) {
 }
 
 void Pipe::Transmit(size_t size, Ending ending) {
-  Scheduler& scheduler = connection_.wires_.scheduler;
+  Scheduler& scheduler = wires_.scheduler;
   const bool idle = next_segment_ == segments_.size();
-  if (next_segment_ * 2 >= segments_.size()) {
-    segments_.erase(segments_.begin(), segments_.begin() + static_cast<ptrdiff_t>(next_segment_));
+  if (idle) {
+    segments_.clear();
     next_segment_ = 0;
+  } else if (next_segment_ * 2 >= segments_.size()) {
+    segments_.erase(segments_.begin(), segments_.begin() + std::exchange(next_segment_, 0));
   }
-  Duration arrival = scheduler.now() + link_.DrawLatency(connection_.wires_.options, random_);
+  Duration arrival = scheduler.now() + link_.DrawLatency(wires_.options, random_);
   if (!idle) arrival = std::max(arrival, segments_.back().arrival);
   arrival += Duration(size * 1'000'000 / link_.bytes_per_second);
-  segments_.push_back({arrival, static_cast<uint32_t>(size), ending});
+  segments_.emplace_back(arrival, static_cast<uint32_t>(size), ending);
   if (idle) scheduler.WakeWorld(arrival_, arrival - scheduler.now(), random_);
 }
 
 void Pipe::Arrive() {
-  Scheduler& scheduler = connection_.wires_.scheduler;
+  Prefetch<sizeof(VirtualStream)>(reader_);
+  PrefetchTarget(reading_task_);
+  Prefetch<128>(link_.to);
+  Prefetch<128>(bytes_.data());
+  Prefetch<sizeof(Pipe)>(&reverse());  // For the answer.
+  Scheduler& scheduler = wires_.scheduler;
   const Duration now = scheduler.now();
-  if (!link_.open()) {
+  if (!link_.open) {
     if (held_since_ < 0us) held_since_ = now;
     return;
   }
@@ -111,7 +122,12 @@ void Pipe::ShowReceived() {
 
 void Pipe::Consume(size_t count) {
   consumed_ += count;
-  if (connection_.tap_) connection_.tap_->OnConsume(direction_, count);
+  // An idle pipe holds no pooled buffer, so that busy ones share the few that are in the cache.
+  if (consumed_ == bytes_.size() && bytes_.capacity() <= Pool::kLargest) {
+    bytes_ = Buffer();
+    consumed_ = arrived_ = 0;
+  }
+  if (tap_) tap_->OnConsume(direction_, count);
   WakeWriterIfClear();
 }
 
@@ -120,7 +136,7 @@ bool Pipe::congested() const {
   if (reader_ != nullptr && reader_->reader_ != nullptr) {
     taken += std::min(reader_->wanted_, arrived_ - consumed_);
   }
-  return bytes_.size() - taken > connection_.wires_.options.window;
+  return bytes_.size() - taken > wires_.options.window;
 }
 
 void Pipe::WakeWriterIfClear() {
@@ -130,13 +146,13 @@ void Pipe::WakeWriterIfClear() {
 }
 
 void Pipe::Retransmit() {
-  if (arrival_.pending() || !link_.open()) return;
+  if (arrival_.pending() || !link_.open) return;
   if (held_since_ < 0us) {
     // A writer that faces a full window keeps probing it, and so learns that the reader is gone.
     if (reader_ == nullptr && !was_reset_ && congested()) Transmit(0, Ending::kNone);
     return;
   }
-  Scheduler& scheduler = connection_.wires_.scheduler;
+  Scheduler& scheduler = wires_.scheduler;
   if (writer_died_) {
     const bool resets = std::exchange(was_reset_, false);
     DropInFlight();
@@ -157,7 +173,7 @@ void Pipe::DropInFlight() {
   arrival_.Cancel();
 }
 
-Connection::Connection(Wires& wires, Link& out, Link& back, Random random,
+Connection::Connection(Wires& wires, const Link& out, const Link& back, Random random,
                        std::unique_ptr<StreamTap> tap)
     : wires_(wires),
       tap_(std::move(tap)),
@@ -166,7 +182,7 @@ Connection::Connection(Wires& wires, Link& out, Link& back, Random random,
   wires.connections.PushBack(*this);
 }
 
-Connection::Ends Connection::Open(Wires& wires, Link& out, Link& back, Address client,
+Connection::Ends Connection::Open(Wires& wires, const Link& out, const Link& back, Address client,
                                   Address server, Random random, std::unique_ptr<StreamTap> tap) {
   auto& [to_server, to_client] = (new Connection(wires, out, back, random, std::move(tap)))->pipes_;
   return {std::make_unique<VirtualStream>(to_client, to_server, server),
@@ -177,12 +193,12 @@ bool Connection::Involves(const Node& node) const {
   return pipes_[0].link_.from == &node || pipes_[0].link_.to == &node;
 }
 
-void Connection::Retransmit() {
-  for (Pipe& pipe : pipes_) pipe.Retransmit();
-}
-
-void Connection::Silence(const Node& node) {
-  for (Pipe& pipe : pipes_) pipe.writer_died_ |= pipe.link_.from == &node;
+void Connection::Refresh(const VirtualNetwork& network) {
+  for (Pipe& pipe : pipes_) {
+    pipe.link_ = network.LinkBetween(*pipe.link_.from, *pipe.link_.to);
+    pipe.writer_died_ |= !pipe.link_.from->powered();
+    pipe.Retransmit();
+  }
 }
 
 void Connection::Reset() {

@@ -2,9 +2,10 @@
 // the pipe, and become visible to the reader as their segments arrive.
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <array>
 #include <memory>
-#include <vector>
 
 #include "hotfire/sim/runtime/buffer.h"
 #include "hotfire/sim/runtime/network.h"
@@ -15,17 +16,17 @@
 namespace hotfire::sim {
 
 class Connection;
+class VirtualNetwork;
 class VirtualStream;
 
-// The way from one node to another, which all their connections share.
-struct Link : Pooled {
+// The way from one node to another as it is now. Each pipe keeps a copy, which faults refresh.
+struct Link {
   Node* from;
   Node* to;
-  bool cut = false;
+  bool open = true;  // Whether a packet that is sent now gets there.
   Chance loss;
   Duration extra_latency{0};
   uint64_t bytes_per_second = 0;
-  uint64_t attempts = 0;  // To connect. Each draws from a stream of its own.
 
   Duration DrawLatency(const NetworkOptions& options, Random& random) const {
     const Duration latency = random.Between(options.latency_min, options.latency_max);
@@ -33,8 +34,6 @@ struct Link : Pooled {
   }
   // The time that a packet spends in being lost and sent again.
   Duration DrawStall(Random& random) const;
-  // Whether a packet that is sent now gets there.
-  bool open() const;
 };
 
 // What connections need of the network that owns them.
@@ -49,7 +48,7 @@ class Pipe {
  public:
   enum class Ending : uint8_t { kNone, kClose, kReset };
 
-  Pipe(Connection& connection, Link& link, Direction direction, Random random);
+  Pipe(Connection& connection, const Link& link, Direction direction, Random random);
 
   void Send(std::string_view bytes);
   void End(Ending ending);
@@ -79,15 +78,18 @@ class Pipe {
   Pipe& reverse();
 
   Wakeup arrival_;
+  Wires& wires_;
+  StreamTap* tap_;
   Connection& connection_;
-  Link& link_;
+  Link link_;
   VirtualStream* writer_ = nullptr;  // Each is null once closed.
   VirtualStream* reader_ = nullptr;
+  const void* reading_task_ = nullptr;  // The last to wait. Only for prefetching.
   Random random_;
   Buffer bytes_;  // Consumed, then arrived, then in flight.
   size_t consumed_ = 0;
   size_t arrived_ = 0;
-  std::vector<Segment, PoolAllocator<Segment>> segments_;
+  absl::InlinedVector<Segment, 2, PoolAllocator<Segment>> segments_;
   size_t next_segment_ = 0;
   Duration held_since_{-1};
   Direction direction_;
@@ -103,12 +105,12 @@ class Connection : public ListNode, public Pooled {
     std::unique_ptr<VirtualStream> server;
   };
 
-  static Ends Open(Wires& wires, Link& out, Link& back, Address client, Address server,
+  static Ends Open(Wires& wires, const Link& out, const Link& back, Address client, Address server,
                    Random random, std::unique_ptr<StreamTap> tap);
 
   bool Involves(const Node& node) const;
-  void Retransmit();
-  void Silence(const Node& node);
+  // Catches up with a change to the network's faults or to a node's power.
+  void Refresh(const VirtualNetwork& network);
   // Fails both ends at once, as a middlebox that forgets the connection does.
   void Reset();
 
@@ -116,7 +118,8 @@ class Connection : public ListNode, public Pooled {
   friend class Pipe;
   friend class VirtualStream;
 
-  Connection(Wires& wires, Link& out, Link& back, Random random, std::unique_ptr<StreamTap> tap);
+  Connection(Wires& wires, const Link& out, const Link& back, Random random,
+             std::unique_ptr<StreamTap> tap);
 
   Wires& wires_;
   std::unique_ptr<StreamTap> tap_;

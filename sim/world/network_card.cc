@@ -74,9 +74,10 @@ Task<StatusOr<std::unique_ptr<Stream>>> NetworkCard::Connect(Address to, Duratio
     co_await host.SleepUntil(deadline);
     co_return absl::DeadlineExceededError("connect timed out");
   }
-  Link& out = network_.LinkBetween(node_, *server);
-  Link& back = network_.LinkBetween(*server, node_);
-  Random random = network_.random_.Fork(node_.name()).Fork(server->name()).Fork(++out.attempts);
+  const uint64_t attempt = ++attempts_[server->id()];
+  Random random = network_.random_.Fork(node_.name()).Fork(server->name()).Fork(attempt);
+  Link out = network_.LinkBetween(node_, *server);
+  Link back = network_.LinkBetween(*server, node_);
   Wires& wires = network_.wires_;
 
   // The handshake's first packet is sent again after 1 s, 2 s, 4 s and so on.
@@ -84,7 +85,9 @@ Task<StatusOr<std::unique_ptr<Stream>>> NetworkCard::Connect(Address to, Duratio
   for (Duration backoff = 1s;; backoff = std::min<Duration>(backoff * 2, 64s)) {
     co_await host.SleepUntil(std::min(next_try, deadline));
     if (next_try > deadline) co_return absl::DeadlineExceededError("connect timed out");
-    if (out.open() && back.open()) break;
+    out = network_.LinkBetween(node_, *server);
+    back = network_.LinkBetween(*server, node_);
+    if (out.open && back.open) break;
     next_try += backoff;
   }
 

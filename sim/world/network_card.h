@@ -1,6 +1,8 @@
 // One node's side of the simulated network: its ports, and the making of connections.
 #pragma once
 
+#include <absl/container/btree_map.h>
+
 #include <memory>
 
 #include "hotfire/sim/runtime/network.h"
@@ -27,6 +29,7 @@ class NetworkCard final : public Network {
   Node& node_;
   VirtualNetwork& network_;
   List<VirtualListener> listeners_;
+  absl::btree_map<uint32_t, uint64_t> attempts_;  // To connect, by node. Each has its own stream.
   uint16_t ports_picked_ = 0;
 };
 

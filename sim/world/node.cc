@@ -35,7 +35,7 @@ void Node::Start() {
     return;
   }
   Announce("start");
-  if (!std::exchange(powered_, true)) world_.network_.Retransmit();
+  if (!std::exchange(powered_, true)) world_.network_.Refresh();
   random_ = world_.Fork("process").Fork(name_).Fork(++starts_);
   stopping_.Reset();
   process_.Spawn(RunProcess());
@@ -81,7 +81,7 @@ void Node::Kill() {
 void Node::PowerOff() {
   End(Ending::kPowerLoss);
   powered_ = false;
-  world_.network_.Silence(*this);
+  world_.network_.Refresh();
 }
 
 std::vector<DiskDamage> Node::PowerLoss() {

@@ -12,7 +12,7 @@ LinkFaultId VirtualNetwork::Inject(LinkFault fault) {
   std::ranges::sort(fault.to, {}, &Node::id);
   const LinkFaultId id{++faults_injected_};
   faults_.emplace_back(id, std::move(fault));
-  ApplyFaults();
+  Refresh();
   return id;
 }
 
@@ -35,13 +35,13 @@ LinkFaultId VirtualNetwork::SlowLink(Node& one, Node& other, Duration extra_late
 void VirtualNetwork::Heal(LinkFaultId id) {
   wires_.scheduler.Record(0, EventKind::kFault, HashName("heal"));
   std::erase_if(faults_, [&](const auto& entry) { return entry.first == id; });
-  ApplyFaults();
+  Refresh();
 }
 
 void VirtualNetwork::HealAll() {
   wires_.scheduler.Record(0, EventKind::kFault, HashName("heal-all"));
   faults_.clear();
-  ApplyFaults();
+  Refresh();
 }
 
 void VirtualNetwork::ResetConnections(Node& node) {
@@ -56,48 +56,31 @@ Node* VirtualNetwork::Find(uint32_t ip) const {
   return index < nodes_.size() ? nodes_[index] : nullptr;
 }
 
-Link& VirtualNetwork::LinkBetween(Node& from, Node& to) {
-  std::unique_ptr<Link>& link = links_[{from.id(), to.id()}];
-  if (!link) {
-    link = std::make_unique<Link>(Link{.from = &from, .to = &to});
-    ApplyFaults(*link);
-  }
-  return *link;
-}
-
-void VirtualNetwork::ApplyFaults(Link& link) const {
-  link.cut = false;
-  link.loss = {};
-  link.extra_latency = Duration(0);
-  link.bytes_per_second = wires_.options.bytes_per_second;
-  if (link.from == link.to) return;
+Link VirtualNetwork::LinkBetween(Node& from, Node& to) const {
+  Link link{.from = &from,
+            .to = &to,
+            .open = to.powered(),
+            .bytes_per_second = wires_.options.bytes_per_second};
+  if (&from == &to) return link;
   for (const auto& entry : faults_) {
     const LinkFault& fault = entry.second;
-    const auto leads = [&](const Node* from, const Node* to) {
-      return std::ranges::binary_search(fault.from, from->id(), {}, &Node::id) &&
-             (fault.to_all || std::ranges::binary_search(fault.to, to->id(), {}, &Node::id));
+    const auto leads = [&](const Node& one, const Node& other) {
+      return std::ranges::binary_search(fault.from, one.id(), {}, &Node::id) &&
+             (fault.to_all || std::ranges::binary_search(fault.to, other.id(), {}, &Node::id));
     };
-    if (!leads(link.from, link.to) && (fault.one_way || !leads(link.to, link.from))) continue;
-    link.cut |= fault.cut;
+    if (!leads(from, to) && (fault.one_way || !leads(to, from))) continue;
+    link.open &= !fault.cut;
     link.loss = std::max(link.loss, fault.loss);
     link.extra_latency += fault.extra_latency;
     if (fault.bytes_per_second > 0) {
       link.bytes_per_second = std::min(link.bytes_per_second, fault.bytes_per_second);
     }
   }
+  return link;
 }
 
-void VirtualNetwork::ApplyFaults() {
-  for (const auto& [ends, link] : links_) ApplyFaults(*link);
-  Retransmit();
-}
-
-void VirtualNetwork::Silence(const Node& node) {
-  wires_.connections.ForEach([&](Connection& connection) { connection.Silence(node); });
-}
-
-void VirtualNetwork::Retransmit() {
-  wires_.connections.ForEach([](Connection& connection) { connection.Retransmit(); });
+void VirtualNetwork::Refresh() {
+  wires_.connections.ForEach([&](Connection& connection) { connection.Refresh(*this); });
 }
 
 }  // namespace hotfire::sim

@@ -2,9 +2,6 @@
 // up, as TCP's retransmission does; it never loses some and delivers later ones.
 #pragma once
 
-#include <absl/container/btree_map.h>
-
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -49,22 +46,18 @@ class VirtualNetwork {
   void SetTap(TapFactory factory) { tap_factory_ = std::move(factory); }
 
  private:
+  friend class Connection;
   friend class NetworkCard;
   friend class Node;
   friend class World;
 
   Node* Find(uint32_t ip) const;
-  Link& LinkBetween(Node& from, Node& to);
-  void ApplyFaults(Link& link) const;
-  void ApplyFaults();
-  void Retransmit();
-  // The node has lost power, and with it what it had yet to send again.
-  void Silence(const Node& node);
+  Link LinkBetween(Node& from, Node& to) const;
+  void Refresh();
 
   Wires wires_;
   Random random_;
   Nodes nodes_;  // By id, less one.
-  absl::btree_map<std::pair<uint32_t, uint32_t>, std::unique_ptr<Link>> links_;
   std::vector<std::pair<LinkFaultId, LinkFault>> faults_;
   uint64_t faults_injected_ = 0;
   TapFactory tap_factory_;

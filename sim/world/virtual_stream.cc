@@ -27,6 +27,11 @@ void VirtualStream::Close() {
   Detach(Pipe::Ending::kClose);
 }
 
+void VirtualStream::OnReaderWaiting() {
+  in_->reading_task_ = reader_->target();
+  in_->WakeWriterIfClear();
+}
+
 void VirtualStream::Fail(const Status& failure) {
   read_failure_.Update(failure);
   write_failure_.Update(failure);

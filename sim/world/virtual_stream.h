@@ -23,7 +23,7 @@ class VirtualStream final : public Stream, public Pooled {
   friend class Connection;
   friend class Pipe;
 
-  void OnReaderWaiting() override { in_->WakeWriterIfClear(); }
+  void OnReaderWaiting() override;
   bool congested() const override { return out_->congested(); }
   void Fail(const Status& failure);
 
