@@ -1,0 +1,129 @@
+#include "hotfire/reports/json.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "hotfire/reports/text.h"
+
+namespace hotfire::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+
+// A file name, or a crashing run's output, need not be UTF-8.
+std::string Dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json HexOrNull(std::optional<uint64_t> digest) { return digest ? Json(Hex(*digest)) : Json(); }
+
+Json Describe(const Failure& failure) {
+  const Problem& first = failure.problems.at(0);
+  Json json;
+  json["seed"] = failure.seed;
+  json["invariant"] = first.invariant;
+  json["repro"] = failure.repro;
+  json["what"] = first.what;
+  json["cause"] = first.cause;
+  json["digest"] = HexOrNull(failure.digest);
+  json["replay"] = ShellCommand(failure.replay);
+  for (const Problem& problem : failure.problems) {
+    Json& entry = json["violations"].emplace_back();
+    entry["invariant"] = problem.invariant;
+    entry["what"] = problem.what;
+    entry["cause"] = problem.cause;
+    entry["count"] = problem.count;
+  }
+  if (!failure.output.empty()) json["output"] = failure.output;
+  return json;
+}
+
+Json HitsOf(const ScenarioReport& scenario, sim::SiteKind kind) {
+  Json json = Json::object();
+  for (const SiteHits& site : scenario.sites) {
+    if (site.kind == kind) json[std::string(site.name)] = site.hits;
+  }
+  return json;
+}
+
+Json UnmetExpectationsOf(const ScenarioReport& scenario) {
+  Json json = Json::array();
+  for (const Expectation& expectation : scenario.expectations) {
+    if (expectation.met || !scenario.judges_expectations) continue;
+    Json& entry = json.emplace_back();
+    entry["quantity"] = expectation.quantity;
+    entry["expected"] = expectation.bound;
+    entry["mean"] = expectation.mean;
+  }
+  return json;
+}
+
+Json Describe(const ScenarioReport& scenario) {
+  Json json;
+  json["name"] = scenario.name;
+  json["runs"] = scenario.runs;
+  json["failed"] = scenario.failures.size();
+  json["digest"] = Hex(scenario.digest);
+  json["simulated_seconds"] = scenario.simulated_seconds;
+  json["cpu_seconds"] = scenario.cpu_seconds;
+  json["events"] = scenario.events;
+  for (const auto& [name, member] : model::kCountFields) {
+    json["counts"][std::string(name)] = scenario.counts.*member;
+  }
+  json["failures"] = Json::array();
+  for (const Failure& failure : scenario.failures) json["failures"].push_back(Describe(failure));
+  json["first_seed"] = scenario.first_seed;
+  json["repeated"] = scenario.repeated;
+  for (size_t excuse = 0; excuse < model::kExcuses.size(); ++excuse) {
+    json["excused"][std::string(model::kExcuses[excuse].name)] = scenario.excused[excuse];
+  }
+  json["probes"] = HitsOf(scenario, sim::SiteKind::kProbe);
+  json["fault_points"] = HitsOf(scenario, sim::SiteKind::kFaultPoint);
+  json["expectations_checked"] = scenario.judges_expectations;
+  json["unmet_expectations"] = UnmetExpectationsOf(scenario);
+  json["unfired_steps"] = Json::array();
+  for (const auto& [number, what, runs] : scenario.unfired_steps) {
+    json["unfired_steps"].push_back({{"step", number}, {"what", what}, {"runs", runs}});
+  }
+  json["notes"] = scenario.notes;
+  if (scenario.repro_digest) {
+    json["repro_digest"] = Hex(*scenario.repro_digest);
+    json["digest_matches"] = *scenario.repro_digest == scenario.digest;
+  }
+  if (scenario.stopped_at) json["stopped_at"] = sim::ToString(*scenario.stopped_at);
+  return json;
+}
+
+}  // namespace
+
+std::string ToJson(const Report& report) {
+  Json json;
+  json["format"] = kFormat;
+  json["finished"] = report.finished;
+  json["passed"] = report.Passed();
+  json["scenarios"] = Json::array();
+  for (const ScenarioReport& scenario : report.scenarios) {
+    json["scenarios"].push_back(Describe(scenario));
+  }
+  return Dump(json);
+}
+
+std::string ToJson(std::span<const Glossary> glossaries) {
+  Json json;
+  json["format"] = kFormat;
+  for (const Glossary& glossary : glossaries) {
+    std::string key = glossary.name;
+    std::ranges::replace(key, '-', '_');
+    json[key] = Json::array();
+    for (const auto& [name, meaning] : glossary.entries) {
+      Json& entry = json[key].emplace_back();
+      entry["name"] = name;
+      entry["about"] = meaning;
+    }
+  }
+  return Dump(json);
+}
+
+}  // namespace hotfire::reports

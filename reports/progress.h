@@ -1,0 +1,41 @@
+// How far a sweep has come: one line that redraws on a terminal, and else a line now and then.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <optional>
+#include <string>
+
+#include "hotfire/sim/runtime/time.h"
+
+namespace hotfire::reports {
+
+// Where a sweep will end: at whichever comes first.
+struct Goal {
+  std::optional<uint64_t> seeds;
+  std::optional<sim::Duration> time;
+};
+
+class Progress {
+ public:
+  Progress(std::FILE* stream, std::string_view name, Goal goal);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();  // Clears a terminal's line.
+
+  // Writes only if it is time to, so it may be called often.
+  void Update(uint64_t runs, uint64_t failed, sim::Duration elapsed);
+
+ private:
+  std::string Line(uint64_t runs, uint64_t failed, sim::Duration elapsed) const;
+  void Redraw(std::string line);
+
+  std::FILE* stream_;
+  bool terminal_;
+  std::string name_;
+  Goal goal_;
+  sim::Duration due_{0};
+  size_t drawn_ = 0;  // Columns.
+};
+
+}  // namespace hotfire::reports

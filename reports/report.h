@@ -1,0 +1,104 @@
+// What a command found, as the writers take it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hotfire/model/verdict.h"
+#include "hotfire/sim/runtime/site.h"
+#include "hotfire/sim/runtime/time.h"
+
+namespace hotfire::reports {
+
+struct Problem {
+  std::string invariant;  // Or how the run ended: crash, exception, hang or nondeterminism.
+  std::string what;
+  std::string cause;  // Only an invariant's violation has one.
+  uint64_t count = 1;
+};
+
+struct Failure {
+  uint64_t seed = 0;
+  std::optional<uint64_t> digest;   // None if the run did not reach its end.
+  std::vector<Problem> problems;    // At least one.
+  std::string output;               // What a run that did not reach its end printed last.
+  std::string repro;                // A path. Empty if the file could not be written.
+  std::vector<std::string> replay;  // A command and its arguments.
+};
+
+struct SiteHits {
+  std::string_view name;
+  sim::SiteKind kind;
+  uint64_t hits = 0;
+};
+
+struct Expectation {
+  std::string quantity;
+  std::string bound;  // ">1000"
+  double mean = 0;
+  bool met = false;
+};
+
+// A step whose fault point was not reached in some of the runs.
+struct UnfiredStep {
+  uint64_t number = 0;  // In the scenario's list, from 1.
+  std::string what;     // "kill when store.appended"
+  uint64_t runs = 0;
+};
+
+struct ScenarioReport {
+  bool Failed() const {
+    return !failures.empty() ||
+           (judges_expectations && !std::ranges::all_of(expectations, &Expectation::met));
+  }
+
+  std::string name;
+  uint64_t first_seed = 0;
+  uint64_t runs = 0;
+  uint64_t repeated = 0;  // Runs that were made twice, to check determinism.
+  uint64_t digest = 0;
+  bool finished = true;
+  std::optional<sim::Duration> stopped_at;  // A replay that ended there, and so was not judged.
+  std::optional<uint64_t> repro_digest;     // What its repro file says that `digest` should be.
+
+  // Totals over the runs.
+  double simulated_seconds = 0;
+  double cpu_seconds = 0;
+  uint64_t events = 0;
+  model::Counts counts;
+  std::array<uint64_t, model::kExcuses.size()> excused{};
+  std::vector<SiteHits> sites;  // In name order.
+
+  std::vector<Failure> failures;     // In seed order.
+  bool judges_expectations = false;  // One seed or one shard is too small a sample.
+  std::vector<Expectation> expectations;
+  std::vector<UnfiredStep> unfired_steps;
+  std::vector<std::string> notes;
+};
+
+struct Report {
+  bool Passed() const {
+    return finished && std::ranges::none_of(scenarios, &ScenarioReport::Failed);
+  }
+
+  bool finished = false;
+  std::vector<ScenarioReport> scenarios;
+};
+
+// One part of what `hotfire list` shows.
+struct Glossary {
+  struct Entry {
+    std::string name;
+    std::string meaning;
+  };
+
+  std::string name;  // "fault-points"
+  std::vector<Entry> entries;
+};
+
+}  // namespace hotfire::reports

@@ -1,0 +1,17 @@
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/scenarios/cluster/CMakeLists.txt)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+
+# All of the program but RunPlan, so that a test can link one that misbehaves.
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(hotfire_cli OBJECT ${sources})
+target_compile_options(hotfire_cli PRIVATE ${HOTFIRE_WARNINGS})
+target_compile_definitions(hotfire_cli PRIVATE HOTFIRE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hotfire_cli
+  PUBLIC hotfire::plan hotfire::reports hotfire::search PRIVATE CLI11::CLI11)
+
+add_executable(hotfire)
+set_target_properties(hotfire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(hotfire PRIVATE hotfire_cli hotfire::cluster)

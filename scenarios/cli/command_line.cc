@@ -1,0 +1,188 @@
+// The grammar of the command line, and its help.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "hotfire/scenarios/cli/commands.h"
+#include "hotfire/scenarios/cli/console.h"
+#include "hotfire/scenarios/plan/nearest.h"
+#include "hotfire/scenarios/plan/units.h"
+
+namespace hotfire::cli {
+namespace {
+
+using scenarios::ParseCount;
+using scenarios::ParseDuration;
+
+constexpr const char* kAbout =
+    "Runs a RocketMQ-compatible cluster on a virtual clock, network and disk, injects faults, and\n"
+    "checks what became of every message. The same scenario and seed always give the same run.\n";
+
+constexpr const char* kFooter = R"(Examples:
+  hotfire run broker-crash                        100 seeds of a library scenario
+  hotfire run power-loss --require no-loss        with no excuse for a lost message
+  hotfire run my.yaml --for 10m --set flushDiskType=SYNC_FLUSH
+  hotfire replay power-loss --seed 7 --trace      one run, with its log
+
+Exit status: 0 all held; 1 a violation or an unmet expect; 2 bad input; 3 could not finish.)";
+
+sim::StatusOr<uint64_t> ParseSeeds(std::string_view text) {
+  sim::StatusOr<uint64_t> seeds = ParseCount(text);
+  if (seeds.ok() && *seeds == 0) return absl::InvalidArgumentError("it must be at least 1");
+  return seeds;
+}
+
+sim::StatusOr<unsigned> ParseJobs(std::string_view text) {
+  constexpr unsigned kMost = sim::SweepOptions::kMostJobs;
+  const sim::StatusOr<uint64_t> jobs = ParseCount(text);
+  if (jobs.ok() && *jobs >= 1 && *jobs <= kMost) return static_cast<unsigned>(*jobs);
+  return absl::InvalidArgumentError(fmt::format("'{}' is not a number from 1 to {}", text, kMost));
+}
+
+sim::StatusOr<sim::Duration> ParseTimeLimit(std::string_view text) {
+  sim::StatusOr<sim::Duration> time = ParseDuration(text);
+  if (time.ok() && time->count() == 0) return absl::InvalidArgumentError("it must be more than 0");
+  return time;
+}
+
+sim::StatusOr<sim::Shard> ParseShard(std::string_view text) {
+  if (const size_t slash = text.find('/'); slash != std::string_view::npos) {
+    const sim::StatusOr<uint64_t> number = ParseCount(text.substr(0, slash));
+    const sim::StatusOr<uint64_t> count = ParseCount(text.substr(slash + 1));
+    if (number.ok() && count.ok() && *number >= 1 && *number <= *count) {
+      return sim::Shard{*number, *count};
+    }
+  }
+  return absl::InvalidArgumentError(
+      fmt::format("'{}' is not I/N with I from 1 to N, such as 1/4", text));
+}
+
+sim::StatusOr<std::string> ParseFolder(std::string_view text) {
+  if (text.empty()) return absl::InvalidArgumentError("the folder's name is empty");
+  return std::string(text);
+}
+
+// Values are read as scenario files read them, and not by CLI11, which takes 010 for 8.
+template <typename Value>
+void AddOption(CLI::App& command, const std::string& name, const char* value_name,
+               std::optional<Value>& value, sim::StatusOr<Value> (*parse)(std::string_view),
+               const std::string& help) {
+  const auto take = [&value, parse, name](const std::string& text) {
+    sim::StatusOr<Value> parsed = parse(text);
+    if (!parsed.ok()) throw CLI::ValidationError(name, std::string(parsed.status().message()));
+    value = *std::move(parsed);
+  };
+  command.add_option_function<std::string>(name, take, help)->type_name(value_name);
+}
+
+void AddSharedOptions(CLI::App& command, Arguments& arguments) {
+  command.add_option("--set", arguments.settings, "Override a broker setting; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command
+      .add_option("--require", arguments.requirements,
+                  "Accept no excuse for this invariant; may be repeated")
+      ->type_name("INVARIANT")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  AddOption(command, "--out", "DIR", arguments.out, ParseFolder,
+            "Where repro files and summary.json go (default: hotfire-out)");
+  command.add_flag("--json", arguments.json, "Print the summary as JSON, alone on standard output");
+}
+
+CLI::App* AddRun(CLI::App& app, Arguments& arguments) {
+  CLI::App& run = *app.add_subcommand("run", "Run scenarios under many seeds");
+  run.add_option("SCENARIO", arguments.scenarios,
+                 "A file, a folder of them, or a name from 'hotfire list scenarios'")
+      ->type_name("")
+      ->required();
+  AddOption(run, "--seed", "N", arguments.seed, ParseCount,
+            "The first seed (default: 1); alone, the only one");
+  AddOption(run, "--seeds", "COUNT", arguments.seeds, ParseSeeds, "How many seeds (default: 100)");
+  AddOption(run, "--for", "TIME", arguments.time, ParseTimeLimit,
+            "Start seeds for this much real time in all, such as 10m");
+  AddOption(run, "--jobs", "N", arguments.jobs, ParseJobs,
+            "Worker processes (default: one for each core)");
+  AddOption(run, "--shard", "I/N", arguments.shard, ParseShard,
+            "Only every Nth seed, starting with the Ith; I counts from 1");
+  AddSharedOptions(run, arguments);
+  return &run;
+}
+
+CLI::App* AddReplay(CLI::App& app, Arguments& arguments) {
+  CLI::App& replay =
+      *app.add_subcommand("replay", "Run one seed in this process, where a debugger can follow it");
+  replay.add_option("REPRO", arguments.scenarios, "A repro file, or a scenario with --seed")
+      ->type_name("")
+      ->required();
+  AddOption(replay, "--seed", "N", arguments.seed, ParseCount, "Which seed of a scenario");
+  AddOption(replay, "--until", "TIME", arguments.until, ParseDuration,
+            "Stop at this simulated time, without judging the run");
+  replay.add_flag("--trace", arguments.trace, "Print what each node logs, with the simulated time");
+  AddSharedOptions(replay, arguments);
+  return &replay;
+}
+
+void AddList(CLI::App& app, Arguments& arguments) {
+  CLI::App& list = *app.add_subcommand("list", "List the names that scenarios and options can use");
+  list.add_option("WHAT", arguments.subject,
+                  "Only scenarios, steps, fault-points, probes, invariants, excuses or settings")
+      ->type_name("");
+  list.add_flag("--json", arguments.json, "Print them as JSON");
+}
+
+// CLI11 says only that an argument was not expected, so this names the nearest that would be.
+std::string Explain(const CLI::App& app, const CLI::ParseError& error) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  const std::vector<std::string> strays = command.remaining();
+  if (strays.empty() || (&command != &app && !strays[0].starts_with('-'))) return error.what();
+  const bool option = strays[0].starts_with('-');
+  std::vector<std::string> known;
+  if (option) {
+    for (const CLI::Option* each : command.get_options()) {
+      if (each->nonpositional()) known.push_back(each->get_name());
+    }
+  } else {
+    for (const CLI::App* each : app.get_subcommands({})) known.push_back(each->get_name());
+  }
+  const std::string stray = strays[0].substr(0, strays[0].find('='));
+  return fmt::format(
+      "unknown {} '{}'{}", option ? "option" : "command", stray,
+      scenarios::Hint(stray, std::vector<std::string_view>(known.begin(), known.end())));
+}
+
+}  // namespace
+
+ExitStatus Dispatch(int argc, const char* const* argv) {
+  Arguments arguments{.program = argv[0]};
+  CLI::App app(kAbout, "hotfire");
+  app.set_version_flag("--version", "hotfire " HOTFIRE_VERSION);
+  app.footer(kFooter);
+  app.require_subcommand(0, 1);
+  const CLI::App* run = AddRun(app, arguments);
+  const CLI::App* replay = AddReplay(app, arguments);
+  AddList(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);  // Prints the help or the version.
+    return ExitStatus::kHeld;
+  } catch (const CLI::ParseError& error) {
+    Complain(Explain(app, error));
+    const std::string command =
+        app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
+    Print(stderr, fmt::format("See 'hotfire {}--help'.\n", command));
+    return ExitStatus::kBadInput;
+  }
+  if (app.get_subcommands().empty()) {
+    Print(stderr, app.help());
+    return ExitStatus::kBadInput;
+  }
+  if (run->parsed()) return Run(arguments);
+  return replay->parsed() ? Replay(arguments) : List(arguments);
+}
+
+}  // namespace hotfire::cli

@@ -1,0 +1,47 @@
+// The commands of the program `hotfire`, which docs/commands.md describes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hotfire/sim/runtime/time.h"
+#include "hotfire/sim/search/sweep.h"
+
+namespace hotfire::cli {
+
+enum class ExitStatus { kHeld = 0, kViolation = 1, kBadInput = 2, kUnfinished = 3 };
+
+// The command line, with an option empty unless it was given.
+struct Arguments {
+  std::string program;  // As it was called, for the replay command.
+  std::vector<std::string> scenarios;
+  std::vector<std::string> settings;
+  std::vector<std::string> requirements;
+  std::optional<uint64_t> seed;
+  std::optional<std::string> out;
+  bool json = false;
+
+  // Only for run.
+  std::optional<uint64_t> seeds;
+  std::optional<sim::Duration> time;
+  std::optional<unsigned> jobs;
+  std::optional<sim::Shard> shard;
+
+  // Only for replay.
+  std::optional<sim::Duration> until;
+  bool trace = false;
+
+  // Only for list.
+  std::string subject;
+};
+
+ExitStatus Run(const Arguments& arguments);
+ExitStatus Replay(const Arguments& arguments);
+ExitStatus List(const Arguments& arguments);
+
+// Reads the command line and carries it out.
+ExitStatus Dispatch(int argc, const char* const* argv);
+
+}  // namespace hotfire::cli

@@ -1,0 +1,32 @@
+// The folder of --out. A file appears there whole or not at all.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "hotfire/reports/report.h"
+#include "hotfire/scenarios/cli/commands.h"
+#include "hotfire/sim/runtime/status.h"
+
+namespace hotfire::cli {
+
+// Each call creates the folder if it is missing.
+class OutFolder {
+ public:
+  explicit OutFolder(const Arguments& arguments) : path_(arguments.out.value_or("hotfire-out")) {}
+
+  sim::Status WriteSummary(const reports::Report& report) const;
+
+  // Returns the file's path. No other content is ever replaced, and equal content is kept once.
+  sim::StatusOr<std::string> WriteRepro(std::string_view scenario, uint64_t seed,
+                                        std::string_view text) const;
+
+ private:
+  sim::Status Write(const std::filesystem::path& file, std::string_view text) const;
+
+  std::filesystem::path path_;
+};
+
+}  // namespace hotfire::cli
