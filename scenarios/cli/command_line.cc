@@ -62,6 +62,10 @@ sim::StatusOr<sim::Shard> ParseShard(std::string_view text) {
 
 sim::StatusOr<std::string> ParseFolder(std::string_view text) {
   if (text.empty()) return absl::InvalidArgumentError("the folder's name is empty");
+  if (text.starts_with('-')) {
+    return absl::InvalidArgumentError(
+        fmt::format("'{0}' looks like an option; for a folder of that name, write ./{0}", text));
+  }
   return std::string(text);
 }
 

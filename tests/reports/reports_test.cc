@@ -1,0 +1,130 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "hotfire/reports/json.h"
+#include "hotfire/reports/progress.h"
+#include "hotfire/reports/terminal.h"
+#include "hotfire/reports/text.h"
+
+namespace hotfire::reports {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+ScenarioReport Swept() { return {.name = "outage", .first_seed = 1, .runs = 20, .events = 5000}; }
+
+Failure Loss(uint64_t seed) {
+  return {.seed = seed,
+          .problems = {{"no-loss", "m" + std::to_string(seed) + " is gone", "a power loss", 3}},
+          .replay = {"hotfire", "replay", "my repro.yaml"}};
+}
+
+std::string Plain(const ScenarioReport& scenario) { return ToText(scenario, Colour::kOff); }
+
+TEST(Text, NumbersAndTimesRoundIntoTheNextUnit) {
+  EXPECT_EQ(Grouped(999), "999");
+  EXPECT_EQ(Grouped(1'002'030), "1,002,030");
+  EXPECT_EQ(RoughTime(0.012), "12ms");
+  EXPECT_EQ(RoughTime(0.9999), "1.0s");
+  EXPECT_EQ(RoughTime(59.99), "1m00s");
+  EXPECT_EQ(RoughTime(3599.9), "1h00m");
+}
+
+TEST(Text, ControlCharactersAreSpeltOutAndOtherTextIsKept) {
+  EXPECT_EQ(Printable("a\x1b[2J\n\u009b£订单"), "a\\x1b[2J\\x0a\\x9b£订单");
+}
+
+TEST(Text, ShellCommandQuotesOnlyWhatNeedsIt) {
+  const std::vector<std::string> words = {"./hotfire", "", "it's $HOME", "~x"};
+  EXPECT_EQ(ShellCommand(words), R"(./hotfire '' 'it'\''s $HOME' '~x')");
+}
+
+TEST(Terminal, SeedsThatFailAlikeShareOneExample) {
+  ScenarioReport scenario = Swept();
+  for (uint64_t seed = 1; seed <= 12; ++seed) scenario.failures.push_back(Loss(seed));
+  scenario.failures.push_back({.seed = 13, .problems = {{"crash", "here"}}, .output = "one\ntwo"});
+  scenario.failures.push_back({.seed = 14, .problems = {{"crash", "there"}}});
+  const std::string text = Plain(scenario);
+  EXPECT_THAT(text, StartsWith("FAIL outage: 14 of 20 seeds failed\n"));
+  EXPECT_THAT(text, HasSubstr(R"(
+  no-loss in 12 seeds: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and 2 more
+    seed 1      m1 is gone (and 2 more)
+    cause       a power loss
+    replay      hotfire replay 'my repro.yaml'
+
+  crash in seed 13
+    seed 13     here
+    output      one
+                two
+
+  crash in seed 14
+)"));
+}
+
+TEST(Terminal, PassShowsExcusesAndWhatNeverFired) {
+  ScenarioReport scenario = Swept();
+  scenario.excused[static_cast<size_t>(model::Excuse::kSendRetry)] = 1200;
+  scenario.sites = {{"seen", sim::SiteKind::kProbe, 4}, {"unseen", sim::SiteKind::kProbe, 0}};
+  scenario.unfired_steps = {{2, "kill when store.appended", 7}};
+  const std::string text = Plain(scenario);
+  EXPECT_THAT(text, StartsWith("PASS outage: 20 seeds passed\n"));
+  EXPECT_THAT(text, HasSubstr("send-retry 1,200: the producer sent it again\n"));
+  EXPECT_THAT(text, Not(HasSubstr("bit-flip")));
+  EXPECT_THAT(text, HasSubstr("1 of 2 never fired: unseen\n"));
+  EXPECT_THAT(text, HasSubstr("step 2 (kill when store.appended) never fired in 7 of 20 runs\n"));
+}
+
+TEST(Terminal, UnmetExpectationFailsOnlyWhereItIsJudged) {
+  ScenarioReport scenario = Swept();
+  scenario.expectations = {{"acked", ">1000", 12.5, false}};
+  EXPECT_THAT(Plain(scenario), StartsWith("PASS"));
+  EXPECT_THAT(Plain(scenario), HasSubstr("not checked"));
+  scenario.judges_expectations = true;
+  EXPECT_THAT(Plain(scenario), StartsWith("FAIL"));
+  EXPECT_THAT(Plain(scenario), HasSubstr("acked >1000; the mean is 12.5\n"));
+}
+
+TEST(Terminal, ConclusionNamesWhatFailedAndNeverPassesAnUnfinishedReport) {
+  Report report{.finished = false, .scenarios = {Swept(), Swept()}};
+  EXPECT_EQ(Conclusion(report, Colour::kOff), "STOPPED unfinished\n");
+  report.finished = true;
+  EXPECT_EQ(Conclusion(report, Colour::kOff), "PASS all 2 scenarios\n");
+  report.scenarios[1].failures = {Loss(1)};
+  EXPECT_EQ(Conclusion(report, Colour::kOn), "\x1b[1;31mFAIL\x1b[0m 1 of 2 scenarios: outage\n");
+}
+
+TEST(Json, KeepsWholeSeedsAndDigestsAndMendsBadText) {
+  Report report{.finished = true, .scenarios = {Swept()}};
+  report.scenarios[0].name = "a\"\xff";
+  report.scenarios[0].digest = 0xabc;
+  report.scenarios[0].failures = {Loss(UINT64_MAX)};
+  const std::string json = ToJson(report);
+  EXPECT_THAT(json, HasSubstr("\"name\": \"a\\\"\ufffd\""));
+  EXPECT_THAT(json, HasSubstr(R"("digest": "0000000000000abc")"));
+  EXPECT_THAT(json, HasSubstr(R"("seed": 18446744073709551615)"));
+  EXPECT_THAT(json, HasSubstr(R"("passed": false)"));
+}
+
+TEST(Progress, WritesFewLinesToALog) {
+  char* bytes = nullptr;
+  size_t size = 0;
+  std::FILE* log = open_memstream(&bytes, &size);
+  {
+    Progress progress(log, "outage", {.seeds = 1000});
+    for (uint64_t second = 0; second < 10; ++second) progress.Update(20 * second, 0, second * 1s);
+  }
+  std::fclose(log);
+  EXPECT_STREQ(bytes,
+               "outage: 0 of 1,000 seeds, 0 failed\n"
+               "outage: 100 of 1,000 seeds, 0 failed, 20/s, 45.0s left\n");
+  std::free(bytes);
+}
+
+}  // namespace
+}  // namespace hotfire::reports
