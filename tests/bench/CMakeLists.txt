@@ -1,0 +1,3 @@
+add_executable(hotfire_engine_bench engine_bench.cc)
+target_compile_options(hotfire_engine_bench PRIVATE ${HOTFIRE_WARNINGS})
+target_link_libraries(hotfire_engine_bench PRIVATE hotfire::world)
