@@ -207,8 +207,9 @@ Plan PlanFor(const Scenario& scenario, uint64_t seed) {
   plan.seed = seed;
   if (scenario.chaos.empty()) return plan;
   const size_t room = std::min(limits::kChaosSteps, limits::kSteps - plan.steps.size());
-  for (auto& [at, step] : Chaos(plan, scenario.chaos).Draw(room))
+  for (auto& [at, step] : Chaos(plan, scenario.chaos).Draw(room)) {
     plan.steps.push_back(std::move(step));
+  }
   return plan;
 }
 

@@ -6,12 +6,12 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <optional>
 #include <sstream>
 
 #include "hotfire/scenarios/plan/limits.h"
+#include "hotfire/scenarios/plan/slips.h"
 #include "hotfire/scenarios/plan/text.h"
 #include "hotfire/scenarios/plan/units.h"
 
@@ -173,21 +173,12 @@ class Builder final : public YAML::EventHandler {
   uint64_t text_bytes_ = 0;
 };
 
-struct Slip {
-  std::string_view typed;
-  std::string_view advice;
-};
-
-constexpr auto kSlips = std::to_array<Slip>({
-    {"\uff1a", "has a full-width colon, where YAML needs ': '"},
-    {"\uff0c", "has a full-width comma, where YAML needs ','"},
-    {"\u00a0", "has a no-break space, where YAML needs a plain one"},
-    {"\u3000", "has a full-width space, where YAML needs a plain one"},
-    {"\u201c", "has curly quotes, where YAML needs straight ones"},
-    {"\u2018", "has curly quotes, where YAML needs straight ones"},
-    {"\u2013", "has a long dash, where YAML needs '-'"},
-    {": >", "has a bare '>'; put a comparison in quotes, as in \">1000\""},
-});
+// yaml-cpp takes a quote that is never closed for a string to the end of the file, unless the file
+// ends in the middle of a line. The NUL is for UTF-16.
+std::string_view WithoutFinalLineBreaks(std::string_view yaml) {
+  const size_t last = yaml.find_last_not_of(std::string_view(" \t\r\n\0", 5));
+  return yaml.substr(0, yaml.find_first_of("\r\n", last + 1));
+}
 
 }  // namespace
 
@@ -201,31 +192,21 @@ Value ReadDocument(std::string_view yaml) {
   if (yaml.size() > limits::kFileBytes) {
     throw Mistake{1, "the file is larger than the limit of " + FormatBytes(limits::kFileBytes)};
   }
-  std::istringstream stream{std::string(yaml)};
+  std::istringstream stream{std::string(WithoutFinalLineBreaks(yaml))};
   Builder builder;
   try {
     for (YAML::Parser parser(stream); parser.HandleNextDocument(builder);) {
     }
   } catch (const YAML::Exception& error) {
+    const int line = LineOf(error.mark);
     // Some of its messages end in a byte of the file.
     const std::string quoted = Quote(error.msg);
-    throw Mistake{LineOf(error.mark), "not valid YAML: " + quoted.substr(1, quoted.size() - 2)};
+    const std::string cause = error.msg == YAML::ErrorMsg::EOF_IN_SCALAR
+                                  ? "the file ends inside quotes"
+                                  : quoted.substr(1, quoted.size() - 2);
+    throw Mistake{line, "not valid YAML: " + cause + EarlierSlip(yaml, line)};
   }
   return builder.TakeRoot();
-}
-
-std::string TypingHint(std::string_view yaml, int line) {
-  for (; line > 1 && !yaml.empty(); --line) {
-    yaml.remove_prefix(std::min(yaml.find('\n'), yaml.size() - 1) + 1);
-  }
-  const std::string_view text = yaml.substr(0, yaml.find_first_of("#\n"));
-  if (text.find('\t') < text.find_first_not_of(" \t")) {
-    return " (this line is indented with a tab, where YAML needs spaces)";
-  }
-  for (const Slip& slip : kSlips) {
-    if (text.find(slip.typed) < text.size()) return fmt::format(" (this line {})", slip.advice);
-  }
-  return "";
 }
 
 }  // namespace hotfire::scenarios

@@ -30,8 +30,4 @@ struct Value {
 // Throws a Mistake for bad syntax, a duplicate key, a second document or a file past the limits.
 Value ReadDocument(std::string_view yaml);
 
-// The end of an error message, if that line has a slip of typing that YAML reads in a surprising
-// way: a tab, a full-width colon and the like.
-std::string TypingHint(std::string_view yaml, int line);
-
 }  // namespace hotfire::scenarios

@@ -61,14 +61,27 @@ void RefuseUnsupported(const Value& value, std::string_view what) {
   value.Refuse(fmt::format("{} is not supported in this version", what));
 }
 
+std::string KeyHint(const Value& entry, std::span<const std::string_view> keys) {
+  if (entry.key.find(':') != std::string::npos) return "; put a space after the colon";
+  if (entry.kind == Kind::kEmpty && entry.key.find_first_of("0123456789") == 0) {
+    return "; inside {} a comma ends a value, so write numbers as 1000 or 1.5";
+  }
+  return Hint(entry.key, keys);
+}
+
+void RefuseMisplaced(const Value& map, std::span<const std::string_view> keys,
+                     std::string_view home) {
+  for (const Value& entry : EntriesOf(map)) {
+    if (std::ranges::count(keys, entry.key) == 0) continue;
+    entry.Refuse(fmt::format("the key {} belongs under '{}'", Quote(entry.key), home));
+  }
+}
+
 Fields::Fields(const Value& map, std::string_view where, std::span<const std::string_view> keys)
     : map_(map) {
   for (const Value& entry : EntriesOf(map)) {
     if (std::ranges::count(keys, entry.key) > 0) continue;
-    const bool run_together = entry.key.find(':') != std::string::npos;
-    entry.Refuse(
-        fmt::format("unknown key {} {}{}", Quote(entry.key), where,
-                    run_together ? "; put a space after the colon" : Hint(entry.key, keys)));
+    entry.Refuse(fmt::format("unknown key {} {}{}", Quote(entry.key), where, KeyHint(entry, keys)));
   }
 }
 

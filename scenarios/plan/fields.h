@@ -34,6 +34,13 @@ Result Parsed(const Value& value, sim::StatusOr<Result> (*parse)(std::string_vie
 // For what the format names but this version cannot run.
 [[noreturn]] void RefuseUnsupported(const Value& value, std::string_view what);
 
+// The end of the message about an entry whose key is not among `keys`.
+std::string KeyHint(const Value& entry, std::span<const std::string_view> keys);
+
+// Refuses any of `keys` in `map`, since they belong one level down, under the key `home`.
+void RefuseMisplaced(const Value& map, std::span<const std::string_view> keys,
+                     std::string_view home);
+
 // A map with a fixed set of keys, each of which may be absent.
 class Fields {
  public:

@@ -19,8 +19,9 @@ void CheckQuantity(const Value& entry) {
   std::vector<std::string> quantities;
   quantities.reserve(model::kCountFields.size());
   for (const auto& count : model::kCountFields) quantities.emplace_back(count.name);
-  for (const auto& excuse : model::kExcuses)
+  for (const auto& excuse : model::kExcuses) {
     quantities.emplace_back("excused.").append(excuse.name);
+  }
   for (const std::string_view probe : SiteNames(sim::SiteKind::kProbe)) {
     quantities.emplace_back("probe.").append(probe);
   }

@@ -25,6 +25,8 @@ broker::Version VersionOf(const Value& value) {
   value.Refuse("rocketmq takes 4.9 or 5, not " + Quote(value.text));
 }
 
+bool MatchesEveryTag(const Value& filter) { return TextOf(filter).empty() || filter.text == "*"; }
+
 void ReadGroup(const Value& entry, const Fields& fields, const std::vector<TopicPlan>& topics,
                ClientGroupPlan& group) {
   group.name = entry.key;
@@ -42,6 +44,7 @@ void ReadGroup(const Value& entry, const Fields& fields, const std::vector<Topic
 }
 
 ProducerPlan ReadProducer(const Value& entry, const std::vector<TopicPlan>& topics) {
+  RefuseMisplaced(entry, broker::ClientSettings::Keys(), "client");
   const Fields fields(entry, "in a producer",
                       Words("topic count rate size client send batch tags keys delay delay-level "
                             "transaction members shares-client"));
@@ -61,6 +64,7 @@ ProducerPlan ReadProducer(const Value& entry, const std::vector<TopicPlan>& topi
 }
 
 ConsumerPlan ReadConsumer(const Value& entry, const std::vector<TopicPlan>& topics) {
+  RefuseMisplaced(entry, broker::ClientSettings::Keys(), "client");
   const Fields fields(entry, "in a consumer",
                       Words("topic count from takes client kind model orderly filter fails "
                             "max-retries members shares-client"));
@@ -73,7 +77,7 @@ ConsumerPlan ReadConsumer(const Value& entry, const std::vector<TopicPlan>& topi
   fields.OnlyFirstOf("kind", "push pull simple");
   fields.OnlyFirstOf("model", "clustering broadcasting");
   fields.Only("orderly", false, FlagOf);
-  fields.Only("filter", std::string("*"), TextOf);
+  fields.Only("filter", true, MatchesEveryTag);
   fields.Only("fails", Chance{}, ParseShare);
   fields.Only("max-retries", 16, CountOf);
   return consumer;
@@ -102,9 +106,8 @@ std::vector<Group> ReadGroups(const Value* section, const std::vector<TopicPlan>
 }  // namespace
 
 ClusterPlan ReadCluster(const Value& section) {
-  const Fields fields(
-      section, "in cluster",
-      Words("nameservers groups replicas disk rocketmq config controllers conf vary"));
+  RefuseMisplaced(section, broker::BrokerSettings::Keys(), "config");
+  const Fields fields(section, "in cluster", Words(kClusterKeys));
   ClusterPlan cluster;
   fields.Read("nameservers", cluster.nameservers, CountOf);
   fields.Read("groups", cluster.groups, CountOf);

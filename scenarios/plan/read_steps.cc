@@ -44,7 +44,7 @@ const StepInfo& ActionOf(const Value& item) {
   if (action != nullptr) return *action;
   for (const Value& entry : item.items) {
     if (IsOption(entry.key)) continue;
-    entry.Refuse("unknown step " + Quote(entry.key) + Hint(entry.key, NamesOf(kSteps)));
+    entry.Refuse("unknown step " + Quote(entry.key) + KeyHint(entry, NamesOf(kSteps)));
   }
   item.Refuse("this step does nothing; give it an action, as in {at: 10s, kill: broker-a-0}");
 }
@@ -110,6 +110,9 @@ Step ReadStep(const Value& item) {
   std::vector<std::string_view> keys = Words(kTriggerKeys);
   for (const std::string_view key : Words(info.keys)) keys.push_back(key);
   keys.push_back(info.name);
+  if (const Value* lasts = item.Find("for"); lasts != nullptr && !Takes(info.kind, "for")) {
+    lasts->Refuse(fmt::format("{} cannot be undone, so it takes no 'for'", info.name));
+  }
   const Fields fields(item, fmt::format("in the step {}", info.name), keys);
   Step step{.kind = info.kind};
   ReadOperand(*fields.Find(info.name), step);

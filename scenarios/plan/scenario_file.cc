@@ -15,6 +15,7 @@
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/nearest.h"
 #include "hotfire/scenarios/plan/sections.h"
+#include "hotfire/scenarios/plan/slips.h"
 #include "hotfire/scenarios/plan/text.h"
 #include "hotfire/scenarios/plan/units.h"
 #include "hotfire/scenarios/plan/validate.h"
@@ -86,6 +87,7 @@ Plan ReadPlan(const Value& root, const Fields& fields) {
 
 Scenario ReadScenario(const Value& root, std::string_view file_name) {
   CheckFormat(root);
+  RefuseMisplaced(root, Words(kClusterKeys), "cluster");
   const Fields fields(root, "at the top level",
                       Words("about cluster topics producers consumers duration steps chaos require "
                             "expect final-heal format scenario seed digest"));
@@ -155,7 +157,7 @@ sim::StatusOr<Scenario> ParseScenario(std::string_view yaml, std::string_view fi
   return ReadScenario(ReadDocument(yaml), file_name);
 } catch (const Mistake& mistake) {
   return absl::InvalidArgumentError(fmt::format("{}:{}: {}{}", file_name, mistake.line,
-                                                mistake.cause, TypingHint(yaml, mistake.line)));
+                                                mistake.cause, SlipOn(yaml, mistake.line)));
 }
 
 sim::StatusOr<std::vector<Scenario>> LoadScenarios(std::string_view argument) {

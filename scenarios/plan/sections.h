@@ -2,12 +2,16 @@
 // the parts make sense together is for FindFlaw.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "hotfire/scenarios/plan/document.h"
 #include "hotfire/scenarios/plan/plan.h"
 
 namespace hotfire::scenarios {
+
+inline constexpr std::string_view kClusterKeys =
+    "nameservers groups replicas disk rocketmq config controllers conf vary";
 
 ClusterPlan ReadCluster(const Value& section);
 std::vector<TopicPlan> ReadTopics(const Value& section);

@@ -198,8 +198,9 @@ class WorkloadChecker {
 
   void CheckSize(const ProducerPlan& producer) const {
     const Path path = {"producers", producer.name, "size"};
-    if (producer.size == 0)
+    if (producer.size == 0) {
       Refuse(path, "size must be at least 1B: RocketMQ refuses an empty body");
+    }
     const auto fit = [&](uint64_t bytes, std::string_view setting, uint64_t most) {
       if (bytes <= most) return;
       Refuse(path,

@@ -60,7 +60,8 @@ class StepChecker {
         break;
       case Operand::kBroker:
         if (KindOf(name, step.node) == NodeKind::kBroker) break;
-        Refuse(name, fmt::format("{} needs a broker, which {} is not", name, Quote(step.node)));
+        Refuse(name,
+               fmt::format("{} needs a broker: {} keeps nothing on disk", name, Quote(step.node)));
       case Operand::kLink:
         if (step.sides.size() != 2 || step.sides[0].size() != 1 || step.sides[1].size() != 1) {
           Refuse(name, fmt::format("{} takes two nodes, as in [broker-a-0, namesrv-0]", name));

@@ -6,6 +6,7 @@
 
 #include "hotfire/scenarios/plan/scenario_file.h"
 #include "hotfire/scenarios/plan/steps.h"
+#include "hotfire/scenarios/plan/text.h"
 #include "hotfire/scenarios/plan/units.h"
 #include "hotfire/sim/runtime/assert.h"
 
@@ -101,14 +102,20 @@ void WriteOperand(Emitter& out, const Step& step) {
 
 void WriteStep(Emitter& out, const Step& step) {
   out << Flow << BeginMap << "at" << sim::ToString(step.at);
-  if (!step.when.empty()) out << "when" << step.when << "nth" << step.nth;
-  if (!step.on.empty()) out << "on" << step.on;
+  if (!step.when.empty()) {
+    out << "when" << step.when << "nth" << step.nth;
+    if (!step.on.empty()) out << "on" << step.on;
+  }
   out << std::string(NameOf(step.kind));
   WriteOperand(out, step);
-  if (step.one_way) out << "one-way" << true;
+  if (Takes(step.kind, "one-way") && step.one_way) out << "one-way" << true;
   if (Takes(step.kind, "by")) out << "by" << sim::ToString(step.by);
-  if (step.drift_per_million != 0) out << "drift" << FormatPercent(step.drift_per_million);
-  if (step.bytes_per_second != 0) out << "bandwidth" << FormatBytes(step.bytes_per_second) + "/s";
+  if (Takes(step.kind, "drift") && step.drift_per_million != 0) {
+    out << "drift" << FormatPercent(step.drift_per_million);
+  }
+  if (Takes(step.kind, "bandwidth") && step.bytes_per_second != 0) {
+    out << "bandwidth" << FormatBytes(step.bytes_per_second) + "/s";
+  }
   if (Takes(step.kind, "rate")) out << "rate" << FormatPercent(step.share.per_million);
   if (Takes(step.kind, "to")) out << "to" << FormatPercent(step.share.per_million);
   if (Takes(step.kind, "count")) out << "count" << step.count;
@@ -121,7 +128,7 @@ void WriteStep(Emitter& out, const Step& step) {
 std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional<uint64_t> digest) {
   Emitter out;
   out << BeginMap << "format" << kScenarioFormat;
-  if (!scenario.name.empty()) out << "scenario" << YAML::DoubleQuoted << scenario.name;
+  if (!Trim(scenario.name).empty()) out << "scenario" << YAML::DoubleQuoted << scenario.name;
   if (!scenario.about.empty()) out << "about" << YAML::DoubleQuoted << scenario.about;
   out << "seed" << plan.seed;
   if (digest) out << "digest" << YAML::DoubleQuoted << fmt::format("{:016x}", *digest);
