@@ -1,0 +1,258 @@
+// Sound scenario files, and what each key of one becomes.
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "hotfire/scenarios/plan/steps.h"
+#include "hotfire/scenarios/plan/topology.h"
+#include "hotfire/scenarios/plan/units.h"
+#include "hotfire/tests/plan/samples.h"
+
+namespace hotfire::scenarios {
+namespace {
+
+using namespace std::chrono_literals;
+using enum StepKind;
+
+constexpr std::string_view kWhole = R"(# Every key, with a value that is not its default.
+about: 订单 in the café
+cluster:
+  nameservers: 3
+  groups: 2
+  replicas: 2
+  disk: 1.5GiB
+  rocketmq: 4.9
+  config:
+    flushDiskType: SYNC_FLUSH   # A comment.
+    syncFlushTimeout: 2500
+topics:
+  orders: {queues: 8}
+  refunds:
+producers:
+  shop: {topic: orders, count: 2, rate: 50/s, size: 1KiB, client: {sendMsgTimeout: 900}}
+consumers:
+  billing: {topic: refunds, count: 3, from: last, takes: 10ms, client: {pullBatchSize: 4}}
+duration: 90s
+steps:
+  - {at: 20s, kill: billing-2}
+chaos: [pause, kill]
+require: [no-loss, progress]
+expect: {acked: ">1000", lost: "=0", excused.send-retry: [">0.5", "<9"], probe.store.sampled: 2}
+)";
+
+std::string Replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result(text);
+  EXPECT_NE(result.find(from), std::string::npos) << from;
+  for (size_t at = 0; (at = result.find(from, at)) < result.size(); at += to.size()) {
+    result.replace(at, from.size(), to);
+  }
+  return result;
+}
+
+TEST(Read, EveryKey) {
+  const Scenario scenario = Read(kWhole);
+  const Plan expected{
+      .cluster = {3, 2, 2, uint64_t{1536} << 20, broker::Version::k4_9,
+                  Overrides{{"flushDiskType", "SYNC_FLUSH"}, {"syncFlushTimeout", "2500"}}},
+      .topics = {{"orders", 8}, {"refunds", 4}},
+      .producers = {{{"shop", "orders", 2, {{"sendMsgTimeout", "900"}}}, {50, 1s}, 1024}},
+      .consumers = {{{"billing", "refunds", 3, {{"pullBatchSize", "4"}}}, false, 10ms}},
+      .duration = 90s,
+      .steps = {{.kind = kKill, .at = 20s, .node = "billing-2"}},
+      .require = {model::Invariant::kNoLoss, model::Invariant::kProgress}};
+  EXPECT_EQ(scenario.plan, expected);
+  EXPECT_EQ(scenario.name, "sample");
+  EXPECT_EQ(scenario.about, "订单 in the café");
+  EXPECT_EQ(scenario.chaos, (std::vector{kKill, kPause}));
+  EXPECT_EQ(scenario.expect, (std::vector<Expectation>{{"acked", '>', 1000},
+                                                       {"lost", '=', 0},
+                                                       {"excused.send-retry", '>', 0.5},
+                                                       {"excused.send-retry", '<', 9},
+                                                       {"probe.store.sampled", '=', 2}}));
+  EXPECT_FALSE(scenario.is_repro);
+  EXPECT_EQ(MasterSettingsOf(scenario.plan).sync_flush_timeout, 2500ms);
+  EXPECT_EQ(ClientSettingsOf(scenario.plan, scenario.plan.consumers[0]).pull_batch_size, 4);
+}
+
+TEST(Read, TopicsAloneGiveAWholeCluster) {
+  const Plan expected{.cluster = {1, 1, 1, uint64_t{64} << 30, broker::Version::k5},
+                      .topics = {{"orders", 4}},
+                      .producers = {{{"orders-producer", "orders", 1}, {10, 1s}, 256}},
+                      .consumers = {{{"orders-consumer", "orders", 1}, true, 0s}},
+                      .duration = 60s};
+  for (const char* yaml :
+       {"topics: orders", "topics: [orders]", "topics: {orders: {}}", "topics:\n  orders:\n",
+        "topics:\n- orders: {queues: 4}", R"({"topics":{"orders":{"queues":4}}})",
+        "topics: orders\nabout:\ncluster:\nsteps:\nchaos:\nrequire:\nexpect:"}) {
+    EXPECT_EQ(Read(yaml).plan, expected) << yaml;
+  }
+  EXPECT_TRUE(Read(WithTopic("consumers: {}")).plan.consumers.empty());
+  EXPECT_EQ(Read(WithTopic("producers: {shop: }")).plan.producers.at(0).topic, "orders");
+}
+
+TEST(Read, UnsupportedFeaturesMayBeSwitchedOff) {
+  const Scenario spelt_out = Read(R"(
+cluster: {controllers: 0, vary: false, conf: []}
+topics: {orders: {type: normal}}
+producers:
+  shop: {send: sync, batch: 1, tags: [], keys: 0, delay: 0s, delay-level: 0, members: {},
+         shares-client: , client: {}}
+consumers:
+  billing: {kind: push, model: clustering, orderly: false, filter: "*", fails: 0%, max-retries: 16}
+  audit: {filter: ""}
+final-heal: all
+)");
+  EXPECT_EQ(spelt_out.plan,
+            Read(WithTopic("producers: {shop: }\nconsumers: {billing: , audit: }")).plan);
+}
+
+TEST(Read, EveryStep) {
+  const std::string broker = "broker-a-0";
+  const std::vector<std::vector<Target>> link = {{broker}, {"namesrv-0"}};
+  const std::vector<std::pair<std::string, Step>> cases = {
+      {"kill: broker-a.slave, for: 5s", {.kind = kKill, .lasts = 5s, .node = "broker-a.slave"}},
+      {"power-loss: broker-a.master", {.kind = kPowerLoss, .node = "broker-a.master"}},
+      {"stop: orders-consumer-0", {.kind = kStop, .node = "orders-consumer-0"}},
+      {"at: 1m, start: namesrv-0", {.kind = kStart, .at = 60s, .node = "namesrv-0"}},
+      {"pause: orders-producer-0", {.kind = kPause, .node = "orders-producer-0"}},
+      {"isolate: broker-a-1", {.kind = kIsolate, .node = "broker-a-1"}},
+      {"wipe-disk: broker-a-0", {.kind = kWipeDisk, .node = broker}},
+      {"slow-disk: broker-a-0", {.kind = kSlowDisk, .node = broker, .by = 1s}},
+      {"slow-disk: broker-a-0, by: 30ms", {.kind = kSlowDisk, .node = broker, .by = 30ms}},
+      {"disk-error: broker-a-0", {.kind = kDiskError, .node = broker, .share = {100'000}}},
+      {"disk-error: broker-a-0, rate: 0.5%", {.kind = kDiskError, .node = broker, .share = {5000}}},
+      {"flip-bit: broker-a-0", {.kind = kFlipBit, .node = broker}},
+      {"fill-disk: broker-a-0", {.kind = kFillDisk, .node = broker, .share = {1'000'000}}},
+      {"fill-disk: broker-a-0, to: 88%", {.kind = kFillDisk, .node = broker, .share = {880'000}}},
+      {"clock: broker-a-0", {.kind = kClock, .node = broker, .by = 1min}},
+      {"clock: broker-a-0, by: -5m", {.kind = kClock, .node = broker, .by = -5min}},
+      {"clock: broker-a-0, drift: -1%",
+       {.kind = kClock, .node = broker, .drift_per_million = -10'000}},
+      {"partition: [broker-a-0, namesrv-0]", {.kind = kPartition, .sides = link}},
+      {"partition: [[broker-a-0, broker-a-1], [namesrv-0]], one-way: true",
+       {.kind = kPartition, .sides = {{broker, "broker-a-1"}, {"namesrv-0"}}, .one_way = true}},
+      {"heal: all", {.kind = kHeal}},
+      {"slow-link: [broker-a-0, namesrv-0]", {.kind = kSlowLink, .sides = link, .by = 1s}},
+      {"slow-link: [broker-a-0, namesrv-0], by: 2s", {.kind = kSlowLink, .sides = link, .by = 2s}},
+      {"slow-link: [broker-a-0, namesrv-0], bandwidth: 4KiB/s",
+       {.kind = kSlowLink, .sides = link, .bytes_per_second = 4096}},
+      {"reset-connections: broker-a-0", {.kind = kResetConnections, .node = broker}},
+      {"lose-request: update-offset", {.kind = kLoseRequest, .request = "update-offset"}},
+      {"lose-reply: send, count: 3", {.kind = kLoseReply, .request = "send", .count = 3}},
+      {"when: store.sample, nth: 7, kill: broker-a-0",
+       {.kind = kKill, .when = "store.sample", .nth = 7, .node = broker}},
+      {"at: 3s, when: client.sample, on: orders-consumer-0, heal: all",
+       {.kind = kHeal, .at = 3s, .when = "client.sample", .on = "orders-consumer-0"}},
+  };
+  std::set<StepKind> kinds;
+  for (const auto& [text, step] : cases) {
+    const Plan plan = Read(WithTopic("cluster: {replicas: 2}\nsteps: [{" + text + "}]")).plan;
+    EXPECT_EQ(plan.steps, std::vector{step}) << text;
+    kinds.insert(step.kind);
+  }
+  EXPECT_EQ(kinds.size(), kSteps.size());
+}
+
+TEST(Read, ChaosAllIsEveryFault) {
+  const std::vector<StepKind> all = Read(WithTopic("chaos: all")).chaos;
+  EXPECT_EQ(all, Read(WithTopic("chaos: [kill, all]")).chaos);
+  for (const StepInfo& info : kSteps) {
+    EXPECT_EQ(std::ranges::count(all, info.kind), info.kind != kStart && info.kind != kHeal);
+  }
+}
+
+TEST(Read, FilesAsPeopleTypeAndSaveThem) {
+  const std::string clean(kWhole);
+  const std::vector<std::string> variants = {
+      Replaced(clean, "\n", "\r\n"),
+      Replaced(clean, "\n", "  \n\n"),
+      Replaced(clean, "\n  ", "\n      "),
+      "\xef\xbb\xbf" + clean,
+      "---\n" + clean + "...\n",
+      clean + "---\n",
+      clean.substr(0, clean.size() - 1),
+      Replaced(clean, "90s", "1m30s"),
+      Replaced(clean, "90s", "'1.5 Minutes'"),
+      Replaced(clean, "90s", "90\u00a0s"),
+      Replaced(clean, "1.5GiB", "1,536 MB"),
+      Replaced(clean, "4.9", "4.9.8"),
+      Replaced(clean, "last", "LAST"),
+      Replaced(clean, "no-loss", "NO_LOSS"),
+      Replaced(clean, "[pause, kill]", "\n- Kill\n- pause\n- kill"),
+      Replaced(clean, "\">1000\"", "'> 1,000'"),
+      Replaced(clean, "{at: 20s, kill: billing-2}", "kill: billing-2\n    at: 20s"),
+      Replaced(clean, "count: 2, rate: 50/s", "<<: {count: 2, rate: 1/s}, rate: 50 / sec"),
+      Replaced(Replaced(clean, "groups: 2", "groups: &two 2"), "count: 2", "count: *two"),
+  };
+  const Scenario expected = Read(clean);
+  for (const std::string& variant : variants) {
+    const Scenario read = Read(variant);
+    EXPECT_TRUE(read.plan == expected.plan && read.about == expected.about &&
+                read.chaos == expected.chaos && read.expect == expected.expect)
+        << variant;
+  }
+}
+
+TEST(Read, Utf16) {
+  std::string little = "\xff\xfe";
+  std::string big = "\xfe\xff";
+  for (const char16_t unit : std::u16string_view(u"topics: [a]\r\nabout: 订单…\r\n\r\n")) {
+    little += {static_cast<char>(unit), static_cast<char>(unit >> 8)};
+    big += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
+  }
+  EXPECT_EQ(Read(little).about, "订单…");
+  EXPECT_EQ(Read(big).about, "订单…");
+}
+
+TEST(Topology, NamesNodesAndRoles) {
+  const std::vector<PlannedNode> nodes =
+      NodesOf(Read(WithTopic("cluster: {replicas: 3}\nconsumers: {billing: {count: 2}}")).plan);
+  std::string names;
+  for (const PlannedNode& node : nodes) names += node.name + " ";
+  EXPECT_EQ(names,
+            "namesrv-0 broker-a-0 broker-a-1 broker-a-2 orders-producer-0 billing-0 billing-1 ");
+  EXPECT_EQ(Candidates(nodes, "broker-a.master"), std::vector<size_t>{1});
+  EXPECT_EQ(Candidates(nodes, "broker-a.slave"), (std::vector<size_t>{2, 3}));
+  EXPECT_TRUE(Candidates(nodes, "billing").empty());
+  EXPECT_EQ(BrokerGroupName(25), "broker-z");
+  EXPECT_EQ(BrokerGroupName(26), "broker-aa");
+}
+
+template <typename Result>
+void ExpectReadings(sim::StatusOr<Result> (*parse)(std::string_view),
+                    const std::vector<std::pair<std::string_view, Result>>& accepted,
+                    const std::vector<std::string_view>& refused) {
+  for (const auto& [text, value] : accepted) {
+    const sim::StatusOr<Result> read = parse(text);
+    EXPECT_TRUE(read.ok() && *read == value) << text;
+  }
+  for (const std::string_view text : refused) EXPECT_FALSE(parse(text).ok()) << text;
+}
+
+TEST(Units, Times) {
+  ExpectReadings(ParseDuration,
+                 {{"0", 0s}, {"7us", 7us}, {"0.25s", 250ms}, {"1h 1m", 61min}, {"4 days", 96h}},
+                 {"", "60", "-1s", "1,5s", "1m30", "30s1m", "1:30", "0.1us", "1e3s", "s", "1.2.3s",
+                  "106751992d", "99999999999999999999s"});
+  ExpectReadings(ParseSignedDuration, {{"-5m", -5min}, {"+5m", 5min}, {"\u22125m", -5min}},
+                 {"--5m", "-"});
+}
+
+TEST(Units, SizesAndRates) {
+  ExpectReadings(ParseBytes, {{"256", 256}, {"64MB", 64 << 20}, {"64 MiB", 64 << 20}, {".5k", 512}},
+                 {"", "-1", "1.5B", "1,5KB", "4 bits", "16777216TiB", "0x10"});
+  ExpectReadings(ParseBandwidth, {{"1MiB/s", 1 << 20}, {"1KB/10ms", 102'400}},
+                 {"1MiB", "100Mb/s", "1B/0s"});
+  ExpectReadings(ParseRate, {{"1/min", {1, 60s}}, {"3/10s", {3, 10s}}, {"2.5/s", {5, 2s}}},
+                 {"50", "50/", "/s", "50/0s", "-1/s", "50/week"});
+}
+
+TEST(Units, SharesAndCounts) {
+  ExpectReadings(ParseShare, {{"88 %", {880'000}}, {"0", {0}}, {"200ppm", {200}}},
+                 {"88", "0.88", "101%", "-1%", "0.00001%"});
+  ExpectReadings(ParseCount, {{"1_000", 1000}, {"1,000", 1000}, {"18446744073709551615", ~0ULL}},
+                 {"1.000", "1,00", "-1", "ten", "18446744073709551616"});
+}
+
+}  // namespace
+}  // namespace hotfire::scenarios
