@@ -1,6 +1,10 @@
 #include "hotfire/sim/runtime/disk.h"
 
+#include <fmt/format.h>
+
+#include "hotfire/sim/live/live.h"
 #include "hotfire/sim/runtime/task_group.h"
+#include "hotfire/sim/world/world.h"
 #include "hotfire/tests/sim/conformance/conformance.h"
 
 namespace hotfire::sim {
@@ -198,6 +202,75 @@ CONFORMANCE_TEST(Disk, CountsWrittenBytesAsUsed) {
   const DiskUsage usage = Must(co_await host.disk().Usage());
   EXPECT_GE(usage.used, 100'000U);
   EXPECT_LT(usage.used, usage.capacity);
+}
+
+// Two names at three depths, so that files and directories keep getting in each other's way.
+std::string DrawPath(Random& random) {
+  std::string path;
+  for (int64_t depth = random.Between(1, 3); depth > 0; --depth) {
+    path += random.Below(2) == 0 ? "/a" : "/b";
+  }
+  return path.substr(1);
+}
+
+// Makes one random call, and describes it and its answer.
+Task<std::string> CallAtRandom(Disk& disk, Random& random, std::unique_ptr<File>& file) {
+  const std::string path = DrawPath(random);
+  const std::string other = DrawPath(random);
+  const uint64_t offset = random.Below(10'000);
+  std::string bytes(random.Below(5'000), static_cast<char>(offset));
+  const auto tell = [&](std::string_view call, const Status& status, std::string_view answer = "") {
+    return fmt::format("{} ({}, {}, {}): {} {:x}", call, path, other, offset,
+                       absl::StatusCodeToString(status.code()), HashName(answer));
+  };
+  switch (const uint64_t call = random.Below(9)) {
+    case 0:
+    case 1: {
+      auto opened = co_await disk.Open(path, call == 0 ? kCreate : kExisting);
+      if (opened.ok()) file.swap(*opened);
+      co_return tell(call == 0 ? "create" : "open", opened.status());
+    }
+    case 2:
+      co_return tell("rename", co_await disk.Rename(path, other));
+    case 3:
+      co_return tell("remove", co_await disk.Remove(path));
+    case 4: {
+      const auto names = Must(co_await disk.List(std::string(DirectoryOf(path))));
+      co_return tell("list", {}, fmt::to_string(fmt::join(names, " ")));
+    }
+    case 5:
+      co_return tell("write", co_await file->Write(offset, bytes));
+    case 6:
+      co_return tell("resize", co_await file->Resize(offset));
+    case 7:
+      bytes.resize(Must(co_await file->Read(offset, bytes)));
+      co_return tell("read", {}, bytes);
+    default: {
+      const StatusOr<std::string> contents = co_await ReadFile(disk, path);
+      co_return tell("read-file", contents.status(), contents.value_or(""));
+    }
+  }
+}
+
+Task<> Transcribe(Host& host, uint64_t seed, std::vector<std::string>& transcript) {
+  Random random(seed);
+  auto file = co_await Make(host, "a");
+  for (std::string& line : transcript) line = co_await CallAtRandom(host.disk(), random, file);
+}
+
+TEST(BothDisks, AnswerRandomCallsAlike) {
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
+    std::vector<std::string> simulated(500);
+    std::vector<std::string> live(simulated.size());
+    World world({.seed = seed});
+    ASSERT_TRUE(world.RunUntilExit(
+        world.AddNode("host", [&](Host& host) { return Transcribe(host, seed, simulated); })));
+    const TemporaryFolder folder;
+    Must(RunLive({.root = folder / ""}, [&](Host& host) { return Transcribe(host, seed, live); }));
+    for (size_t call = 0; call < live.size(); ++call) {
+      ASSERT_EQ(simulated[call], live[call]) << "call " << call << " of seed " << seed;
+    }
+  }
 }
 
 }  // namespace
