@@ -1,17 +1,28 @@
 #!/usr/bin/env bash
 # Installs the build in $1 to a temporary prefix, and builds the tutorial's projects against that.
+# $2 is 1 if that build has the hotfire program.
 set -euo pipefail
 unset HOTFIRE_SEED HOTFIRE_SEEDS
+build=$(realpath "$1")
 tutorial=$(realpath "$(dirname "$0")/../tutorial")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # An installation works wherever it is moved to.
-cmake --install "$1" --prefix "$scratch/first"
+cmake --install "$build" --prefix "$scratch/first"
 cd "$scratch"
 mv first 'the prefix'
 export CMAKE_PREFIX_PATH="$scratch/the prefix"
 cp -r "$tutorial/hello" "$tutorial/store" .
+
+if (($2)); then
+  echo '== The program brings its scenarios along'
+  'the prefix/bin/hotfire' list | grep broker-crash
+fi
+
+echo '== The library installs without the program'
+cmake --install "$build" --prefix alone --component library >/dev/null
+[[ -f alone/include/hotfire/sim/sim.h && ! -e alone/bin ]]
 
 echo '== hotfire::sim needs neither the broker nor the dependencies of the other components'
 [[ $(ls 'the prefix/include/hotfire') == sim ]]
