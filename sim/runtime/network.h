@@ -29,7 +29,7 @@ class Stream {
 
   Address peer() const { return peer_; }
 
-  // What has arrived and is not yet consumed. The view lasts until the task suspends or consumes.
+  // What has arrived, unconsumed. Valid until the task suspends, consumes or sends on the far end.
   std::string_view received() const { return received_; }
   virtual void Consume(size_t count) = 0;
 

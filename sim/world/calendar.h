@@ -54,6 +54,14 @@ class Calendar {
     }
   }
 
+  // Probably the next to be taken, if that is near. Only for prefetching.
+  const Wakeup* Guess() const {
+    const Level& finest = levels_[0];
+    if (finest.empty()) return nullptr;
+    const Links& head = finest.slots[finest.First()];
+    return head.alone() ? nullptr : static_cast<const Wakeup*>(head.next[Links::kFront]);
+  }
+
   // Only after Take(time) has returned null.
   void SkipTo(int64_t time) { now_ = time; }
 

@@ -31,7 +31,9 @@ Pipe::Pipe(Connection& connection, const Link& link, Direction direction, Random
   arrival_.Calls<&Pipe::Arrive>(*this);
 }
 
-Pipe& Pipe::reverse() { return connection_.pipes_[direction_ == Direction::kToServer ? 1 : 0]; }
+Pipe& Pipe::reverse() const {
+  return connection_.pipes_[direction_ == Direction::kToServer ? 1 : 0];
+}
 
 void Pipe::Send(std::string_view bytes) {
   if (tap_) bytes = tap_->OnSend(direction_, bytes);
@@ -72,15 +74,23 @@ void Pipe::Transmit(size_t size, Ending ending) {
   if (!idle) arrival = std::max(arrival, segments_.back().arrival);
   arrival += Duration(size * 1'000'000 / link_.bytes_per_second);
   segments_.emplace_back(arrival, static_cast<uint32_t>(size), ending);
-  if (idle) scheduler.WakeWorld(arrival_, arrival - scheduler.now(), random_);
+  if (idle) ArriveIn(arrival - scheduler.now());
+}
+
+void Pipe::ArriveIn(Duration delay) {
+  wires_.scheduler.Wake(arrival_, wires_.packets, delay, random_);
+}
+
+void Pipe::PrefetchArrival(const void* target) {
+  const Pipe& pipe = *static_cast<const Pipe*>(target);
+  Prefetch<sizeof(VirtualStream)>(pipe.reader_);
+  PrefetchTarget(pipe.reading_task_);
+  Prefetch<128>(pipe.link_.to);
+  Prefetch<128>(pipe.bytes_.view().data());
+  Prefetch<sizeof(Pipe)>(&pipe.reverse());  // For the answer.
 }
 
 void Pipe::Arrive() {
-  Prefetch<sizeof(VirtualStream)>(reader_);
-  PrefetchTarget(reading_task_);
-  Prefetch<128>(link_.to);
-  Prefetch<128>(bytes_.data());
-  Prefetch<sizeof(Pipe)>(&reverse());  // For the answer.
   Scheduler& scheduler = wires_.scheduler;
   const Duration now = scheduler.now();
   if (!link_.open) {
@@ -93,7 +103,7 @@ void Pipe::Arrive() {
   for (; next_segment_ < segments_.size(); ++next_segment_) {
     const Segment& segment = segments_[next_segment_];
     if (segment.arrival > now) {
-      scheduler.WakeWorld(arrival_, segment.arrival - now, random_);
+      ArriveIn(segment.arrival - now);
       break;
     }
     arrived_ += segment.size;
@@ -152,7 +162,6 @@ void Pipe::Retransmit() {
     if (reader_ == nullptr && !was_reset_ && congested()) Transmit(0, Ending::kNone);
     return;
   }
-  Scheduler& scheduler = wires_.scheduler;
   if (writer_died_) {
     const bool resets = std::exchange(was_reset_, false);
     DropInFlight();
@@ -160,9 +169,8 @@ void Pipe::Retransmit() {
     return;
   }
   // The sender has been backing off, so its next try is some way off.
-  const Duration backoff = std::min<Duration>(scheduler.now() - held_since_, 1s);
-  const Duration wait = random_.Between(0us, backoff);
-  scheduler.WakeWorld(arrival_, wait, random_);
+  const Duration backoff = std::min<Duration>(wires_.scheduler.now() - held_since_, 1s);
+  ArriveIn(random_.Between(0us, backoff));
 }
 
 void Pipe::DropInFlight() {

@@ -40,6 +40,7 @@ struct Link {
 struct Wires {
   Scheduler& scheduler;
   NetworkOptions options;
+  Lane packets;  // No pause holds them up.
   List<Connection> connections;
 };
 
@@ -62,6 +63,9 @@ class Pipe {
   // A waiting reader has in effect taken what it asked for, so a message may exceed the window.
   bool congested() const;
 
+  // For the lane of packets, whose targets are all pipes.
+  static void PrefetchArrival(const void* target);
+
  private:
   friend class Connection;
   friend class VirtualStream;
@@ -73,9 +77,10 @@ class Pipe {
   };
 
   void Transmit(size_t size, Ending ending);
+  void ArriveIn(Duration delay);
   void Arrive();
   void ShowReceived();
-  Pipe& reverse();
+  Pipe& reverse() const;
 
   Wakeup arrival_;
   Wires& wires_;

@@ -99,10 +99,10 @@ class Node final : private Host, public Pooled {
   Scheduler& scheduler_;
   Lane lane_;
   Random random_;
-  VirtualClock clock_;
+  Ending ending_ = Ending::kNone;
   bool powered_ = true;
   bool restart_wanted_ = false;
-  Ending ending_ = Ending::kNone;
+  VirtualClock clock_;  // Most events touch nothing after this.
   World& world_;
   std::string name_;
   Main main_;

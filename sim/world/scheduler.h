@@ -20,10 +20,12 @@ namespace hotfire::sim {
 
 // Whose wakeups these are: one node's process, or the world's own machinery.
 struct Lane {
-  uint32_t node = 0;
-  Random order{0};  // Ranks its wakeups, so that no other node's doings reorder them.
+  uint32_t node = 0;  // Zero for the world's.
+  Random order{0};    // Ranks its wakeups, so that no other node's doings reorder them.
   bool paused = false;
   List<Wakeup> parked;  // Fell due during the pause.
+  // If set, is given a wakeup's target one event early, to fetch what it will touch.
+  void (*prefetch)(const void* target) = nullptr;
 };
 
 class Scheduler {
@@ -36,14 +38,11 @@ class Scheduler {
   uint64_t events() const { return events_; }
   bool IsRunning(const Lane& lane) const { return running_ == &lane; }
 
-  void Wake(Wakeup& wakeup, Lane& lane, Duration after) {
-    Add(wakeup, lane, after, DrawRank(lane.order));
+  void Wake(Wakeup& wakeup, Lane& lane, Duration after) { Wake(wakeup, lane, after, lane.order); }
+  void Wake(Wakeup& wakeup, Lane& lane, Duration after, Random& order) {
+    Add(wakeup, lane, after, DrawRank(order));
   }
-  // For the world's own machinery, which no pause holds up.
-  void WakeWorld(Wakeup& wakeup, Duration after, Random& order) {
-    Add(wakeup, world_lane_, after, DrawRank(order));
-  }
-  // The same, ahead of all tasks and packets that are due with it.
+  // For the world's own machinery: ahead of all tasks and packets that are due with it.
   void WakeWorldFirst(Wakeup& wakeup, Duration after) { Add(wakeup, world_lane_, after, 0); }
 
   // Runs `wakeup` as the last act of the current event, which saves a trip through the calendar.
@@ -63,8 +62,11 @@ class Scheduler {
   bool Step(Duration limit) {
     Wakeup* wakeup = calendar_.Take(limit.count());
     if (wakeup == nullptr) return false;
-    Lane& lane = *static_cast<Lane*>(wakeup->owner);
-    if (&lane != &world_lane_ && !lane.paused) Record(lane.node, EventKind::kWake, 0);
+    if (const Wakeup* next = calendar_.Guess()) {
+      if (const auto prefetch = LaneOf(*next).prefetch) prefetch(next->target());
+    }
+    Lane& lane = LaneOf(*wakeup);
+    if (lane.node != 0 && !lane.paused) Record(lane.node, EventKind::kWake, 0);
     {
       const absl::Cleanup finish = [this] { running_ = nullptr; };  // Even if an action throws.
       HandOver(*wakeup, lane);
@@ -86,6 +88,7 @@ class Scheduler {
  private:
   static constexpr uint64_t kEventsPerBeat = 4096;
 
+  static Lane& LaneOf(const Wakeup& wakeup) { return *static_cast<Lane*>(wakeup.owner); }
   static uint32_t DrawRank(Random& order) { return 1 + order.Below(Calendar::kRanks - 1); }
 
   void Add(Wakeup& wakeup, Lane& lane, Duration after, uint32_t rank) {

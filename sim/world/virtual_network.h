@@ -28,7 +28,7 @@ enum class LinkFaultId : uint64_t {};
 class VirtualNetwork {
  public:
   VirtualNetwork(Scheduler& scheduler, const NetworkOptions& options, Random random)
-      : wires_{scheduler, options}, random_(random) {}
+      : wires_{scheduler, options, {.prefetch = Pipe::PrefetchArrival}}, random_(random) {}
 
   // Faults add up, and each lasts until it is healed.
   LinkFaultId Inject(LinkFault fault);
