@@ -175,6 +175,10 @@ constexpr auto kWorkloads = std::to_array<Workload>({
     {"churn", Churn},
     {"deadlines", [] { return Echoes(25, 200'000, {}, 3s).units; }},
     {"appends", Appends},
+    // These count events, and end in their number of nodes.
+    {"spread-10", [] { return Timers(10, 100, 10'000'000).events; }},
+    {"spread-100", [] { return Timers(100, 10, 10'000'000).events; }},
+    {"spread-1000", [] { return Timers(1'000, 1, 10'000'000).events; }},
     {"timers-10", [] { return Timers(10, 10, 10'000'000).events; }},
     {"timers-100", [] { return Timers(100, 10, 10'000'000).events; }},
     {"timers-1000", [] { return Timers(1'000, 10, 10'000'000).events; }},

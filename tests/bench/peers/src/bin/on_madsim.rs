@@ -76,10 +76,8 @@ fn run_echo() {
 
 fn run_churn(seed: u64) {
     let runtime = runtime(seed);
-    let victim = add_server(&runtime, 0).id();
-    for index in 1..CHURN_SERVERS {
-        add_server(&runtime, index);
-    }
+    let servers: [_; CHURN_SERVERS] = std::array::from_fn(|index| add_server(&runtime, index).id());
+    let victim = servers[0];
     let crash = move || {
         let handle = Handle::current();
         handle.kill(victim);
@@ -87,6 +85,14 @@ fn run_churn(seed: u64) {
     };
     let node = runtime.create_node().ip(ip(CHURN_SERVERS)).build();
     join(&runtime, vec![node.spawn(churn_client(connect, crash))]);
+    // A runtime that is dropped with live nodes leaks them, which costs more than this does.
+    runtime.block_on(async move {
+        let handle = Handle::current();
+        for node in servers.into_iter().chain([node.id()]) {
+            handle.kill(node);
+        }
+        sleep(LATENCY.end).await;
+    });
 }
 
 fn main() {
