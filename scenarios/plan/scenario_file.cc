@@ -52,9 +52,9 @@ uint64_t DigestOf(const Value& value) {
   return digest;
 }
 
-// The deepest part of the path that the file spells out; the rest came from defaults.
-const Value& Locate(const Value& value, std::span<const std::string> path) {
-  if (path.empty()) return value;
+// The line of the deepest part of the path that the file spells out; the rest came from defaults.
+int Locate(const Value& value, std::span<const std::string> path) {
+  if (path.empty()) return value.line;
   if (const Value* entry = value.Find(path[0])) return Locate(*entry, path.subspan(1));
   const std::span<const Value> items = ItemsOf(value);
   for (size_t index = 0; index < items.size(); ++index) {
@@ -63,7 +63,7 @@ const Value& Locate(const Value& value, std::span<const std::string> path) {
     const bool is_step = value.key == "steps" && path[0] == std::to_string(index);
     if (is_step || item.text == path[0]) return Locate(item, path.subspan(1));
   }
-  return value;
+  return value.line;
 }
 
 Plan ReadPlan(const Value& root, const Fields& fields) {
@@ -80,7 +80,7 @@ Plan ReadPlan(const Value& root, const Fields& fields) {
   if (const std::optional<Flaw> flaw = FindFlaw(plan)) {
     // Groups that the file leaves out are there because of its topics.
     const bool implied = root.Find(flaw->path[0]) == nullptr && root.Find("topics") != nullptr;
-    (implied ? *root.Find("topics") : Locate(root, flaw->path)).Refuse(flaw->cause);
+    throw Mistake{implied ? root.Find("topics")->line : Locate(root, flaw->path), flaw->cause};
   }
   return plan;
 }
