@@ -22,6 +22,8 @@ struct VersionTraits {
             .retries_busy_sends = false,
             .slave_registers_topics = false,
             .spaces_rebalances = false,
+            .heartbeats_on_connect = false,
+            .first_pull_delay = 0s,
             .broker_scan_interval = 10s,
             .slave_sync_interval = 10s};
   }
@@ -36,6 +38,8 @@ struct VersionTraits {
   bool retries_busy_sends = true;
   bool slave_registers_topics = true;  // If it has the lowest id in its group.
   bool spaces_rebalances = true;       // At least 1 s apart, and again in 1 s if unfinished.
+  bool heartbeats_on_connect = true;
+  sim::Duration first_pull_delay = std::chrono::milliseconds(500);  // After taking a queue.
   sim::Duration broker_scan_interval = std::chrono::seconds(5);
   sim::Duration slave_sync_interval = std::chrono::seconds(60);
 };

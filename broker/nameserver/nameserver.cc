@@ -1,0 +1,114 @@
+#include "hotfire/broker/nameserver/nameserver.h"
+
+#include "hotfire/broker/nameserver/route_table.h"
+#include "hotfire/broker/protocol/headers.h"
+#include "hotfire/broker/protocol/record.h"
+#include "hotfire/broker/remoting/server.h"
+
+namespace hotfire::broker {
+namespace {
+
+constexpr int32_t kFirstVersionWithStandardJson = 401;
+
+using Member = RouteTable::Member;
+
+class Nameserver final : public Service {
+ public:
+  Nameserver(sim::Host& host, VersionTraits version) : host_(host), version_(version) {}
+
+  void OnRequest(const PeerPtr& peer, Frame request) override {
+    switch (request.code()) {
+      case request::kRegisterBroker:
+        return Register(*peer, request);
+      case request::kUnregisterBroker:
+        return Unregister(*peer, request);
+      case request::kRoute:
+        return AnswerRoute(*peer, request);
+      default:
+        return peer->RefuseAsUnsupported(request);
+    }
+  }
+
+  void OnClose(const Peer& peer) override {
+    Remove("disconnected", [&](const Member& known) { return known.connection == peer.address(); });
+  }
+
+  void Expire() {
+    const sim::WallTime oldest = host_.WallClock() - kBrokerExpiry;
+    if (Remove("expired", [&](const Member& known) { return known.heard < oldest; })) {
+      host_.Probe<"nameserver.broker-expired">();
+    }
+  }
+
+ private:
+  template <typename Gone>
+  bool Remove(std::string_view why, Gone gone) {
+    return 0 < routes_.RemoveIf([&](const Member& known) {
+      if (!gone(known)) return false;
+      host_.Log("broker-left", "name", known.name, "id", known.id, "why", why);
+      return true;
+    });
+  }
+
+  void Register(Peer& peer, Frame& request) {
+    const auto header = peer.ParseOrRefuse<RegisterBrokerHeader>(request);
+    if (!header) return;
+    const bool intact =
+        header->body_crc == 0 || static_cast<uint32_t>(header->body_crc) == Crc(request.body());
+    const auto address = sim::Address::Parse(header->broker.address);
+    const auto topics = DecodeRegistration(request.ReadBody());
+    if (!intact || !address || !topics) return peer.RefuseAsMalformed(request);
+    routes_.Register({.cluster = std::string(header->broker.cluster),
+                      .name = std::string(header->broker.name),
+                      .id = header->broker.id,
+                      .address = *address,
+                      .replication_address = std::string(header->replication_address),
+                      .connection = peer.address(),
+                      .heard = host_.WallClock()},
+                     *topics, version_.slave_registers_topics);
+    const Member* master = routes_.FindMaster(header->broker.name);
+    if (master == nullptr || header->broker.id == kMasterId) {
+      return peer.Reply(request, response::kSuccess);
+    }
+    peer.Reply(request, response::kSuccess,
+               RegisterBrokerReply{ToString(master->address), master->replication_address});
+  }
+
+  void Unregister(Peer& peer, const Frame& request) {
+    const auto header = peer.ParseOrRefuse<UnregisterBrokerHeader>(request);
+    if (!header) return;
+    const auto address = sim::Address::Parse(header->address);
+    Remove("unregistered", [&](const Member& known) { return known.address == address; });
+    peer.Reply(request, response::kSuccess);
+  }
+
+  void AnswerRoute(Peer& peer, const Frame& request) {
+    const auto header = peer.ParseOrRefuse<RouteHeader>(request);
+    if (!header) return;
+    const std::optional<Route> route = routes_.RouteOf(header->topic);
+    if (!route) return peer.Refuse(request, response::kNoTopic, "no broker has this topic");
+    const bool standard =
+        header->standard_json || request.envelope().version >= kFirstVersionWithStandardJson;
+    peer.Reply(request, response::kSuccess, NoFields{}, EncodeRoute(*route, standard).view());
+  }
+
+  sim::Host& host_;
+  VersionTraits version_;
+  RouteTable routes_;
+};
+
+}  // namespace
+
+sim::Task<sim::Status> RunNameserver(sim::Host& host, VersionTraits version, uint16_t port) {
+  auto listener = host.network().Listen(port);
+  HOTFIRE_CO_TRY(listener.status());
+  Nameserver nameserver(host, version);
+  sim::TaskGroup tasks(host);
+  tasks.Spawn(Serve(host, *std::move(listener), nameserver, version.protocol_version));
+  while (!co_await host.stopping().Wait(host.Now() + version.broker_scan_interval)) {
+    nameserver.Expire();
+  }
+  co_return absl::OkStatus();
+}
+
+}  // namespace hotfire::broker

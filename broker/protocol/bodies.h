@@ -1,0 +1,104 @@
+// The JSON bodies of requests and replies. The topic and offset tables are also the broker's
+// config files. Each Decode yields none if the text is malformed.
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hotfire/broker/protocol/json.h"
+#include "hotfire/sim/runtime/address.h"
+
+namespace hotfire::broker {
+
+// Sorted, so that iteration is the same in every run, and searchable by std::string_view.
+struct NameLess {
+  using is_transparent = void;
+  bool operator()(std::string_view one, std::string_view other) const { return one < other; }
+};
+template <typename Value>
+using ByName = absl::btree_map<std::string, Value, NameLess>;
+
+struct TopicConfig {
+  static constexpr int32_t kWritable = 2;
+  static constexpr int32_t kReadable = 4;
+
+  bool operator==(const TopicConfig&) const = default;
+
+  int32_t read_queues = 0;
+  int32_t write_queues = 0;
+  int32_t permissions = kReadable | kWritable;
+};
+
+struct TopicTable {
+  bool operator==(const TopicTable&) const = default;
+
+  ByName<TopicConfig> topics;
+  int64_t version_counter = 0;
+  int64_t version_timestamp = 0;
+};
+
+sim::Buffer EncodeTopics(const TopicTable& table);
+std::optional<TopicTable> DecodeTopics(JsonReader json);
+// The same table, as a broker's registration wraps it.
+sim::Buffer EncodeRegistration(const TopicTable& table);
+std::optional<TopicTable> DecodeRegistration(JsonReader json);
+
+// By "topic@group", then by queue id.
+using OffsetTable = ByName<absl::btree_map<int32_t, int64_t>>;
+
+sim::Buffer EncodeOffsets(const OffsetTable& table);
+std::optional<OffsetTable> DecodeOffsets(JsonReader json);
+
+struct BrokerGroup {
+  bool operator==(const BrokerGroup&) const = default;
+
+  std::string cluster;
+  absl::btree_map<int64_t, sim::Address> members;  // By broker id.
+};
+
+// Where one topic lives. Both maps are by broker name.
+struct Route {
+  bool operator==(const Route&) const = default;
+
+  ByName<BrokerGroup> brokers;
+  ByName<TopicConfig> queues;
+};
+
+sim::Buffer EncodeRoute(const Route& route, bool standard_json);
+std::optional<Route> DecodeRoute(JsonReader json);
+
+struct Subscription {
+  bool operator==(const Subscription&) const = default;
+
+  std::string topic;
+  std::string expression = "*";
+  int64_t version = 0;
+};
+
+struct Heartbeat {
+  struct Consumer {
+    bool operator==(const Consumer&) const = default;
+
+    std::string group;
+    bool from_first = false;
+    std::vector<Subscription> subscriptions;
+  };
+
+  bool operator==(const Heartbeat&) const = default;
+
+  std::string client_id;
+  std::vector<std::string> producer_groups;
+  std::vector<Consumer> consumers;
+};
+
+sim::Buffer EncodeHeartbeat(const Heartbeat& heartbeat);
+std::optional<Heartbeat> DecodeHeartbeat(JsonReader json);
+
+sim::Buffer EncodeConsumerList(const std::vector<std::string>& client_ids);
+std::optional<std::vector<std::string>> DecodeConsumerList(JsonReader json);
+
+}  // namespace hotfire::broker

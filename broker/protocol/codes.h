@@ -1,0 +1,54 @@
+// The remoting protocol's request and response codes, and its ports.
+#pragma once
+
+#include <cstdint>
+
+namespace hotfire::broker {
+
+inline constexpr uint16_t kNameserverPort = 9876;
+inline constexpr uint16_t kBrokerPort = 10911;
+inline constexpr uint16_t kReplicationPort = 10912;
+
+inline constexpr int64_t kMasterId = 0;
+
+namespace request {
+inline constexpr int32_t kSendV1 = 10;
+inline constexpr int32_t kPull = 11;
+inline constexpr int32_t kQueryOffset = 14;
+inline constexpr int32_t kUpdateOffset = 15;
+inline constexpr int32_t kAllTopics = 21;
+inline constexpr int32_t kMaxOffset = 30;
+inline constexpr int32_t kMinOffset = 31;
+inline constexpr int32_t kHeartbeat = 34;
+inline constexpr int32_t kUnregisterClient = 35;
+inline constexpr int32_t kConsumerList = 38;
+inline constexpr int32_t kConsumersChanged = 40;
+inline constexpr int32_t kAllOffsets = 43;
+inline constexpr int32_t kRegisterBroker = 103;
+inline constexpr int32_t kUnregisterBroker = 104;
+inline constexpr int32_t kRoute = 105;
+inline constexpr int32_t kSend = 310;
+}  // namespace request
+
+namespace response {
+inline constexpr int32_t kSuccess = 0;
+inline constexpr int32_t kSystemError = 1;
+inline constexpr int32_t kBusy = 2;
+inline constexpr int32_t kUnsupported = 3;
+inline constexpr int32_t kFlushDiskTimeout = 10;
+inline constexpr int32_t kSlaveNotAvailable = 11;
+inline constexpr int32_t kFlushSlaveTimeout = 12;
+inline constexpr int32_t kMessageIllegal = 13;
+inline constexpr int32_t kServiceNotAvailable = 14;
+inline constexpr int32_t kNoPermission = 16;
+inline constexpr int32_t kNoTopic = 17;
+inline constexpr int32_t kPullNotFound = 19;
+inline constexpr int32_t kPullAgain = 20;
+inline constexpr int32_t kOffsetMoved = 21;
+inline constexpr int32_t kQueryNotFound = 22;
+inline constexpr int32_t kBadSubscription = 23;
+inline constexpr int32_t kNoSubscription = 24;
+inline constexpr int32_t kSubscriptionNotLatest = 25;
+}  // namespace response
+
+}  // namespace hotfire::broker

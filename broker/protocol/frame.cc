@@ -1,0 +1,166 @@
+#include "hotfire/broker/protocol/frame.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "hotfire/broker/protocol/bytes.h"
+
+namespace hotfire::broker {
+namespace {
+
+constexpr size_t kPrefixSize = 8;  // The frame's length, then the header's type and length.
+
+// By their codes in a binary header.
+constexpr auto kLanguages =
+    std::to_array<std::string_view>({"JAVA", "CPP", "DOTNET", "PYTHON", "DELPHI", "ERLANG", "RUBY",
+                                     "OTHER", "HTTP", "GO", "PHP", "OMS", "RUST"});
+
+}  // namespace
+
+size_t Frame::SizeOf(std::string_view prefix) {
+  HOTFIRE_ASSERT(prefix.size() >= 4);
+  return size_t{4} + LoadInteger<uint32_t>(&prefix[0]);
+}
+
+sim::StatusOr<Frame> Frame::Decode(std::string_view bytes) {
+  if (bytes.size() < kPrefixSize || SizeOf(bytes) != bytes.size()) {
+    return absl::InvalidArgumentError("a frame's length is wrong");
+  }
+  const auto type_and_size = LoadInteger<uint32_t>(&bytes[4]);
+  const uint32_t type = type_and_size >> 24;
+  const size_t header_size = type_and_size & 0xffffff;
+  if (type > 1 || header_size > bytes.size() - kPrefixSize) {
+    return absl::InvalidArgumentError("a header's type or length is wrong");
+  }
+  Frame frame;
+  frame.bytes_.Append(bytes);
+  frame.fields_.reserve(16);
+  const std::span<char> rest = std::span(frame.bytes_.data(), bytes.size()).subspan(kPrefixSize);
+  frame.body_ = rest.subspan(header_size);
+  frame.envelope_.binary = type == 1;
+  const bool ok = type == 1 ? frame.DecodeBinary({rest.data(), header_size})
+                            : frame.DecodeJson(rest.first(header_size));
+  if (!ok) return absl::InvalidArgumentError("a header is malformed");
+  return frame;
+}
+
+bool Frame::DecodeJson(std::span<char> header) {
+  JsonReader json(header);
+  bool in_range = true;
+  json.Object([&](std::string_view key) {
+    if (key == "code") in_range &= Convert(json.Text(), envelope_.code);
+    if (key == "flag") in_range &= Convert(json.Text(), envelope_.flag);
+    if (key == "opaque") in_range &= Convert(json.Text(), envelope_.opaque);
+    if (key == "version") in_range &= Convert(json.Text(), envelope_.version);
+    if (key == "language") envelope_.language = json.Text();
+    if (key == "remark") envelope_.remark = json.Text();
+    if (key == "extFields") {
+      json.Object([&](std::string_view name) { fields_.push_back({name, json.Text()}); });
+    }
+  });
+  return json.Finish() && in_range;
+}
+
+bool Frame::DecodeBinary(std::string_view header) {
+  ByteReader in(header);
+  envelope_.code = in.Read<int16_t>();
+  const auto language = in.Read<uint8_t>();
+  envelope_.language = language < kLanguages.size() ? kLanguages[language] : "OTHER";
+  envelope_.version = in.Read<int16_t>();
+  envelope_.opaque = in.Read<int32_t>();
+  envelope_.flag = in.Read<int32_t>();
+  envelope_.remark = in.Counted<uint32_t>();
+  ByteReader fields(in.Counted<uint32_t>());
+  while (!fields.empty()) {
+    const std::string_view key = fields.Counted<uint16_t>();
+    fields_.push_back({key, fields.Counted<uint32_t>()});
+  }
+  return in.ok() && fields.ok();
+}
+
+const Frame::Field* Frame::Find(std::string_view key, size_t& next) const {
+  for (size_t tried = 0; tried < fields_.size(); ++tried) {
+    if (next == fields_.size()) next = 0;
+    const Field& field = fields_[next++];
+    if (field.key == key) return &field;
+  }
+  return nullptr;
+}
+
+bool Frame::Convert(std::string_view text, std::string_view& value) {
+  value = text;
+  return true;
+}
+
+bool Frame::Convert(std::string_view text, int64_t& value) {
+  const std::optional<int64_t> number = ParseInteger(text);
+  value = number.value_or(0);
+  return number.has_value();
+}
+
+bool Frame::Convert(std::string_view text, int32_t& value) {
+  const std::optional<int64_t> number = ParseInteger(text);
+  value = static_cast<int32_t>(number.value_or(0));
+  return number == value;
+}
+
+bool Frame::Convert(std::string_view text, bool& value) {
+  value = text == "true";
+  return true;
+}
+
+FrameWriter::FrameWriter(sim::Buffer& out, const Envelope& envelope)
+    : out_(out), envelope_(envelope), json_(out), frame_begin_(out.size()) {
+  out_.Extend(kPrefixSize);
+  if (!envelope.binary) {
+    json_.Begin('{').Key("code").Integer(envelope.code).Key("extFields").Begin('{');
+    return;
+  }
+  AppendInteger<int16_t>(out_, envelope.code);
+  AppendInteger<uint8_t>(out_,
+                         std::ranges::find(kLanguages, envelope.language) - kLanguages.begin());
+  AppendInteger<int16_t>(out_, envelope.version);
+  AppendInteger<int32_t>(out_, envelope.opaque);
+  AppendInteger<int32_t>(out_, envelope.flag);
+  AppendInteger<uint32_t>(out_, envelope.remark.size());
+  out_.Append(envelope.remark);
+  out_.Extend(4);
+  fields_begin_ = out_.size();
+}
+
+void FrameWriter::Field(std::string_view key, std::string_view value) {
+  if (!envelope_.binary) {
+    json_.Key(key).String(value);
+    return;
+  }
+  AppendInteger<uint16_t>(out_, key.size());
+  out_.Append(key);
+  AppendInteger<uint32_t>(out_, value.size());
+  out_.Append(value);
+}
+
+void FrameWriter::Field(std::string_view key, int64_t value) {
+  const fmt::format_int digits(value);
+  Field(key, std::string_view(digits.data(), digits.size()));
+}
+
+void FrameWriter::Finish(std::string_view body) {
+  if (envelope_.binary) {
+    StoreInteger<uint32_t>(out_.data() + fields_begin_ - 4, out_.size() - fields_begin_);
+  } else {
+    json_.End('}').Key("flag").Integer(envelope_.flag).Key("language").String(envelope_.language);
+    json_.Key("opaque").Integer(envelope_.opaque);
+    if (!envelope_.remark.empty()) json_.Key("remark").String(envelope_.remark);
+    json_.Key("serializeTypeCurrentRPC").String("JSON");
+    json_.Key("version").Integer(envelope_.version).End('}');
+  }
+  const size_t header_size = out_.size() - frame_begin_ - kPrefixSize;
+  out_.Append(body);
+  char* prefix = out_.data() + frame_begin_;
+  StoreInteger<uint32_t>(prefix, out_.size() - frame_begin_ - 4);
+  StoreInteger<uint32_t>(prefix + 4, header_size | (envelope_.binary ? 1U << 24 : 0));
+}
+
+}  // namespace hotfire::broker

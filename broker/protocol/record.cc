@@ -1,0 +1,154 @@
+#include "hotfire/broker/protocol/record.h"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "hotfire/broker/protocol/bytes.h"
+
+namespace hotfire::broker {
+namespace {
+
+constexpr uint32_t kLongTopicMagic = 0xDAA320AB;
+constexpr int32_t kBornOnIpv6 = 16;
+constexpr int32_t kStoredOnIpv6 = 32;
+
+void AppendHost(sim::Buffer& out, sim::Address host) {
+  AppendInteger<uint32_t>(out, host.ip);
+  AppendInteger<uint32_t>(out, host.port);
+}
+
+sim::Address ReadHost(ByteReader& in, bool ipv6) {
+  sim::Address host;
+  if (ipv6) {
+    in.Bytes(16);
+  } else {
+    host.ip = in.Read<uint32_t>();
+  }
+  host.port = static_cast<uint16_t>(in.Read<uint32_t>());
+  return host;
+}
+
+}  // namespace
+
+void AppendRecord(sim::Buffer& out, const Record& record) {
+  HOTFIRE_ASSERT(record.topic.size() <= 127 && record.properties.size() <= kMaxPropertiesSize);
+  AppendInteger<uint32_t>(out, record.size());
+  AppendInteger<uint32_t>(out, kRecordMagic);
+  AppendInteger<uint32_t>(out, record.body_crc);
+  AppendInteger<int32_t>(out, record.queue_id);
+  AppendInteger<int32_t>(out, record.flag);
+  AppendInteger<int64_t>(out, record.queue_offset);
+  AppendInteger<int64_t>(out, record.log_offset);
+  AppendInteger<int32_t>(out, record.sys_flag & ~(kBornOnIpv6 | kStoredOnIpv6));
+  AppendInteger<int64_t>(out, record.born_timestamp);
+  AppendHost(out, record.born_host);
+  AppendInteger<int64_t>(out, record.store_timestamp);
+  AppendHost(out, record.store_host);
+  AppendInteger<int32_t>(out, record.reconsume_times);
+  AppendInteger<int64_t>(out, record.prepared_offset);
+  AppendInteger<uint32_t>(out, record.body.size());
+  out.Append(record.body);
+  AppendInteger<uint8_t>(out, record.topic.size());
+  out.Append(record.topic);
+  AppendInteger<uint16_t>(out, record.properties.size());
+  out.Append(record.properties);
+}
+
+std::optional<Record> TakeRecord(std::string_view& bytes) {
+  const auto size = ByteReader(bytes).Read<uint32_t>();
+  if (size < Record::kFixedSize || size > bytes.size()) return std::nullopt;
+  ByteReader in(bytes.substr(4, size - 4));
+  const auto magic = in.Read<uint32_t>();
+  if (magic != kRecordMagic && magic != kLongTopicMagic) return std::nullopt;
+  Record record;
+  record.body_crc = in.Read<uint32_t>();
+  record.queue_id = in.Read<int32_t>();
+  record.flag = in.Read<int32_t>();
+  record.queue_offset = in.Read<int64_t>();
+  record.log_offset = in.Read<int64_t>();
+  record.sys_flag = in.Read<int32_t>();
+  record.born_timestamp = in.Read<int64_t>();
+  record.born_host = ReadHost(in, (record.sys_flag & kBornOnIpv6) != 0);
+  record.store_timestamp = in.Read<int64_t>();
+  record.store_host = ReadHost(in, (record.sys_flag & kStoredOnIpv6) != 0);
+  record.reconsume_times = in.Read<int32_t>();
+  record.prepared_offset = in.Read<int64_t>();
+  record.body = in.Counted<uint32_t>();
+  record.topic = magic == kRecordMagic ? in.Counted<uint8_t>() : in.Counted<uint16_t>();
+  record.properties = in.Counted<uint16_t>();
+  if (!in.ok() || !in.empty()) return std::nullopt;
+  bytes.remove_prefix(size);
+  return record;
+}
+
+uint32_t Crc(std::string_view bytes) {
+  return libdeflate_crc32(0, bytes.data(), bytes.size()) & 0x7fffffff;
+}
+
+bool IsTopicName(std::string_view name) {
+  return !name.empty() && name.size() <= 127 && std::ranges::all_of(name, [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '%' || letter == '_' || letter == '-' ||
+           letter == '|';
+  });
+}
+
+std::string OffsetId(sim::Address store_host, int64_t log_offset) {
+  sim::Buffer bytes;
+  AppendHost(bytes, store_host);
+  AppendInteger<int64_t>(bytes, log_offset);
+  std::string id(2 * bytes.size(), '0');
+  for (size_t digit = 0; digit < id.size(); ++digit) {
+    id[digit] = "0123456789ABCDEF"[bytes.view()[digit / 2] >> (digit % 2 == 0 ? 4 : 0) & 15];
+  }
+  return id;
+}
+
+namespace property {
+
+Pair Take(std::string_view& properties) {
+  const std::string_view pair = properties.substr(0, properties.find('\2'));
+  properties.remove_prefix(std::min(pair.size() + 1, properties.size()));
+  const size_t mark = pair.find('\1');
+  if (mark == std::string_view::npos) return {pair, {}};
+  return {pair.substr(0, mark), pair.substr(mark + 1)};
+}
+
+std::string_view Find(std::string_view properties, std::string_view name) {
+  while (!properties.empty()) {
+    if (const Pair pair = Take(properties); pair.name == name) return pair.value;
+  }
+  return {};
+}
+
+void Append(sim::Buffer& properties, Pair pair) {
+  properties.Append(pair.name);
+  properties.Append('\1');
+  properties.Append(pair.value);
+  properties.Append('\2');
+}
+
+}  // namespace property
+
+int64_t TagCode(std::string_view properties) {
+  const std::string_view tag = property::Find(properties, property::kTags);
+  uint32_t hash = 0;
+  for (size_t at = 0; at < tag.size();) {  // Java hashes UTF-16 units.
+    const auto lead = static_cast<uint8_t>(tag[at++]);
+    const int length = std::countl_one(lead);
+    uint32_t point = lead & 0x7fU >> length;
+    for (int byte = 1; byte < length && at < tag.size(); ++byte) {
+      point = point << 6 | (tag[at++] & 0x3f);
+    }
+    if (point >= 0x10000) {
+      hash = 31 * hash + 0xd800 + ((point - 0x10000) >> 10);
+      point = 0xdc00 + (point & 0x3ff);
+    }
+    hash = 31 * hash + point;
+  }
+  return static_cast<int32_t>(hash);
+}
+
+}  // namespace hotfire::broker

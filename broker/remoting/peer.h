@@ -1,0 +1,79 @@
+// One connection that carries remoting frames, from either end.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "hotfire/broker/protocol/frame.h"
+#include "hotfire/sim/runtime/network.h"
+
+namespace hotfire::broker {
+
+class Peer {
+ public:
+  // A connection that carries nothing either way for this long is closed.
+  static constexpr sim::Duration kIdleLimit = std::chrono::seconds(120);
+
+  // `version` is the protocol version that replies state.
+  Peer(sim::Host& host, std::unique_ptr<sim::Stream> stream, int32_t version)
+      : host_(host), stream_(std::move(stream)), version_(version), last_active_(host.Now()) {}
+
+  sim::Address address() const { return stream_->peer(); }
+
+  // One task at a time. After a failure the connection is closed.
+  sim::Task<sim::StatusOr<Frame>> Receive();
+
+  // `frames` are whole.
+  void Send(std::string_view frames) {
+    last_active_ = host_.Now();
+    stream_->Send(frames);
+  }
+
+  template <typename Header>
+  void Send(const Envelope& envelope, const Header& header, std::string_view body = {}) {
+    outgoing_.Clear();
+    EncodeFrame(outgoing_, envelope, header, body);
+    Send(outgoing_.view());
+  }
+
+  // Answers in the request's own serialisation. A one-way request gets no answer.
+  template <typename Header = NoFields>
+  void Reply(const Frame& request, int32_t code, const Header& header = {},
+             std::string_view body = {}, std::string_view remark = {}) {
+    const Envelope& asked = request.envelope();
+    if (asked.is_one_way()) return;
+    Send({.code = code,
+          .version = version_,
+          .opaque = asked.opaque,
+          .flag = Envelope::kResponse,
+          .binary = asked.binary,
+          .remark = remark},
+         header, body);
+  }
+
+  void Refuse(const Frame& request, int32_t code, std::string_view why);
+
+  // The request's fields. If they are malformed, refuses it and yields none.
+  template <typename Header>
+  std::optional<Header> ParseOrRefuse(const Frame& request) {
+    std::optional<Header> header = request.Parse<Header>();
+    if (!header) RefuseAsMalformed(request);
+    return header;
+  }
+  void RefuseAsMalformed(const Frame& request);
+  void RefuseAsUnsupported(const Frame& request);
+
+  void Close() { stream_->Close(); }
+
+ private:
+  sim::Host& host_;
+  std::unique_ptr<sim::Stream> stream_;
+  int32_t version_;
+  sim::Instant last_active_;
+  sim::Buffer outgoing_;
+};
+
+// Whoever owes a peer a reply keeps it alive, open or not.
+using PeerPtr = std::shared_ptr<Peer>;
+
+}  // namespace hotfire::broker

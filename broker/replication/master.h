@@ -1,0 +1,43 @@
+// The master's end of classic replication. A slave reports where its log ends, in 8 bytes, and the
+// master streams offset:8, size:4 and raw log from there on.
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "hotfire/broker/store/store.h"
+#include "hotfire/sim/runtime/network.h"
+
+namespace hotfire::broker {
+
+inline constexpr size_t kTransferHeaderSize = 12;
+
+class ReplicationMaster {
+ public:
+  ReplicationMaster(sim::Host& host, const BrokerSettings& settings, Store& store)
+      : host_(host), settings_(settings), store_(store), acknowledged_(host), tasks_(host) {}
+
+  void Start(std::unique_ptr<sim::Listener> listener) { tasks_.Spawn(Accept(std::move(listener))); }
+
+  // How many slaves a send waits for.
+  int64_t slaves_needed() const;
+
+  // Waits until enough slaves hold the log up to `end`, and yields the send's response code.
+  sim::Task<int32_t> AwaitCopies(uint64_t end, sim::Instant deadline);
+
+ private:
+  sim::Task<> Accept(std::unique_ptr<sim::Listener> listener);
+  sim::Task<> Serve(std::unique_ptr<sim::Stream> stream);
+  sim::Task<std::optional<uint64_t>> ReadReport(sim::Stream& stream);
+  sim::Task<> Transfer(sim::Stream& stream, uint64_t offset);
+  int64_t SlavesHolding(uint64_t end) const;
+
+  sim::Host& host_;
+  const BrokerSettings& settings_;
+  Store& store_;
+  std::list<uint64_t> slave_ends_;  // One for each connection.
+  sim::Signal acknowledged_;
+  sim::TaskGroup tasks_;
+};
+
+}  // namespace hotfire::broker

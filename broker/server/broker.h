@@ -1,0 +1,35 @@
+// A whole broker process, master or slave.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hotfire/broker/config/settings.h"
+#include "hotfire/broker/protocol/bodies.h"
+#include "hotfire/broker/protocol/codes.h"
+#include "hotfire/sim/runtime/host.h"
+
+namespace hotfire::broker {
+
+struct BrokerOptions {
+  bool is_slave() const { return settings.broker_role == BrokerRole::kSlave; }
+
+  std::string cluster = "DefaultCluster";
+  std::string name;
+  int64_t id = kMasterId;
+  BrokerSettings settings;
+  ByName<TopicConfig> topics;  // Created at start, unless they exist.
+  std::vector<sim::Address> nameservers;
+
+  uint16_t port = kBrokerPort;
+  uint16_t replication_port = kReplicationPort;
+  // What routes and message ids name, which need not be where it listens.
+  sim::Address advertised;
+  sim::Address advertised_replication;
+};
+
+// Serves until the host is stopping. Fails if it cannot open its store, listen, or save its state
+// as it stops. `options` must outlive the task.
+sim::Task<sim::Status> RunBroker(sim::Host& host, const BrokerOptions& options);
+
+}  // namespace hotfire::broker

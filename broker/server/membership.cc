@@ -1,0 +1,86 @@
+#include "hotfire/broker/server/membership.h"
+
+#include <algorithm>
+
+namespace hotfire::broker {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Apache's periodic jobs first run this long after the start.
+constexpr sim::Duration kFirstRound = 10s;
+constexpr sim::Duration kRegisterTimeout = 24s;
+
+}  // namespace
+
+Membership::Membership(sim::Host& host, const BrokerOptions& options, Metadata& metadata,
+                       ReplicationSlave& replication)
+    : host_(host),
+      options_(options),
+      metadata_(metadata),
+      replication_(replication),
+      address_(ToString(options.advertised)),
+      caller_(host, options.settings.version.protocol_version, false),
+      tasks_(host) {}
+
+void Membership::Join() {
+  for (const sim::Address nameserver : options_.nameservers) {
+    tasks_.Spawn(KeepRegistering(nameserver));
+  }
+  if (options_.is_slave()) tasks_.Spawn(KeepCopyingMetadata());
+}
+
+sim::Task<> Membership::Leave() {
+  tasks_.Cancel();
+  for (const sim::Address nameserver : options_.nameservers) tasks_.Spawn(Unregister(nameserver));
+  co_await tasks_.Join();
+}
+
+sim::Task<> Membership::KeepRegistering(sim::Address nameserver) {
+  const Millis period = std::clamp<Millis>(options_.settings.register_name_server_period, 10s, 60s);
+  for (sim::Duration wait = kFirstRound;; wait = period) {
+    const sim::Instant next = host_.DeadlineIn(wait);
+    co_await Register(nameserver);
+    co_await host_.SleepUntil(next);
+  }
+}
+
+sim::Task<> Membership::Register(sim::Address nameserver) {
+  const sim::Buffer topics = EncodeRegistration(metadata_.topics());
+  const std::string replication_address = ToString(options_.advertised_replication);
+  const RegisterBrokerHeader header{.broker = identity(),
+                                    .replication_address = replication_address,
+                                    .body_crc = static_cast<int32_t>(Crc(topics.view()))};
+  const Caller::Request request{nameserver, request::kRegisterBroker, kRegisterTimeout};
+  const auto reply = co_await caller_.Call(request, header, topics.view());
+  if (!Succeeded(reply) || !options_.is_slave()) co_return;
+  const auto master = reply->Parse<RegisterBrokerReply>();
+  if (!master) co_return;
+  if (const auto address = sim::Address::Parse(master->master_address)) master_ = address;
+  if (const auto address = sim::Address::Parse(master->replication_address)) {
+    replication_.Follow(*address);
+  }
+}
+
+sim::Task<> Membership::Unregister(sim::Address nameserver) {
+  // A nameserver that misses this still sees the connection close, or the broker expire.
+  const auto ignored = co_await caller_.Call({nameserver, request::kUnregisterBroker}, identity());
+}
+
+sim::Task<> Membership::KeepCopyingMetadata() {
+  for (sim::Duration wait = kFirstRound;; wait = options_.settings.version.slave_sync_interval) {
+    co_await host_.Sleep(wait);
+    if (master_) co_await CopyMetadata(*master_);
+  }
+}
+
+sim::Task<> Membership::CopyMetadata(sim::Address master) {
+  if (auto reply = co_await caller_.Call({master, request::kAllTopics}); Succeeded(reply)) {
+    if (auto topics = DecodeTopics(reply->ReadBody())) metadata_.Adopt(*std::move(topics));
+  }
+  if (auto reply = co_await caller_.Call({master, request::kAllOffsets}); Succeeded(reply)) {
+    if (const auto offsets = DecodeOffsets(reply->ReadBody())) metadata_.Adopt(*offsets);
+  }
+}
+
+}  // namespace hotfire::broker

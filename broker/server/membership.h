@@ -1,0 +1,40 @@
+// A broker's calls to the rest of its cluster: it registers with every nameserver and, if it is a
+// slave, learns from them where its master is and copies that master's metadata.
+#pragma once
+
+#include "hotfire/broker/remoting/caller.h"
+#include "hotfire/broker/replication/slave.h"
+#include "hotfire/broker/server/broker.h"
+#include "hotfire/broker/server/metadata.h"
+
+namespace hotfire::broker {
+
+class Membership {
+ public:
+  Membership(sim::Host& host, const BrokerOptions& options, Metadata& metadata,
+             ReplicationSlave& replication);
+
+  void Join();
+  sim::Task<> Leave();
+
+ private:
+  UnregisterBrokerHeader identity() const {
+    return {options_.name, address_, options_.cluster, options_.id};
+  }
+  sim::Task<> KeepRegistering(sim::Address nameserver);
+  sim::Task<> Register(sim::Address nameserver);
+  sim::Task<> Unregister(sim::Address nameserver);
+  sim::Task<> KeepCopyingMetadata();
+  sim::Task<> CopyMetadata(sim::Address master);
+
+  sim::Host& host_;
+  const BrokerOptions& options_;
+  Metadata& metadata_;
+  ReplicationSlave& replication_;
+  std::string address_;
+  std::optional<sim::Address> master_;
+  Caller caller_;
+  sim::TaskGroup tasks_;
+};
+
+}  // namespace hotfire::broker

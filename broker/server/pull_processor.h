@@ -1,0 +1,45 @@
+// Serves consumers: pulls, which it holds until a message arrives, and requests about offsets.
+#pragma once
+
+#include "hotfire/broker/server/broker.h"
+#include "hotfire/broker/server/consumer_groups.h"
+#include "hotfire/broker/server/metadata.h"
+#include "hotfire/broker/store/store.h"
+
+namespace hotfire::broker {
+
+class PullProcessor {
+ public:
+  PullProcessor(sim::Host& host, const BrokerOptions& options, Store& store, Metadata& metadata,
+                const ConsumerGroups& groups)
+      : host_(host),
+        options_(options),
+        store_(store),
+        metadata_(metadata),
+        groups_(groups),
+        started_(host.Now()),
+        tasks_(host) {}
+
+  void OnPull(const PeerPtr& peer, Frame request);
+  void OnQueryOffset(Peer& peer, const Frame& request);
+  void OnUpdateOffset(Peer& peer, const Frame& request);
+  // For a queue's least or greatest offset.
+  void OnBoundRequest(Peer& peer, const Frame& request);
+
+ private:
+  // If there is no such queue, refuses the request and yields null.
+  ConsumeQueue* FindQueue(Peer& peer, const Frame& request, const QueueHeader& name);
+  bool CheckSubscription(Peer& peer, const Frame& request, const PullHeader& header) const;
+  sim::Instant EndOfHold(int64_t millis) const;
+  sim::Task<> Answer(PeerPtr peer, Frame request, PullHeader header, ConsumeQueue& queue);
+
+  sim::Host& host_;
+  const BrokerOptions& options_;
+  Store& store_;
+  Metadata& metadata_;
+  const ConsumerGroups& groups_;
+  sim::Instant started_;
+  sim::TaskGroup tasks_;
+};
+
+}  // namespace hotfire::broker

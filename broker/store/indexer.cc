@@ -1,0 +1,92 @@
+#include "hotfire/broker/store/indexer.h"
+
+#include "hotfire/broker/protocol/bytes.h"
+#include "hotfire/broker/protocol/frame.h"
+
+namespace hotfire::broker {
+
+void Indexer::Restart(uint64_t offset, uint64_t queued) {
+  obstacle_ = Obstacle::kNone;
+  parsed_ = offset;
+  dispatched_ = queued;
+  partial_.Clear();
+  waiting_.clear();
+}
+
+void Indexer::Add(ConsumeQueue& queue, const Record& record, size_t size) {
+  queue.set_next(record.queue_offset + 1);
+  const QueueEntry entry{.log_offset = static_cast<uint64_t>(record.log_offset),
+                         .size = static_cast<uint32_t>(size),
+                         .tag_code = TagCode(record.properties)};
+  waiting_.push_back({&queue, record.queue_offset, entry, record.store_timestamp});
+}
+
+Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
+  const size_t size = bytes.size();
+  const std::optional<Record> record = TakeRecord(bytes);
+  if (!record || static_cast<uint64_t>(record->log_offset) != parsed_ ||
+      !IsTopicName(record->topic) || record->queue_id < 0 ||
+      (checks_crc_ && record->body_crc != Crc(record->body))) {
+    return Obstacle::kGarbage;
+  }
+  if ((record->sys_flag & Record::kUncommitted) != 0) return Obstacle::kNone;
+  ConsumeQueue& queue = queues_.Get(record->topic, record->queue_id);
+  const int64_t offset = record->queue_offset;
+  if (parsed_ + size <= dispatched_) {
+    dispatched_time_ = record->store_timestamp;
+    return offset < queue.next() ? Obstacle::kNone : Obstacle::kOutOfSequence;
+  }
+  // The log that came before ours held at most so many of this queue's records.
+  const auto unseen = static_cast<int64_t>(log_.begin() / Record::kFixedSize);
+  if (offset != queue.next() && (queue.next() != 0 || offset < 0 || offset > unseen)) {
+    return Obstacle::kOutOfSequence;
+  }
+  Add(queue, *record, size);
+  return Obstacle::kNone;
+}
+
+Indexer::Obstacle Indexer::Parse(std::string_view& bytes) {
+  while (bytes.size() >= kBlankSize) {
+    const auto size = LoadInteger<uint32_t>(bytes.data());
+    const uint64_t left = log_.LeftInSegment(parsed_);
+    if (LoadInteger<uint32_t>(&bytes[4]) == kBlankMagic && size == left) {
+      parsed_ += left;
+      bytes = {};
+      break;
+    }
+    if (size > kMaxFrameSize || size + kBlankSize > left) return Obstacle::kGarbage;
+    if (size > bytes.size()) break;
+    if (const Obstacle found = Accept(bytes.substr(0, size)); found != Obstacle::kNone)
+      return found;
+    parsed_ += size;
+    bytes.remove_prefix(size);
+  }
+  return Obstacle::kNone;
+}
+
+void Indexer::Feed(uint64_t offset, std::string_view bytes) {
+  if (obstacle_ != Obstacle::kNone || offset < parsed_) return;
+  HOTFIRE_ASSERT(offset == wanted());
+  if (partial_.empty()) {
+    obstacle_ = Parse(bytes);
+    partial_.Append(bytes);
+    return;
+  }
+  partial_.Append(bytes);
+  std::string_view rest = partial_.view();
+  obstacle_ = Parse(rest);
+  if (rest.size() < partial_.size()) partial_.DropFront(partial_.size() - rest.size());
+}
+
+sim::Task<sim::Status> Indexer::Dispatch(uint64_t limit) {
+  while (CanDispatch(limit)) {
+    const Waiting next = waiting_.front();
+    HOTFIRE_CO_TRY(co_await next.queue->Append(next.offset, next.entry));
+    waiting_.pop_front();
+    dispatched_ = next.entry.log_end();
+    dispatched_time_ = next.store_time;
+  }
+  co_return absl::OkStatus();
+}
+
+}  // namespace hotfire::broker

@@ -1,0 +1,87 @@
+#include "hotfire/broker/store/recovery.h"
+
+#include <algorithm>
+
+#include "hotfire/broker/store/checkpoint.h"
+
+namespace hotfire::broker {
+namespace {
+
+constexpr uint64_t kScanChunk = 32 << 10;
+
+// Yields the end of the last record that a queue still lists.
+sim::Task<sim::StatusOr<uint64_t>> CutQueues(const SegmentedLog& log, QueueTable& queues,
+                                             uint64_t log_end) {
+  uint64_t queued = 0;
+  for (size_t index = 0; index < queues.size(); ++index) {
+    const auto end = co_await queues[index].KeepOnly(log.begin(), log_end);
+    HOTFIRE_CO_TRY(end.status());
+    queued = std::max(queued, *end);
+  }
+  co_return queued;
+}
+
+// Rebuilds the queues beyond `trusted`. As in Apache, it checks the log from the start of that
+// segment, so that damage there is found too.
+sim::Task<sim::Status> Scan(const SegmentedLog& log, QueueTable& queues, Indexer& indexer,
+                            uint64_t trusted) {
+  const auto queued = co_await CutQueues(log, queues, trusted);
+  HOTFIRE_CO_TRY(queued.status());
+  const uint64_t last_queued = *queued == 0 ? 0 : *queued - 1;
+  indexer.Restart(std::max(log.begin(), log.SegmentOf(last_queued)), *queued);
+  sim::Buffer chunk;
+  while (indexer.obstacle() == Indexer::Obstacle::kNone && indexer.wanted() < log.files_end()) {
+    const uint64_t offset = indexer.wanted();
+    chunk.Clear();
+    const std::span<char> into = chunk.Extend(std::min(kScanChunk, log.LeftInSegment(offset)));
+    HOTFIRE_CO_TRY(co_await log.Read(offset, into));
+    indexer.Feed(offset, chunk.view());
+    HOTFIRE_CO_TRY(co_await indexer.Dispatch(UINT64_MAX));
+  }
+  co_return absl::OkStatus();
+}
+
+}  // namespace
+
+sim::Task<sim::Status> Recover(sim::Host& host, SegmentedLog& log, QueueTable& queues,
+                               Indexer& indexer) {
+  // The files are opened first, so that a store that cannot be read stays as it was.
+  HOTFIRE_CO_TRY(co_await log.Open());
+  HOTFIRE_CO_TRY(co_await queues.Open());
+  const auto checkpoint = co_await LoadCheckpointOffset(host.disk());
+  HOTFIRE_CO_TRY(checkpoint.status());
+  const auto clean = co_await MarkRunning(host.disk());
+  HOTFIRE_CO_TRY(clean.status());
+  if (!*clean) host.Probe<"store.recovered-from-crash">();
+
+  const uint64_t durable = std::min(checkpoint->value_or(*clean ? UINT64_MAX : 0), log.files_end());
+  HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, std::max(durable, log.begin())));
+  if (indexer.obstacle() == Indexer::Obstacle::kOutOfSequence) {
+    // The queues may be at fault rather than the log, so they go first.
+    host.Probe<"store.queues-rebuilt">();
+    HOTFIRE_CO_TRY(co_await SaveCheckpoint(host.disk(), {}));
+    HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, log.begin()));
+  }
+  co_await host.FaultPoint<"store.recovering">();
+
+  const uint64_t end = indexer.parsed();
+  uint64_t queued = indexer.dispatched();
+  if (end < queued) {
+    host.Probe<"store.queues-cut-to-log">();
+    const auto left = co_await CutQueues(log, queues, end);
+    HOTFIRE_CO_TRY(left.status());
+    queued = *left;
+  }
+  // A slave that holds nothing starts again wherever its master says.
+  const bool empty = queued == 0 && end == log.begin();
+  if (empty) {
+    HOTFIRE_CO_TRY(co_await log.Restart(0));
+  } else {
+    HOTFIRE_CO_TRY(co_await log.Cut(end, durable));
+  }
+  indexer.Restart(log.end(), queued);
+  host.Log("recovered", "clean", *clean, "end", log.end());
+  co_return absl::OkStatus();
+}
+
+}  // namespace hotfire::broker

@@ -1,0 +1,141 @@
+#include "hotfire/broker/store/segmented_log.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hotfire/broker/protocol/json.h"
+#include "hotfire/sim/runtime/buffer.h"
+
+namespace hotfire::broker {
+namespace {
+
+constexpr size_t kNameSize = 20;
+constexpr uint64_t kRewriteChunk = 256 << 10;
+
+std::optional<uint64_t> OffsetInName(std::string_view name) {
+  const std::optional<int64_t> offset = ParseInteger(name);
+  if (name.size() != kNameSize || !offset || *offset < 0) return std::nullopt;
+  return *offset;
+}
+
+}  // namespace
+
+std::string SegmentedLog::PathOf(uint64_t offset) const {
+  return fmt::format("{}/{:020}", directory_, offset);
+}
+
+sim::Task<sim::Status> SegmentedLog::Open() {
+  const auto names = co_await disk_.List(directory_);
+  HOTFIRE_CO_TRY(names.status());
+  for (const std::string& name : *names) {
+    const std::optional<uint64_t> offset = OffsetInName(name);
+    if (!offset) continue;
+    if (files_.empty()) begin_ = *offset;
+    auto file = co_await disk_.Open(PathOf(*offset), sim::OpenMode::kExisting);
+    HOTFIRE_CO_TRY(file.status());
+    const auto info = co_await (*file)->Stat();
+    HOTFIRE_CO_TRY(info.status());
+    // A crash can leave the last file short, while it is being made or cut.
+    const bool sized =
+        info->size == segment_size_ || (info->size < segment_size_ && &name == &names->back());
+    if (!sized || *offset % segment_size_ != 0) {
+      co_return absl::FailedPreconditionError(
+          fmt::format("{} is not a segment of {} bytes", PathOf(*offset), segment_size_));
+    }
+    if (*offset != files_end()) {
+      co_return absl::FailedPreconditionError(fmt::format("{} is missing", PathOf(files_end())));
+    }
+    if (info->size < segment_size_) HOTFIRE_CO_TRY(co_await (*file)->Resize(segment_size_));
+    files_.push_back(*std::move(file));
+  }
+  end_ = flushed_ = begin_;
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::RemoveFilesFrom(uint64_t offset) {
+  // Last first and one at a time, so that a crash leaves no gap.
+  while (!files_.empty() && files_end() > offset) {
+    HOTFIRE_CO_TRY(co_await disk_.Remove(PathOf(files_end() - segment_size_)));
+    files_.pop_back();
+    HOTFIRE_CO_TRY(co_await disk_.SyncDirectory(directory_));
+  }
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::Cut(uint64_t end, uint64_t flushed) {
+  HOTFIRE_ASSERT(begin_ <= end && end <= files_end());
+  HOTFIRE_CO_TRY(co_await RemoveFilesFrom(SegmentOf(end) + segment_size_));
+  if (end < files_end()) {
+    // Zeroes the tail, or old records could line up with new ones and come back.
+    sim::File& file = FileAt(end);
+    HOTFIRE_CO_TRY(co_await file.Resize(end % segment_size_));
+    HOTFIRE_CO_TRY(co_await file.Resize(segment_size_));
+    HOTFIRE_CO_TRY(co_await file.Sync());
+  }
+  // The process that made the last file may have been killed before it synced the name.
+  if (!files_.empty()) HOTFIRE_CO_TRY(co_await disk_.SyncDirectory(directory_));
+  end_ = end;
+  flushed_ = std::clamp(flushed, begin_, end);
+  must_rewrite_ = flushed_ < end_;
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::Restart(uint64_t begin) {
+  HOTFIRE_ASSERT(begin % segment_size_ == 0);
+  HOTFIRE_CO_TRY(co_await RemoveFilesFrom(0));
+  begin_ = end_ = flushed_ = begin;
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::AddFile() {
+  auto file = co_await disk_.Open(PathOf(files_end()), sim::OpenMode::kCreate);
+  HOTFIRE_CO_TRY(file.status());
+  HOTFIRE_CO_TRY(co_await (*file)->Resize(segment_size_));
+  HOTFIRE_CO_TRY(co_await (*file)->Sync());
+  HOTFIRE_CO_TRY(co_await disk_.SyncDirectory(directory_));
+  files_.push_back(*std::move(file));
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::Read(uint64_t offset, std::span<char> into) const {
+  HOTFIRE_ASSERT(begin_ <= offset && offset < files_end() && into.size() <= LeftInSegment(offset));
+  const auto count = co_await FileAt(offset).Read(offset % segment_size_, into);
+  HOTFIRE_CO_TRY(count.status());
+  if (*count < into.size()) co_return absl::DataLossError(PathOf(SegmentOf(offset)) + " shrank");
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::Append(std::string_view bytes) {
+  HOTFIRE_ASSERT(bytes.size() <= LeftInSegment(end_));
+  if (end_ == files_end()) HOTFIRE_CO_TRY(co_await AddFile());
+  HOTFIRE_CO_TRY(co_await FileAt(end_).Write(end_ % segment_size_, bytes));
+  end_ += bytes.size();
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::Rewrite(uint64_t from, uint64_t to) {
+  sim::Buffer chunk;
+  for (; from < to; from += chunk.size()) {
+    chunk.Clear();
+    HOTFIRE_CO_TRY(co_await Read(from, chunk.Extend(std::min(to - from, kRewriteChunk))));
+    HOTFIRE_CO_TRY(co_await FileAt(from).Write(from % segment_size_, chunk.view()));
+  }
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::Flush() {
+  const uint64_t target = end_;
+  // It stays set unless every sync is seen to succeed, since this task may be cancelled.
+  const bool rewrites = std::exchange(must_rewrite_, true);
+  while (flushed_ < target) {
+    const uint64_t stop = std::min(target, SegmentOf(flushed_) + segment_size_);
+    if (rewrites) HOTFIRE_CO_TRY(co_await Rewrite(flushed_, stop));
+    HOTFIRE_CO_TRY(co_await FileAt(flushed_).Sync());
+    flushed_ = stop;
+  }
+  must_rewrite_ = false;
+  co_return absl::OkStatus();
+}
+
+}  // namespace hotfire::broker
