@@ -74,12 +74,13 @@ template <typename Value>
 void AddOption(CLI::App& command, const std::string& name, const char* value_name,
                std::optional<Value>& value, sim::StatusOr<Value> (*parse)(std::string_view),
                const std::string& help) {
-  const auto take = [&value, parse, name](const std::string& text) {
-    sim::StatusOr<Value> parsed = parse(text);
+  const CLI::callback_t take = [&value, parse, name](const CLI::results_t& texts) {
+    sim::StatusOr<Value> parsed = parse(texts.at(0));
     if (!parsed.ok()) throw CLI::ValidationError(name, std::string(parsed.status().message()));
     value = *std::move(parsed);
+    return true;
   };
-  command.add_option_function<std::string>(name, take, help)->type_name(value_name);
+  command.add_option(name, take, help)->type_name(value_name);
 }
 
 void AddSharedOptions(CLI::App& command, Arguments& arguments) {

@@ -56,8 +56,9 @@ class Sweeper {
     }
     if (worker != nullptr || !job_.IsOpen(job_.board.next)) return {};
     auto started = WorkerProcess::Start(job_, job_.board.slots.at(slot));
-    if (started.ok()) worker = *std::move(started);
-    return started.status();
+    if (!started.ok()) return started.status();
+    worker = *std::move(started);
+    return {};
   }
 
   void Deliver() {
