@@ -12,11 +12,9 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 foreach(folder sim broker model reports scenarios)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
-include(cmake/install.cmake OPTIONAL)
+include(cmake/install.cmake)
 
 if(HOTFIRE_TESTS)
   enable_testing()

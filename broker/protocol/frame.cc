@@ -24,7 +24,7 @@ size_t Frame::SizeOf(std::string_view prefix) {
   return size_t{4} + LoadInteger<uint32_t>(&prefix[0]);
 }
 
-sim::StatusOr<Frame> Frame::Decode(std::string_view bytes) {
+sim::StatusOr<Frame> Frame::Decode(std::string_view bytes, Keep keep) {
   if (bytes.size() < kPrefixSize || SizeOf(bytes) != bytes.size()) {
     return absl::InvalidArgumentError("a frame's length is wrong");
   }
@@ -34,6 +34,7 @@ sim::StatusOr<Frame> Frame::Decode(std::string_view bytes) {
   if (type > 1 || header_size > bytes.size() - kPrefixSize) {
     return absl::InvalidArgumentError("a header's type or length is wrong");
   }
+  if (keep == Keep::kHeader) bytes = bytes.substr(0, kPrefixSize + header_size);
   Frame frame;
   frame.bytes_.Append(bytes);
   frame.fields_.reserve(16);

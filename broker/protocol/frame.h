@@ -53,8 +53,10 @@ class Frame {
   // The size of the frame that begins with these four bytes, them included.
   static size_t SizeOf(std::string_view prefix);
 
+  enum class Keep { kAll, kHeader };
+
   // `bytes` is one whole frame. Fails with kInvalidArgument.
-  static sim::StatusOr<Frame> Decode(std::string_view bytes);
+  static sim::StatusOr<Frame> Decode(std::string_view bytes, Keep keep = Keep::kAll);
 
   const Envelope& envelope() const { return envelope_; }
   int32_t code() const { return envelope_.code; }

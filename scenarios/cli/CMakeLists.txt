@@ -1,7 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/scenarios/cluster/CMakeLists.txt)
-  return()
-endif()
-
 find_package(CLI11 REQUIRED)
 
 # All of the program but RunPlan, so that a test can link one that misbehaves.

@@ -75,9 +75,9 @@ class VirtualFile final : public File, public Pooled {
   }
 
   void Store(uint64_t offset, std::string_view bytes) {
+    if (disk_.observer_) disk_.observer_(inode_->path, offset, bytes);
     disk_.Modify(*inode_, [&] { inode_->Write(offset, bytes); });
     disk_.scheduler_.Record(disk_.node_, EventKind::kWrite, HashBytes(bytes, offset));
-    if (disk_.observer_) disk_.observer_(inode_->path, offset, bytes);
   }
 
   VirtualDisk& disk_;

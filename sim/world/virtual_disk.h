@@ -58,6 +58,7 @@ class VirtualDisk final : public Disk {
   std::vector<std::string> Paths(std::string_view prefix = "") const;
   // Up to `most` bytes from `offset`, less any tail of the file that was never written.
   std::string Peek(std::string_view path, uint64_t offset = 0, size_t most = SIZE_MAX) const;
+  // The observer sees each write just before it takes effect.
   void Observe(WriteObserver observer) { observer_ = std::move(observer); }
 
   // The seam.

@@ -1,7 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/scenarios/cluster/CMakeLists.txt)
-  return()
-endif()
-
 find_package(nlohmann_json REQUIRED)
 
 # The program with a runner that crashes, throws or drifts on purpose.

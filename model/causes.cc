@@ -1,0 +1,127 @@
+// Traces a lost or garbled copy back to the fault behind it, and holds that against the contract.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hotfire/model/copies.h"
+
+namespace hotfire::model {
+namespace {
+
+constexpr uint64_t kPageSize = 4096;
+constexpr const char* kAckedIsDurable = ", but SYNC_FLUSH acknowledges only what is durable";
+constexpr const char* kServedIsDurable =
+    ", but under SYNC_FLUSH a master serves only what is durable";
+
+bool Touches(const Damage& damage, const Copy& copy) {
+  return damage.at >= copy.at && damage.begin < copy.log_end() && copy.log_offset < damage.end;
+}
+
+}  // namespace
+
+// When enough pages lay behind the copy that no flush could skip it.
+Duration Copies::FilledAt(const Copy& copy) const {
+  const uint64_t full = copy.log_offset / kPageSize + history_.contract.full_flush_pages;
+  for (const Copy* later = &copy; later != all_.data() + all_.size(); ++later) {
+    if (later->shard != copy.shard) continue;
+    if (later->log_offset < copy.log_offset) break;
+    if (later->log_end() / kPageSize >= full) return later->at;
+  }
+  return kForever;
+}
+
+Reason Copies::Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const {
+  const std::string& node = history_.nodes[damage.node];
+  if (damage.kind == Damage::Kind::kBitFlip) {
+    return {Excuse::kBitFlip, fmt::format("a bit flipped at log offset {} of {} at {}",
+                                          damage.begin, node, Time(damage.at))};
+  }
+  const Contract& contract = history_.contract;
+  const std::string fact =
+      fmt::format("{} lost power at {}, {} after log offset {} was appended", node, Time(damage.at),
+                  Time(damage.at - copy.at), copy.log_offset);
+  // Nothing shows when a slave appended its copy, so only a master is held to the window.
+  if (damage.node == history_.shards[copy.shard].master().node &&
+      (timeline_.LongestQuiet(damage.node, copy.at, damage.at) > contract.flush ||
+       timeline_.LongestQuiet(damage.node, FilledAt(copy), damage.at) > contract.full_flush)) {
+    return {std::nullopt, fact + ", by when it was due to be flushed"};
+  }
+  return {if_power_loss, fact + (contract.sync_flush ? "" : ", inside ASYNC_FLUSH's window")};
+}
+
+Reason Copies::WhyCut(const Cut& cut, size_t first) const {
+  const std::vector<Copy*>& log = logs_[cut.shard];
+  const NodeId master = history_.shards[cut.shard].master().node;
+  if (const Damage* wipe = timeline_.FirstWipe(master, log.back()->at, cut.noticed)) {
+    return {Excuse::kWipedDisk,
+            fmt::format("{} lost its disk at {}", history_.nodes[master], Time(wipe->at))};
+  }
+  Reason reason{std::nullopt,
+                fmt::format("{} dropped its log from offset {}, which no fault damaged",
+                            history_.nodes[master], cut.begin)};
+  if (timeline_.FirstDown(master, log.back()->at, cut.noticed) == nullptr) return reason;
+  for (const Damage* damage : timeline_.DamageTo(master)) {
+    if (damage->at > cut.noticed || damage->kind == Damage::Kind::kWipe) continue;
+    if (Touches(*damage, *log[first])) reason = Blame(*damage, *log[first], Excuse::kUnflushedTail);
+    if (reason.excuse) return reason;
+  }
+  // Recovery stops at a sound record if a garbled one before it has upset its queue's sequence.
+  const Copy& stop = *log[first];
+  for (size_t index = first; index-- > 0;) {
+    if (log[index]->offset != stop.offset - 1 && log[index]->offset != stop.offset) continue;
+    if (Reason garbled = WhyGarbled(*log[index]); garbled.excuse) return garbled;
+  }
+  return reason;
+}
+
+Reason Copies::WhyGarbled(const Copy& copy) const {
+  Reason reason;
+  for (const Replica& replica : history_.shards[copy.shard].replicas) {
+    const bool is_master = replica.node == history_.shards[copy.shard].master().node;
+    for (const Damage* damage : timeline_.DamageTo(replica.node)) {
+      if (damage->kind == Damage::Kind::kWipe || !Touches(*damage, copy)) continue;
+      if (is_master && copy.cut != nullptr && damage->at > copy.cut->noticed) continue;
+      reason = Blame(*damage, copy, Excuse::kTornRecord);
+      // A master may serve a torn record after its restart, but must not have acknowledged it.
+      if (is_master && reason.excuse == Excuse::kTornRecord && history_.contract.sync_flush &&
+          copy.acked) {
+        reason = {std::nullopt, reason.text + kAckedIsDurable};
+      }
+      if (reason.excuse) return reason;
+    }
+  }
+  return reason;
+}
+
+Reason Copies::WhyLost(const Copy& copy) const {
+  if (copy.cut == nullptr) return WhyGarbled(copy);
+  const Reason& reason = copy.cut->reason;
+  if (reason.excuse != Excuse::kUnflushedTail || !history_.contract.sync_flush) return reason;
+  if (copy.acked) return {std::nullopt, reason.text + kAckedIsDurable};
+  if (copy.served_by_master && history_.contract.hides_unflushed) {
+    return {std::nullopt, reason.text + kServedIsDurable};
+  }
+  return reason;
+}
+
+Reason Copies::WhyLostAt(QueueId queue, int64_t offset) const {
+  for (const Copy* copy = At(queue, offset); copy != nullptr; copy = copy->same_offset) {
+    if (copy->cut != nullptr) return WhyLost(*copy);
+  }
+  return WhyMisfiled(kNone, queue, offset);
+}
+
+Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset) const {
+  for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message) {
+    if (Reason reason = WhyGarbled(*copy); reason.excuse) return reason;
+  }
+  for (QueueId other = 0; other < history_.queues.size(); ++other) {
+    if (history_.queues[other].shard != history_.queues[queue].shard) continue;
+    for (const Copy* copy = At(other, offset); copy != nullptr; copy = copy->same_offset) {
+      if (Reason reason = WhyGarbled(*copy); reason.excuse) return reason;
+    }
+  }
+  return {};
+}
+
+}  // namespace hotfire::model

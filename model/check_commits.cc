@@ -1,0 +1,180 @@
+// monotonic-commits: follows the offset that a master holds for a group, through the commits that
+// it takes and the answers that it gives.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hotfire/model/checks.h"
+
+namespace hotfire::model {
+namespace {
+
+// A commit that a broker took or, with no commit, the answer that began a tenure.
+struct Turn {
+  uint64_t order;
+  const Tenure* tenure;
+  const Commit* commit;
+};
+
+class OffsetTrail {
+ public:
+  OffsetTrail(const Evidence& evidence, const Succession& succession, Findings& findings)
+      : evidence_(evidence),
+        history_(evidence.history),
+        findings_(findings),
+        group_(history_.groups[succession.front()->group]),
+        queue_(succession.front()->queue),
+        master_(evidence.MasterOf(queue_)) {}
+
+  void Follow(const Turn& turn) {
+    if (turn.commit == nullptr) return OnAnswer(*turn.tenure);
+    if (turn.commit->broker == master_) return OnCommit(turn);
+    taken_by_slaves_.push_back(turn.commit->offset);
+  }
+
+  std::vector<Rewind> TakeRewinds() { return std::move(rewinds_); }
+
+ private:
+  int64_t current() const { return held_.empty() ? 0 : held_.back().commit->offset; }
+
+  void Rewound(uint64_t turn, Duration at, int64_t to, Reason reason) {
+    findings_.Add(Invariant::kMonotonicCommits, reason, [&] {
+      return fmt::format("at {} the offset of {} for {} went from {} to {}", Time(at), group_.name,
+                         NameOfQueue(history_, queue_), current(), to);
+    });
+    rewinds_.push_back({turn, current(), to, std::move(reason)});
+  }
+
+  void OnCommit(const Turn& turn) {
+    const Commit& commit = *turn.commit;
+    if (commit.offset < current()) Rewound(turn.order, commit.read, commit.offset, WhyLower(turn));
+    if (commit.offset != current() && commit.offset > EndAt(commit.read)) {
+      Reason reason = evidence_.copies.WhyLostAt(queue_, commit.offset - 1);
+      if (reason.excuse) reason.excuse = Excuse::kOffsetBeyondLog;
+      findings_.Add(Invariant::kMonotonicCommits, reason, [&] {
+        return fmt::format("at {} {} committed {}, past the end of {}", Time(commit.read),
+                           history_.nodes[turn.tenure->member], commit.offset,
+                           NameOfQueue(history_, queue_));
+      });
+    }
+    held_.push_back(turn);
+  }
+
+  int64_t EndAt(Duration at) const {
+    const std::vector<Copy*>& appends = evidence_.copies.AppendsTo(queue_);
+    const auto after = std::ranges::upper_bound(appends, at, {}, &Copy::at);
+    return after == appends.begin() ? 0 : after[-1]->offset + 1;
+  }
+
+  Reason WhyLower(const Turn& turn) const {
+    const auto& [order, tenure, commit] = turn;
+    const Turn& last = held_.back();
+    if (tenure->moved_to == commit->offset) {
+      Reason lost = evidence_.copies.WhyLostAt(queue_, commit->offset);
+      if (lost.excuse) return {Excuse::kOffsetBeyondLog, lost.text};
+    }
+    if (commit->offset < tenure->start || (tenure == last.tenure && commit > last.commit)) {
+      return {std::nullopt, history_.nodes[tenure->member] + " went back on its own offset"};
+    }
+    if (tenure == last.tenure) {
+      return {Excuse::kStaleOwner, "a commit was overtaken while its connection was replaced"};
+    }
+    if (tenure->turn < last.tenure->turn) {
+      return evidence_.WhyBothHeld(*tenure, *last.tenure, commit->sent);
+    }
+    if (tenure->broker != master_) {
+      return {Excuse::kUnsyncedOffsets,
+              history_.nodes[tenure->broker] + " had given an old offset"};
+    }
+    return evidence_.WhyBothHeld(*last.tenure, *tenure, last.commit->sent);
+  }
+
+  void OnAnswer(const Tenure& tenure) {
+    const int64_t answer = tenure.answer.value_or(0);
+    if (tenure.broker != master_) {
+      if (answer < current()) Rewound(tenure.turn, tenure.answered, answer, WhyStale(tenure));
+      return;
+    }
+    if (answer == current()) return;
+    // The master is back at an earlier commit, so each since then must have been lost.
+    size_t kept = held_.size();
+    Reason reason;
+    for (; kept > 0 && held_[kept - 1].commit->offset != answer; --kept) {
+      reason = WhyForgotten(*held_[kept - 1].commit, tenure.answered);
+      if (!reason.excuse) break;
+    }
+    if (kept == 0 && answer != 0) reason = {std::nullopt, "no member had committed that"};
+    if (answer < current() || !reason.excuse) Rewound(tenure.turn, tenure.answered, answer, reason);
+    held_.resize(kept);
+  }
+
+  Reason WhyForgotten(const Commit& commit, Duration by) const {
+    const Timeline& timeline = evidence_.timeline;
+    const std::string& master = history_.nodes[master_];
+    if (const Damage* wipe = timeline.FirstWipe(master_, commit.read, by)) {
+      return {Excuse::kWipedDisk, fmt::format("{} lost its disk at {}", master, Time(wipe->at))};
+    }
+    const Disturbance* down = timeline.FirstDown(master_, commit.read, by);
+    if (down == nullptr) return {std::nullopt, master + " ran throughout"};
+    const std::string fact =
+        fmt::format("{} went down at {}, {} after it took offset {}", master, Time(down->from),
+                    Time(down->from - commit.read), commit.offset);
+    if (down->kind == Disturbance::Kind::kStopped) return {std::nullopt, fact + ", but cleanly"};
+    if (timeline.LongestQuiet(master_, commit.read, down->from) > history_.contract.save_offsets) {
+      return {std::nullopt, fact + ", by when it was due to be saved"};
+    }
+    return {Excuse::kUnsavedOffsets, fact};
+  }
+
+  Reason WhyStale(const Tenure& tenure) const {
+    const int64_t answer = tenure.answer.value_or(0);
+    const std::string fact = history_.nodes[tenure.broker] + " answered in its master's place";
+    auto passed = held_.end();
+    while (passed != held_.begin() && passed[-1].commit->offset > answer) --passed;
+    // It is behind for too long only if it had a whole quiet interval to catch up, and kept that.
+    const Duration due = passed->commit->read + history_.contract.copy_offsets;
+    const bool had_time = due < tenure.answered &&
+                          evidence_.timeline.QuietBefore(due) > history_.contract.convergence &&
+                          !evidence_.timeline.FirstDown(tenure.broker, due, tenure.answered);
+    if (had_time && std::ranges::count(taken_by_slaves_, answer) == 0) {
+      return {std::nullopt, fact + ", with an offset that it was due to have replaced"};
+    }
+    return {Excuse::kUnsyncedOffsets, fact};
+  }
+
+  const Evidence& evidence_;
+  const History& history_;
+  Findings& findings_;
+  const Group& group_;
+  QueueId queue_;
+  NodeId master_;
+  std::vector<Turn> held_;  // The master's commits, less those that it is known to have lost.
+  std::vector<int64_t> taken_by_slaves_;
+  std::vector<Rewind> rewinds_;
+};
+
+}  // namespace
+
+std::vector<std::vector<Rewind>> CheckMonotonicCommits(const Evidence& evidence,
+                                                       const std::vector<Succession>& successions,
+                                                       Findings& findings) {
+  std::vector<std::vector<Rewind>> rewinds;
+  std::vector<Turn> turns;
+  for (const Succession& succession : successions) {
+    turns.clear();
+    for (const Tenure* tenure : succession) {
+      turns.push_back({tenure->turn, tenure, nullptr});
+      for (const Commit& commit : tenure->commits) {
+        if (commit.read != kForever) turns.push_back({commit.turn, tenure, &commit});
+      }
+    }
+    if (!std::ranges::is_sorted(turns, {}, &Turn::order))
+      std::ranges::sort(turns, {}, &Turn::order);
+    OffsetTrail trail(evidence, succession, findings);
+    for (const Turn& turn : turns) trail.Follow(turn);
+    rewinds.push_back(trail.TakeRewinds());
+  }
+  return rewinds;
+}
+
+}  // namespace hotfire::model

@@ -1,0 +1,66 @@
+// replicas-agree: compares each slave's files with its master's, up to their first difference.
+#include <absl/container/btree_map.h>
+#include <fmt/core.h>
+
+#include "hotfire/model/checks.h"
+#include "hotfire/model/store_format.h"
+
+namespace hotfire::model {
+namespace {
+
+// A slave keeps what its master lost, and its queues stop at the first record that it cannot read.
+Reason WhyDiffers(const Evidence& evidence, uint32_t shard, size_t index, bool in_queue) {
+  const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
+  const Copy& copy = *log[index];
+  for (size_t earlier = in_queue ? 0 : index; earlier <= index; ++earlier) {
+    if (Reason reason = evidence.copies.WhyGarbled(*log[earlier]); reason.excuse) return reason;
+  }
+  const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
+  for (const Cut& cut : evidence.copies.cuts()) {
+    if (cut.shard != shard || !cut.reason.excuse || cut.begin >= copy.log_end()) continue;
+    if (cut.end > before) return {Excuse::kDivergedSlave, cut.reason.text};
+  }
+  return {};
+}
+
+void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Findings& findings) {
+  const History& history = evidence.history;
+  const Replica& master = history.shards[shard].master();
+  SegmentReader ours = ReadLog(history, master);
+  SegmentReader theirs = ReadLog(history, slave);
+  absl::btree_map<QueueId, QueueReader*> by_queue;
+  std::deque<QueueReader> queues;
+  const auto lists = [&](const Copy& copy) {
+    QueueReader*& queue = by_queue[copy.queue];
+    if (queue == nullptr) queue = &queues.emplace_back(history, slave, copy.queue);
+    return queue->Lists(copy);
+  };
+
+  const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
+  size_t index = 0;
+  // A slave that joined late starts at a later segment.
+  while (index < log.size() && !theirs.HasSegmentOf(log[index]->log_offset)) ++index;
+  for (; index < log.size(); ++index) {
+    const Copy& copy = *log[index];
+    const bool same = ours.At(copy.log_offset, copy.size) == theirs.At(copy.log_offset, copy.size);
+    if (same && (copy.queue == kNone || lists(copy))) continue;
+    if (!theirs.Reaches(copy.log_end())) return;
+    return findings.Add(Invariant::kReplicasAgree, WhyDiffers(evidence, shard, index, same), [&] {
+      return fmt::format("the {} of {} and {} differ at log offset {}", same ? "queues" : "logs",
+                         history.nodes[master.node], history.nodes[slave.node], copy.log_offset);
+    });
+  }
+}
+
+}  // namespace
+
+void CheckReplicasAgree(const Evidence& evidence, Findings& findings) {
+  for (uint32_t shard = 0; shard < evidence.history.shards.size(); ++shard) {
+    const std::vector<Replica>& replicas = evidence.history.shards[shard].replicas;
+    for (const Replica& slave : std::span(replicas).subspan(1)) {
+      Compare(evidence, shard, slave, findings);
+    }
+  }
+}
+
+}  // namespace hotfire::model

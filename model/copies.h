@@ -1,0 +1,85 @@
+// What became of each record that a master appended. A message has one such copy for each attempt
+// that reached a log.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "hotfire/model/findings.h"
+#include "hotfire/model/timeline.h"
+
+namespace hotfire::model {
+
+// A master came back without the log from `begin` to `end`.
+struct Cut {
+  uint32_t shard = 0;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  Duration noticed{0};
+  Reason reason;
+};
+
+struct Copy : Append {
+  bool is_lost() const { return cut != nullptr || altered; }
+
+  Copy* same_message = nullptr;  // An earlier copy of the message.
+  Copy* same_offset = nullptr;   // An earlier copy at this queue offset.
+  int64_t expected_offset = 0;   // What its queue's next offset was.
+  const Cut* cut = nullptr;
+  bool altered = false;  // It is still in the log, but its bytes are not as written.
+
+  // Who has seen it.
+  bool acked = false;
+  bool delivered = false;
+  bool served_by_master = false;
+};
+
+class Copies {
+ public:
+  Copies(const History& history, const Timeline& timeline);
+
+  const std::vector<Copy>& all() const { return all_; }
+  const std::deque<Cut>& cuts() const { return cuts_; }
+  // What the master's log holds at the end, in order.
+  const std::vector<Copy*>& LogOf(uint32_t shard) const { return logs_[shard]; }
+  // Each in the order of time.
+  const std::vector<Copy*>& AppendsTo(QueueId queue) const { return appends_[queue]; }
+
+  // The latest copy of each, or null.
+  const Copy* Of(MessageId message) const { return message == kNone ? nullptr : latest_[message]; }
+  const Copy* At(QueueId queue, int64_t offset) const;
+  const Copy* Find(MessageId message, QueueId queue, int64_t offset, Duration by) const;
+
+  // Why a copy is no longer in the log as it was written.
+  Reason WhyLost(const Copy& copy) const;
+  // Why an earlier copy left this queue offset, or why it holds other bytes on some replica.
+  Reason WhyLostAt(QueueId queue, int64_t offset) const;
+  // Damage to this copy's bytes, on any replica, that recovery may have let through.
+  Reason WhyGarbled(const Copy& copy) const;
+  // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
+  // a garbled record can end up under another queue or offset.
+  Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset) const;
+
+ private:
+  void Add(Copy& copy, std::vector<std::vector<Copy*>>& queues);
+  void CutLog(uint32_t shard, uint64_t offset, Duration at);
+  void CompareWithDisk(uint32_t shard);
+  void MarkSeen();
+  Reason WhyCut(const Cut& cut, size_t first) const;
+  Reason Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const;
+  Duration FilledAt(const Copy& copy) const;
+
+  const History& history_;
+  const Timeline& timeline_;
+  std::vector<Copy> all_;
+  std::deque<Cut> cuts_;
+  std::vector<std::vector<Copy*>> logs_;
+  std::vector<std::vector<Copy*>> appends_;
+  std::vector<std::vector<Copy*>> by_offset_;
+  std::vector<Copy*> latest_;
+};
+
+// The reply in which a member received this offset, or null.
+const Fetch* FetchOf(const Tenure& tenure, int64_t offset);
+
+}  // namespace hotfire::model

@@ -1,0 +1,96 @@
+#include "hotfire/model/store_format.h"
+
+#include <fmt/core.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace hotfire::model {
+namespace {
+
+constexpr size_t kBodyAt = 88;
+constexpr uint64_t kEntrySize = 20;
+
+// Big-endian. Zero if it lies past the end.
+uint64_t Number(std::string_view bytes, size_t at, size_t width) {
+  uint64_t value = 0;
+  for (size_t index = 0; index < width && at + width <= bytes.size(); ++index) {
+    value = value << 8 | static_cast<uint8_t>(bytes[at + index]);
+  }
+  return value;
+}
+
+}  // namespace
+
+uint64_t Hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+std::optional<RecordLabel> ReadLabel(std::string_view bytes) {
+  if (Number(bytes, 0, 4) != bytes.size() || Number(bytes, 4, 4) != 0xDAA320A7) return std::nullopt;
+  const size_t topic_at = kBodyAt + Number(bytes, kBodyAt - 4, 4) + 1;
+  const size_t topic_size = Number(bytes, topic_at - 1, 1);
+  const size_t properties_at = topic_at + topic_size + 2;
+  if (properties_at + Number(bytes, properties_at - 2, 2) != bytes.size()) return std::nullopt;
+
+  constexpr std::string_view kKeyName = "UNIQ_KEY\1";
+  const size_t name_at = bytes.find(kKeyName, properties_at);
+  const std::string_view rest =
+      name_at == bytes.npos ? "" : bytes.substr(name_at + kKeyName.size());
+  return RecordLabel{.topic = bytes.substr(topic_at, topic_size),
+                     .queue_number = static_cast<int32_t>(Number(bytes, 12, 4)),
+                     .queue_offset = static_cast<int64_t>(Number(bytes, 20, 8)),
+                     .unique_key = rest.substr(0, rest.find('\2'))};
+}
+
+bool IsEndOfSegment(std::string_view bytes) {
+  return bytes.size() == 8 && Number(bytes, 4, 4) == 0xCBD43194;
+}
+
+std::optional<uint64_t> LogOffsetOf(std::string_view path) {
+  if (!path.starts_with(kLogFolder)) return std::nullopt;
+  uint64_t offset = 0;
+  std::from_chars(path.data() + kLogFolder.size(), path.data() + path.size(), offset);
+  return offset;
+}
+
+std::string SegmentReader::Read(uint64_t offset, size_t most) const {
+  const uint64_t within = offset % segment_;
+  return replica_.read(fmt::format("{}{:020}", folder_, offset - within), within, most);
+}
+
+std::string_view SegmentReader::At(uint64_t offset, size_t size) {
+  if (offset < begin_ || offset + size > begin_ + bytes_.size()) {
+    begin_ = offset;
+    bytes_ = Read(offset, std::max(size, window_));
+    bytes_.resize(std::max(size, bytes_.size()));
+  }
+  return std::string_view(bytes_).substr(offset - begin_, size);
+}
+
+bool SegmentReader::Reaches(uint64_t end) const {
+  return Read(end - 1, 4096).find_first_not_of('\0') != std::string::npos ||
+         HasSegmentOf(end - 1 + segment_);
+}
+
+SegmentReader ReadLog(const History& history, const Replica& replica) {
+  return {replica, std::string(kLogFolder), history.contract.log_segment, 64 << 10};
+}
+
+QueueReader::QueueReader(const History& history, const Replica& replica, QueueId queue)
+    : entries_(replica,
+               fmt::format("consumequeue/{}/{}/", history.queues[queue].topic,
+                           history.queues[queue].number),
+               (history.contract.queue_segment + kEntrySize - 1) / kEntrySize * kEntrySize,
+               200 * kEntrySize) {}
+
+bool QueueReader::Has(int64_t offset) {
+  return offset >= 0 && Number(entries_.At(offset * kEntrySize, kEntrySize), 8, 4) != 0;
+}
+
+bool QueueReader::Lists(const Append& record) {
+  const std::string_view entry = entries_.At(record.offset * kEntrySize, kEntrySize);
+  return Number(entry, 0, 8) == record.log_offset && Number(entry, 8, 4) == record.size;
+}
+
+}  // namespace hotfire::model

@@ -1,0 +1,69 @@
+// The model's own reading of RocketMQ's files, so that a bug in the broker's cannot hide itself.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "hotfire/model/history.h"
+
+namespace hotfire::model {
+
+inline constexpr std::string_view kLogFolder = "commitlog/";
+
+// How a history stands for a body or a record.
+uint64_t Hash(std::string_view bytes);
+
+// The fields of a record that say what it is and where it belongs.
+struct RecordLabel {
+  std::string_view topic;
+  int32_t queue_number = 0;
+  int64_t queue_offset = 0;
+  std::string_view unique_key;
+};
+
+// None unless `bytes` are exactly one record.
+std::optional<RecordLabel> ReadLabel(std::string_view bytes);
+bool IsEndOfSegment(std::string_view bytes);
+
+// The log offset at which this file of the commit log starts. None for any other file.
+std::optional<uint64_t> LogOffsetOf(std::string_view path);
+
+// Reads the commit log or one consume queue, a window at a time.
+class SegmentReader {
+ public:
+  SegmentReader(const Replica& replica, std::string folder, uint64_t segment, size_t window)
+      : replica_(replica), folder_(std::move(folder)), segment_(segment), window_(window) {}
+
+  // Zeros stand for what was never written. The view lasts until the next call.
+  std::string_view At(uint64_t offset, size_t size);
+  // Whether the byte before `end`, or any soon after it, was written.
+  bool Reaches(uint64_t end) const;
+  bool HasSegmentOf(uint64_t offset) const { return !Read(offset - offset % segment_, 1).empty(); }
+
+ private:
+  std::string Read(uint64_t offset, size_t most) const;
+
+  const Replica& replica_;
+  std::string folder_;
+  uint64_t segment_;
+  size_t window_;
+  uint64_t begin_ = 0;
+  std::string bytes_;
+};
+
+SegmentReader ReadLog(const History& history, const Replica& replica);
+
+class QueueReader {
+ public:
+  QueueReader(const History& history, const Replica& replica, QueueId queue);
+
+  bool Has(int64_t offset);
+  // Whether the entry at the record's queue offset points to it.
+  bool Lists(const Append& record);
+
+ private:
+  SegmentReader entries_;
+};
+
+}  // namespace hotfire::model

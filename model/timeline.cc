@@ -1,0 +1,48 @@
+#include "hotfire/model/timeline.h"
+
+#include <algorithm>
+
+namespace hotfire::model {
+
+Timeline::Timeline(const History& history)
+    : history_(history), local_(history.nodes.size()), damages_(history.nodes.size()) {
+  for (const Disturbance& span : history.disturbances) {
+    if (span.kind != Disturbance::Kind::kNetwork) local_[span.node].push_back(&span);
+  }
+  for (const Damage& damage : history.damages) damages_[damage.node].push_back(&damage);
+}
+
+Duration Timeline::LongestQuiet(NodeId node, Duration from, Duration to) const {
+  Duration longest{0};
+  for (const Disturbance* span : local_[node]) {
+    if (span->from >= to || from >= to) break;
+    longest = std::max(longest, span->from - from);
+    from = std::max(from, span->to);
+  }
+  return from < to ? std::max(longest, to - from) : longest;
+}
+
+Duration Timeline::QuietBefore(Duration at) const {
+  Duration quiet = kForever;
+  for (const Disturbance& span : history_.disturbances) {
+    if (span.from > at) break;
+    quiet = std::min(quiet, at - std::min(span.to, at));
+  }
+  return quiet;
+}
+
+const Disturbance* Timeline::FirstDown(NodeId node, Duration from, Duration to) const {
+  const auto found = std::ranges::find_if(local_[node], [&](const Disturbance* span) {
+    return span->kind <= Disturbance::Kind::kStopped && from <= span->from && span->from <= to;
+  });
+  return found == local_[node].end() ? nullptr : *found;
+}
+
+const Damage* Timeline::FirstWipe(NodeId node, Duration from, Duration to) const {
+  const auto found = std::ranges::find_if(damages_[node], [&](const Damage* damage) {
+    return damage->kind == Damage::Kind::kWipe && from <= damage->at && damage->at <= to;
+  });
+  return found == damages_[node].end() ? nullptr : *found;
+}
+
+}  // namespace hotfire::model

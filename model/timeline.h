@@ -1,0 +1,31 @@
+// When faults disturbed which nodes. A bound from the settings counts only undisturbed time.
+#pragma once
+
+#include <vector>
+
+#include "hotfire/model/history.h"
+
+namespace hotfire::model {
+
+class Timeline {
+ public:
+  explicit Timeline(const History& history);
+
+  // The longest stretch of [from, to] in which the node ran, and its disk and clock were sound.
+  Duration LongestQuiet(NodeId node, Duration from, Duration to) const;
+  // How long before `at` nothing at all had been wrong, on any node or link.
+  Duration QuietBefore(Duration at) const;
+
+  // The first time in [from, to] that the node's process ended, or null.
+  const Disturbance* FirstDown(NodeId node, Duration from, Duration to) const;
+  // The first such damage to the node in [from, to], or null.
+  const Damage* FirstWipe(NodeId node, Duration from, Duration to) const;
+  const std::vector<const Damage*>& DamageTo(NodeId node) const { return damages_[node]; }
+
+ private:
+  const History& history_;
+  std::vector<std::vector<const Disturbance*>> local_;  // By node, less those of the network.
+  std::vector<std::vector<const Damage*>> damages_;
+};
+
+}  // namespace hotfire::model

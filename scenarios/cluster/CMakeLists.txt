@@ -1,0 +1,3 @@
+hotfire_library(cluster .)
+target_link_libraries(hotfire_cluster
+  PUBLIC hotfire::plan hotfire::model hotfire::world PRIVATE hotfire::broker absl::flat_hash_map)

@@ -1,0 +1,234 @@
+#include "hotfire/scenarios/cluster/injector.h"
+
+#include <algorithm>
+
+#include "hotfire/model/store_format.h"
+#include "hotfire/scenarios/plan/limits.h"
+#include "hotfire/scenarios/plan/steps.h"
+
+namespace hotfire::scenarios {
+namespace {
+
+using Kind = model::Disturbance::Kind;
+using Harm = model::Damage::Kind;
+
+bool TakesDown(StepKind kind) { return kind <= StepKind::kWipeDisk; }
+bool Pauses(StepKind kind) { return kind == StepKind::kPause; }
+
+int32_t CodeOf(std::string_view request) {
+  return std::ranges::find(kRequestKinds, request, &RequestKind::name)->code;
+}
+
+}  // namespace
+
+Injector::Injector(const Plan& plan, Cluster& cluster)
+    : plan_(plan),
+      cluster_(cluster),
+      world_(cluster.world()),
+      recorder_(cluster.recorder()),
+      fired_(plan.steps.size()) {
+  for (const Step& step : plan.steps) world_.At(step.at, [this, &step] { Arm(step); });
+  world_.At(plan.duration, [this] { HealAll(); });
+}
+
+std::vector<size_t> Injector::Unfired() const {
+  std::vector<size_t> unfired;
+  for (size_t index = 0; index < fired_.size(); ++index) {
+    if (!fired_[index]) unfired.push_back(index);
+  }
+  return unfired;
+}
+
+// Of several slaves, a role means one to which the step makes a difference.
+NodeId Injector::Resolve(const Step& step, const Target& target) {
+  const std::vector<size_t> all = Candidates(cluster_.planned(), target);
+  std::vector<size_t> fitting = all;
+  std::erase_if(fitting, [&](size_t id) {
+    const sim::Node& node = cluster_.node(id);
+    return (node.running() && !node.paused()) == (step.kind == StepKind::kStart);
+  });
+  sim::Random random = world_.Fork("roles").Fork(step.at.count());
+  return static_cast<NodeId>(random.Pick(fitting.empty() ? all : std::as_const(fitting)));
+}
+
+sim::Nodes Injector::NodesIn(const std::vector<Target>& side) {
+  sim::Nodes nodes;
+  for (const Target& target : side) {
+    for (const size_t id : Candidates(cluster_.planned(), target))
+      nodes.push_back(&cluster_.node(id));
+  }
+  return nodes;
+}
+
+void Injector::Arm(const Step& step) {
+  if (step.when.empty()) return Fire(step, std::nullopt);
+  const Target& own = step.sides.empty() ? step.node : step.sides[0][0];
+  const NodeId watched = Resolve(step, step.on.empty() ? own : step.on);
+  const auto resolved = step.on.empty() || step.on == own ? std::optional(watched) : std::nullopt;
+  cluster_.node(watched).When(step.when, step.nth,
+                              [this, &step, resolved] { Fire(step, resolved); });
+}
+
+void Injector::Fire(const Step& step, std::optional<NodeId> resolved) {
+  if (healed_) return;
+  fired_[&step - plan_.steps.data()] = true;
+  if (InfoOf(step.kind).is_fault) ++recorder_.history().faults;
+  NodeId id = 0;
+  if (!step.node.empty()) {
+    id = resolved ? *resolved : Resolve(step, step.node);
+    Strike(step, id);
+  } else if (!step.sides.empty()) {
+    CutLinks(step);
+  } else if (step.kind == StepKind::kHeal) {
+    Release([](const Effect& effect) { return effect.link.has_value(); });
+  } else {
+    FrameLosses& losses = cluster_.losses();
+    auto& counts = step.kind == StepKind::kLoseRequest ? losses.requests : losses.replies;
+    counts[CodeOf(step.request)] += step.count;
+  }
+  if (step.lasts) world_.After(*step.lasts, [this, &step, id] { Undo(step, id); });
+}
+
+void Injector::Strike(const Step& step, NodeId id) {
+  sim::Node& node = cluster_.node(id);
+  if (TakesDown(step.kind)) Hold(step, id, std::nullopt);
+  switch (step.kind) {
+    case StepKind::kKill:
+      node.Kill();
+      break;
+    case StepKind::kPowerLoss:
+      recorder_.NoteDamage(Harm::kPowerLoss, id, node.PowerLoss());
+      break;
+    case StepKind::kWipeDisk:
+      recorder_.NoteDamage(Harm::kWipe, id, node.WipeDisk());
+      break;
+    case StepKind::kStop:
+      return node.Stop();
+    case StepKind::kStart:
+      Release([&](const Effect& held) { return held.node == id && TakesDown(held.step->kind); });
+      node.Resume();
+      node.Start();
+      break;
+    case StepKind::kPause:
+      if (node.running()) Hold(step, id, Kind::kPaused);
+      return node.Pause();
+    case StepKind::kIsolate:
+      return Hold(step, id, Kind::kNetwork, world_.network().Isolate(node));
+    case StepKind::kResetConnections:
+      recorder_.NoteMishap(id);
+      return world_.network().ResetConnections(node);
+    case StepKind::kFlipBit:
+      if (const auto flipped = node.disk().FlipBit(model::kLogFolder)) {
+        recorder_.NoteDamage(Harm::kBitFlip, id, {*flipped});
+      }
+      return;
+    case StepKind::kClock:
+      node.clock().Step(step.by);
+      recorder_.NoteMishap(id);
+      Hold(step, id, step.drift_per_million != 0 ? std::optional(Kind::kClock) : std::nullopt);
+      return ApplyDrift(id);
+    default:
+      Hold(step, id, Kind::kDisk);
+      return ApplyToDisk(id, step.kind);
+  }
+  // The process that was paused has gone, or runs again.
+  Release([&](const Effect& held) { return held.node == id && Pauses(held.step->kind); });
+}
+
+void Injector::CutLinks(const Step& step) {
+  for (size_t one = 0; one < step.sides.size(); ++one) {
+    for (size_t other = one + 1; other < step.sides.size(); ++other) {
+      const sim::LinkFault fault{.from = NodesIn(step.sides[one]),
+                                 .to = NodesIn(step.sides[other]),
+                                 .one_way = step.one_way,
+                                 .cut = step.kind == StepKind::kPartition,
+                                 .extra_latency = step.by,
+                                 .bytes_per_second = step.bytes_per_second};
+      Hold(step, fault.from.front()->id() - 1, Kind::kNetwork, world_.network().Inject(fault));
+    }
+  }
+}
+
+void Injector::Undo(const Step& step, NodeId id) {
+  if (healed_) return;
+  sim::Node& node = cluster_.node(id);
+  if (step.kind == StepKind::kStart) return node.Stop();
+  if (Release([&](const Effect& held) { return held.step == &step; }) == 0) return;
+  if (TakesDown(step.kind)) {
+    if (!IsHeld(id, TakesDown)) node.Start();
+  } else if (Pauses(step.kind)) {
+    if (!IsHeld(id, Pauses)) node.Resume();
+  } else if (step.kind == StepKind::kClock) {
+    node.clock().Step(-step.by);
+    recorder_.NoteMishap(id);
+    ApplyDrift(id);
+  } else {
+    ApplyToDisk(id, step.kind);
+  }
+}
+
+void Injector::HealAll() {
+  healed_ = true;
+  recorder_.history().healed = world_.now();
+  cluster_.losses() = {};
+  for (const Effect& effect : effects_) {
+    sim::Node& node = cluster_.node(effect.node);
+    if (effect.step->kind == StepKind::kClock) node.clock().SetDrift(0);
+    if (InfoOf(effect.step->kind).operand == Operand::kBroker) node.disk().Mend();
+  }
+  Release([](const Effect& /*any*/) { return true; });
+  for (sim::Node* node : world_.nodes()) {
+    node->Resume();
+    node->Start();
+  }
+  cluster_.workloads().ExpectProbes();
+}
+
+void Injector::Hold(const Step& step, NodeId id, std::optional<Kind> kind,
+                    std::optional<sim::LinkFaultId> link) {
+  effects_.push_back({.step = &step, .node = id, .link = link});
+  if (kind) effects_.back().disturbance = recorder_.BeginDisturbance(*kind, id);
+}
+
+template <typename Ends>
+size_t Injector::Release(Ends ends) {
+  return effects_.remove_if([&](const Effect& effect) {
+    if (!ends(effect)) return false;
+    if (effect.link) world_.network().Heal(*effect.link);
+    // A slow call or packet outlasts its fault, and so does a start that the disk failed.
+    const StepInfo& info = InfoOf(effect.step->kind);
+    Duration lingers = info.kind == StepKind::kClock ? Duration(0) : effect.step->by;
+    if (info.operand == Operand::kBroker) lingers += Cluster::kRestartDelay;
+    if (effect.disturbance) recorder_.EndDisturbance(*effect.disturbance, lingers);
+    return true;
+  });
+}
+
+bool Injector::IsHeld(NodeId id, bool (*kinds)(StepKind)) const {
+  return std::ranges::any_of(
+      effects_, [&](const Effect& held) { return held.node == id && kinds(held.step->kind); });
+}
+
+// The worst of the steps of this kind that still hold.
+void Injector::ApplyToDisk(NodeId id, StepKind kind) {
+  Duration delay{0};
+  Chance share;
+  for (const Effect& held : effects_) {
+    if (held.node != id || held.step->kind != kind) continue;
+    delay = std::max(delay, held.step->by);
+    share = std::max(share, held.step->share);
+  }
+  sim::VirtualDisk& disk = cluster_.node(id).disk();
+  if (kind == StepKind::kSlowDisk) disk.SetSlow(delay);
+  if (kind == StepKind::kDiskError) disk.SetErrors({share, share, share});
+  if (kind == StepKind::kFillDisk) disk.FillTo(share);
+}
+
+void Injector::ApplyDrift(NodeId id) {
+  int64_t drift = 0;
+  for (const Effect& held : effects_) drift += held.node == id ? held.step->drift_per_million : 0;
+  cluster_.node(id).clock().SetDrift(
+      std::clamp(drift, -limits::kDriftPerMillion, limits::kDriftPerMillion));
+}
+
+}  // namespace hotfire::scenarios
