@@ -58,7 +58,8 @@ Task<Status> EventLoop::Offload(Host& host, std::function<Status()> work) {
     Event known;
     Status status;
   };
-  const std::shared_ptr<Outcome> outcome(new Outcome{Event(host)});
+  // The worker hands its reference back, so that the event is destroyed on the host's thread.
+  std::shared_ptr<Outcome> outcome(new Outcome{Event(host)});
   asio::post(asio_->workers, [&context = context(), work = std::move(work), outcome]() mutable {
     asio::post(context, [outcome = std::move(outcome), status = work()] {
       outcome->status = status;

@@ -10,7 +10,7 @@
 #include "hotfire/sim/runtime/status.h"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming): the name is Asio's.
 }  // namespace boost::asio
 
 namespace hotfire::sim {

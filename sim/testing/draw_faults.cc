@@ -13,7 +13,7 @@ using std::chrono::milliseconds;
 // In [low, high]. Each order of magnitude is as likely as the next, and the top more so.
 int64_t DrawScale(Random& random, int64_t low, int64_t high) {
   if (random.Happens(Chance::OneIn(4))) return high;
-  const int64_t halvings = random.Between(0, std::bit_width(static_cast<uint64_t>(high - low)));
+  const uint64_t halvings = random.Below(1 + std::bit_width(static_cast<uint64_t>(high - low)));
   return low + random.Between(0, (high - low) >> halvings);
 }
 

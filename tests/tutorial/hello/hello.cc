@@ -5,8 +5,8 @@ using namespace std::chrono_literals;
 
 Task<> Server(Host& host) {
   const auto listener = host.network().Listen(80).value();
-  const auto stream = (co_await listener->Accept()).value();
-  stream->Send("hello");
+  const auto stream = co_await listener->Accept();
+  stream.value()->Send("hello");
 }
 
 Task<> Client(Host& host, Address server) {
