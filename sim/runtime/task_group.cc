@@ -43,7 +43,8 @@ Task<bool> WithTimeout(Host& host, Duration limit, Task<> task) {
   group.Spawn(Catch(std::move(task), exception));
   co_await group.Join(host.DeadlineIn(limit));
   if (exception) std::rethrow_exception(exception);
-  co_return group.empty();
+  const bool finished = group.empty();
+  co_return finished;
 }
 
 }  // namespace hotfire::sim

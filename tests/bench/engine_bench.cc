@@ -88,7 +88,8 @@ Task<> ChurnClient(Host& host, World& world, uint64_t& done) {
 
 Task<> Append(Host& host, int appends, uint64_t& done) {
   const std::string record(1024, 'x');
-  const auto file = (co_await host.disk().Open("log", OpenMode::kCreate)).value();
+  const auto opened = co_await host.disk().Open("log", OpenMode::kCreate);
+  const auto& file = opened.value();
   Status status = co_await file->Resize(1 << 30);
   for (int count = 0; count < appends; ++count) {
     status.Update(co_await file->Write(count * record.size(), record));
