@@ -25,7 +25,7 @@ QueueReader MasterQueue(const History& history, QueueId queue) {
 void FindFailedSends(const History& history, std::vector<Stall>& stalls) {
   for (const Probe& probe : history.probes) {
     const uint32_t shard = history.queues[probe.queue].shard;
-    const bool listed = probe.stored && MasterQueue(history, probe.queue).Has(*probe.stored);
+    const bool listed = MasterQueue(history, probe.queue).Has(probe.acked.value_or(0));
     if (probe.acked && listed) continue;
     const char* failure = probe.acked ? "had not reached its queue" : "had not been acknowledged";
     stalls.push_back({fmt::format("a send from {} to {} {}", history.nodes[probe.producer],

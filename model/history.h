@@ -45,6 +45,8 @@ struct Replica {
   NodeId node = 0;
   // Reads its disk as it is now. The result lacks any part that was never written.
   std::function<std::string(const std::string& path, uint64_t offset, size_t most)> read;
+  // The sorted paths of the files in a folder.
+  std::function<std::vector<std::string>(std::string_view folder)> list;
 };
 
 // A broker group.
@@ -171,9 +173,8 @@ struct Tenure {
 // Once faults have healed, each producer sends to each shard until it is acknowledged.
 struct Probe {
   NodeId producer = 0;
-  QueueId queue = 0;
-  std::optional<int64_t> stored;  // The offset of the latest that was appended.
-  bool acked = false;
+  QueueId queue = 0;  // Nothing else is sent there.
+  std::optional<int64_t> acked;  // Its offset.
 };
 
 struct History {

@@ -54,9 +54,12 @@ std::optional<uint64_t> LogOffsetOf(std::string_view path) {
   return offset;
 }
 
+std::string SegmentReader::PathOf(uint64_t offset) const {
+  return fmt::format("{}{:020}", folder_, offset - offset % segment_);
+}
+
 std::string SegmentReader::Read(uint64_t offset, size_t most) const {
-  const uint64_t within = offset % segment_;
-  return replica_.read(fmt::format("{}{:020}", folder_, offset - within), within, most);
+  return replica_.read(PathOf(offset), offset % segment_, most);
 }
 
 std::string_view SegmentReader::At(uint64_t offset, size_t size) {
@@ -69,8 +72,9 @@ std::string_view SegmentReader::At(uint64_t offset, size_t size) {
 }
 
 bool SegmentReader::Reaches(uint64_t end) const {
-  return Read(end - 1, 4096).find_first_not_of('\0') != std::string::npos ||
-         HasSegmentOf(end - 1 + segment_);
+  if (Read(end - 1, 4096).find_first_not_of('\0') != std::string::npos) return true;
+  const std::vector<std::string> paths = replica_.list(folder_);
+  return !paths.empty() && paths.back() > PathOf(end - 1);
 }
 
 SegmentReader ReadLog(const History& history, const Replica& replica) {

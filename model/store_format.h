@@ -37,11 +37,12 @@ class SegmentReader {
 
   // Zeros stand for what was never written. The view lasts until the next call.
   std::string_view At(uint64_t offset, size_t size);
-  // Whether the byte before `end`, or any soon after it, was written.
+  // Whether the byte before `end`, or any soon after it or in a later file, was written.
   bool Reaches(uint64_t end) const;
   bool HasSegmentOf(uint64_t offset) const { return !Read(offset - offset % segment_, 1).empty(); }
 
  private:
+  std::string PathOf(uint64_t offset) const;
   std::string Read(uint64_t offset, size_t most) const;
 
   const Replica& replica_;

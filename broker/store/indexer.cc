@@ -36,6 +36,8 @@ Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
     dispatched_time_ = record->store_timestamp;
     return offset < queue.next() ? Obstacle::kNone : Obstacle::kOutOfSequence;
   }
+  // No checksum covers the properties, so one that was written only in part would pass as sound.
+  if (record->properties.ends_with('\0')) return Obstacle::kGarbage;
   // The log that came before ours held at most so many of this queue's records.
   const auto unseen = static_cast<int64_t>(log_.begin() / Record::kFixedSize);
   if (offset != queue.next() && (queue.next() != 0 || offset < 0 || offset > unseen)) {

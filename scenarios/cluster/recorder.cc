@@ -51,9 +51,11 @@ void Recorder::Attach(sim::World& world) {
     sim::VirtualDisk& disk = world.nodes()[id]->disk();
     const auto shard = static_cast<uint32_t>(nodes_[id].group);
     history_.shards[shard].replicas.push_back(
-        {id, [&disk](const std::string& path, uint64_t offset, size_t most) {
+        {id,
+         [&disk](const std::string& path, uint64_t offset, size_t most) {
            return disk.Peek(path, offset, most);
-         }});
+         },
+         [&disk](std::string_view folder) { return disk.Paths(folder); }});
     if (nodes_[id].member != 0) continue;
     disk.Observe([this, shard](std::string_view path, uint64_t offset, std::string_view bytes) {
       OnMasterWrite(shard, path, offset, bytes);

@@ -131,8 +131,8 @@ sim::Task<> Workloads::Probe(Sender& sender, size_t index) {
   const broker::Message message{.unique_key = "probe", .body = "?"};
   while (probing_ && !sender.host.stopping().is_set()) {
     const auto result = co_await sender.producer.SendTo(queue, message);
-    if (result.ok()) probe.stored = result->queue_offset;
-    probe.acked = result.ok() && result->code == broker::response::kSuccess;
+    if (result.ok() && result->code == broker::response::kSuccess)
+      probe.acked = result->queue_offset;
     if (probe.acked) break;
     co_await sender.host.Sleep(kProbeInterval);
   }
