@@ -83,7 +83,7 @@ SegmentReader ReadLog(const History& history, const Replica& replica) {
 
 QueueReader::QueueReader(const History& history, const Replica& replica, QueueId queue)
     : entries_(replica,
-               fmt::format("consumequeue/{}/{}/", history.queues[queue].topic,
+               fmt::format("{}{}/{}/", kQueueFolder, history.queues[queue].topic,
                            history.queues[queue].number),
                (history.contract.queue_segment + kEntrySize - 1) / kEntrySize * kEntrySize,
                200 * kEntrySize) {}

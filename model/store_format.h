@@ -10,6 +10,7 @@
 namespace hotfire::model {
 
 inline constexpr std::string_view kLogFolder = "commitlog/";
+inline constexpr std::string_view kQueueFolder = "consumequeue/";
 
 // How a history stands for a body or a record.
 uint64_t Hash(std::string_view bytes);

@@ -56,9 +56,10 @@ void Recorder::Attach(sim::World& world) {
            return disk.Peek(path, offset, most);
          },
          [&disk](std::string_view folder) { return disk.Paths(folder); }});
-    if (nodes_[id].member != 0) continue;
-    disk.Observe([this, shard](std::string_view path, uint64_t offset, std::string_view bytes) {
-      OnMasterWrite(shard, path, offset, bytes);
+    const bool is_master = nodes_[id].member == 0;
+    disk.Observe([=, this](std::string_view path, uint64_t offset, std::string_view bytes) {
+      if (path.starts_with(model::kLogFolder) || path.starts_with(model::kQueueFolder)) ++writes_;
+      if (is_master) OnMasterWrite(shard, path, offset, bytes);
     });
   }
 }

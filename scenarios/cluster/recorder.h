@@ -34,6 +34,8 @@ class Recorder {
 
   model::History& history() { return history_; }
   Duration now() const { return world_->now(); }
+  // To any broker's log or queues.
+  uint64_t writes() const { return writes_; }
   const PlannedNode& node(NodeId id) const { return nodes_[id]; }
 
   // Each yields model::kNone for what the run does not have.
@@ -90,6 +92,7 @@ class Recorder {
   absl::flat_hash_map<std::pair<NodeId, QueueId>, uint32_t> tenures_;
   std::vector<std::optional<size_t>> downtimes_;
   std::vector<uint64_t> furthest_writes_;  // By shard.
+  uint64_t writes_ = 0;
   uint64_t turns_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Runs until the cluster has settled and its logs have then stood still, or until `limit`.
+// Runs until the cluster has settled and its stores have then stood still, or until `limit`.
 void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   sim::World& world = cluster.world();
   const model::History& history = cluster.recorder().history();
@@ -21,9 +21,9 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
     run_for(std::max<Duration>(250ms, (world.now() - plan.duration) / 16));
     if (!model::HasSettled(history)) continue;
     cluster.workloads().EndProbes();
-    const size_t appends = history.appends.size();
+    const uint64_t writes = cluster.recorder().writes();
     run_for(stillness);
-    if (history.appends.size() == appends && model::HasSettled(history)) return;
+    if (cluster.recorder().writes() == writes && model::HasSettled(history)) return;
   }
   // The last probes need time to reach the slaves, which may first have to reconnect.
   cluster.workloads().EndProbes();
