@@ -56,12 +56,9 @@ class StepChecker {
     const std::string_view name = NameOf(step.kind);
     switch (InfoOf(step.kind).operand) {
       case Operand::kNode:
+      case Operand::kBroker:
         Resolve(name, step.node);
         break;
-      case Operand::kBroker:
-        if (KindOf(name, step.node) == NodeKind::kBroker) break;
-        Refuse(name,
-               fmt::format("{} needs a broker: {} keeps nothing on disk", name, Quote(step.node)));
       case Operand::kLink:
         if (step.sides.size() != 2 || step.sides[0].size() != 1 || step.sides[1].size() != 1) {
           Refuse(name, fmt::format("{} takes two nodes, as in [broker-a-0, namesrv-0]", name));

@@ -138,7 +138,6 @@ TEST(Mistakes, Steps) {
   ExpectStep("kill: broker-a-0, stop: namesrv-0", "cannot both kill and stop");
   ExpectStep("at: 61s, kill: broker-a-0", "comes after the end");
   ExpectStep("kill: broker-a.slave", "'replicas' above 1");
-  ExpectStep("wipe-disk: namesrv-0", "needs a broker");
   ExpectStep("flip-bit: broker-a-0, for: 1s", "cannot be undone");
   ExpectStep("fill-disk: broker-a-0, to: 88", "is not a percentage");
   ExpectStep("heal: broker-a-0", "only 'all'");

@@ -116,7 +116,7 @@ TEST(Read, EveryStep) {
       {"at: 1m, start: namesrv-0", {.kind = kStart, .at = 60s, .node = "namesrv-0"}},
       {"pause: orders-producer-0", {.kind = kPause, .node = "orders-producer-0"}},
       {"isolate: broker-a-1", {.kind = kIsolate, .node = "broker-a-1"}},
-      {"wipe-disk: broker-a-0", {.kind = kWipeDisk, .node = broker}},
+      {"wipe-disk: namesrv-0", {.kind = kWipeDisk, .node = "namesrv-0"}},
       {"slow-disk: broker-a-0", {.kind = kSlowDisk, .node = broker, .by = 1s}},
       {"slow-disk: broker-a-0, by: 30ms", {.kind = kSlowDisk, .node = broker, .by = 30ms}},
       {"disk-error: broker-a-0", {.kind = kDiskError, .node = broker, .share = {100'000}}},
