@@ -20,6 +20,14 @@ enum class Invariant : uint8_t {
   kNoPhantoms,
   kReplicasAgree,
   kProgress,
+  kOrder,
+  kTransactionsResolve,
+  kTransactionIsolation,
+  kNotEarly,
+  kBoundedRetries,
+  kRetention,
+  kLookups,
+  kRoutesConverge,
 };
 
 // Why an anomaly is within what the settings promise.
@@ -36,6 +44,23 @@ enum class Excuse : uint8_t {
   kUnsyncedOffsets,
   kDivergedSlave,
   kTooFewReplicas,
+  kCleanup,
+  kDiskFull,
+  kMixedSubscriptions,
+  kBroadcastDrop,
+  kTopicShrunk,
+  kReset,
+  kUnsavedDelays,
+  kRepeatedCommit,
+  kCheckLimit,
+  kHalfReused,
+  kConsumeTimeout,
+  kFailedSendBack,
+  kQueuesChanged,
+  kLockExpired,
+  kClockStep,
+  kEqualClientIds,
+  kOrderlyPoison,
 };
 
 struct Term {
@@ -55,6 +80,14 @@ inline constexpr auto kInvariants = std::to_array<Term>({
     {"no-phantoms", "what is delivered was sent, was not rejected, and is intact"},
     {"replicas-agree", "replicas hold the same log and queues up to their common end"},
     {"progress", "once faults heal, sends succeed, groups drain and slaves catch up"},
+    {"order", "an orderly group sees each key's messages in the order that they were sent"},
+    {"transactions-resolve", "a transaction that committed locally is delivered"},
+    {"transaction-isolation", "nothing is delivered that no producer or checker committed"},
+    {"not-early", "a delayed message is not delivered before its time"},
+    {"bounded-retries", "a failed message is retried and dead-lettered by its group's rule"},
+    {"retention", "cleanup takes the oldest first, when age or disk use says so"},
+    {"lookups", "queries by key, id and time agree with the log"},
+    {"routes-converge", "once faults heal, each nameserver names the masters and their topics"},
 });
 
 // In the order of Excuse.
@@ -71,6 +104,23 @@ inline constexpr auto kExcuses = std::to_array<Term>({
     {"unsynced-offsets", "master and slave hold offsets apart, and copy them one way only"},
     {"diverged-slave", "the slave kept log that its master lost"},
     {"too-few-replicas", "inSyncReplicas asks for more copies than the group has members"},
+    {"cleanup", "the broker deleted the log, by age or for space, whoever had yet to read it"},
+    {"disk-full", "the disk is over its mark, and cleanup can free no more"},
+    {"mixed-subscriptions", "members of one group have different filters, and a broker keeps one"},
+    {"broadcast-drop", "a broadcasting consumer drops a message that its listener fails"},
+    {"topic-shrunk", "the topic was resized, and no longer has that queue"},
+    {"reset", "an operator reset the group's offsets"},
+    {"unsaved-delays", "the broker went down before it was due to save which delays had fired"},
+    {"repeated-commit", "the transaction was committed more than once"},
+    {"check-limit", "the broker gave the transaction up, after its checks or by its age"},
+    {"half-reused", "log loss gave a half message's offsets to another"},
+    {"consume-timeout", "a listener ran past consumeTimeout, so the message was handed back"},
+    {"failed-send-back", "the consumer could not tell whether a broker had taken the message back"},
+    {"queues-changed", "the topic's list of queues changed, and the key moved"},
+    {"lock-expired", "a member lost its lock on the queue while it was at work"},
+    {"clock-step", "a clock stepped or drifted"},
+    {"equal-client-ids", "two members have one client id, and so take the same queues"},
+    {"orderly-poison", "an orderly consumer retries a failing message without limit"},
 });
 
 constexpr std::string_view NameOf(Invariant invariant) {
@@ -114,8 +164,10 @@ inline constexpr auto kCountFields = std::to_array<CountField>({
 // The first anomaly of one invariant that has no excuse, or whose excuse `require` switched off.
 struct Violation {
   Invariant invariant;
-  std::string what;    // Names the message or the queue.
-  std::string cause;   // The fact behind it, or that none explains it.
+  std::string what;   // Names the message or the queue.
+  std::string cause;  // The fact behind it, or that none explains it.
+  // What led up to it, in order: the faults and the message's own events.
+  std::vector<std::string> slice;
   uint64_t count = 1;  // Of this invariant's violations in the run.
 };
 

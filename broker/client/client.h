@@ -13,15 +13,6 @@
 
 namespace hotfire::broker {
 
-struct QueueName {
-  auto operator<=>(const QueueName&) const = default;
-  QueueHeader header() const { return {topic, id, broker}; }
-
-  std::string topic;
-  std::string broker;
-  int32_t id = 0;
-};
-
 // Make the producers and consumers, then Start. They must be destroyed first.
 class Client {
  public:

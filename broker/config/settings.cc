@@ -19,7 +19,7 @@ struct Range {
 
 // Each table calls visit(key, field) or visit(key, field, its range or its names).
 template <typename Visit>
-void VisitKeys(BrokerSettings& s, Visit&& visit) {
+void VisitCoreKeys(BrokerSettings& s, Visit& visit) {
   visit("flushDiskType", s.flush_disk_type, std::array{"ASYNC_FLUSH", "SYNC_FLUSH"});
   visit("syncFlushTimeout", s.sync_flush_timeout);
   visit("flushIntervalCommitLog", s.flush_interval_commit_log);
@@ -55,6 +55,49 @@ void VisitKeys(BrokerSettings& s, Visit&& visit) {
 }
 
 template <typename Visit>
+void VisitRetentionKeys(BrokerSettings& s, Visit& visit) {
+  visit("fileReservedTime", s.file_reserved_time, Range{0, 1'000'000});
+  visit("deleteWhen", s.delete_when);
+  visit("diskMaxUsedSpaceRatio", s.disk_max_used_space_ratio, Range{0});
+  visit("diskSpaceCleanForciblyRatio", s.disk_space_clean_forcibly_ratio, Range{0});
+  visit("diskSpaceWarningLevelRatio", s.disk_space_warning_level_ratio, Range{0});
+  visit("cleanFileForciblyEnable", s.clean_file_forcibly_enable);
+  visit("cleanResourceInterval", s.clean_resource_interval);
+  visit("deleteFileBatchMax", s.delete_file_batch_max);
+  visit("messageIndexEnable", s.message_index_enable);
+  visit("maxHashSlotNum", s.max_hash_slot_num);
+  visit("maxIndexNum", s.max_index_num, Range{2});
+}
+
+template <typename Visit>
+void VisitDeliveryKeys(BrokerSettings& s, Visit& visit) {
+  visit("brokerPermission", s.broker_permission, Range{0, 7});
+  visit("autoCreateTopicEnable", s.auto_create_topic_enable);
+  visit("defaultTopicQueueNums", s.default_topic_queue_nums, Range{1, 1024});
+  visit("autoCreateSubscriptionGroup", s.auto_create_subscription_group);
+  visit("enablePropertyFilter", s.enable_property_filter);
+  visit("useServerSideResetOffset", s.use_server_side_reset_offset);
+  visit("transactionTimeOut", s.transaction_time_out, Range{0});
+  visit("transactionCheckInterval", s.transaction_check_interval);
+  visit("transactionCheckMax", s.transaction_check_max, Range{0});
+  visit("transactionOpBatchInterval", s.transaction_op_batch_interval);
+  visit("rejectTransactionMessage", s.reject_transaction_message);
+  visit("messageDelayLevel", s.message_delay_level);
+  visit("flushDelayOffsetInterval", s.flush_delay_offset_interval);
+  visit("timerWheelEnable", s.timer_wheel_enable);
+  visit("timerPrecisionMs", s.timer_precision_ms);
+  visit("timerMaxDelaySec", s.timer_max_delay_sec);
+  visit("timerFlushIntervalMs", s.timer_flush_interval_ms);
+}
+
+template <typename Visit>
+void VisitKeys(BrokerSettings& s, Visit&& visit) {
+  VisitCoreKeys(s, visit);
+  VisitRetentionKeys(s, visit);
+  VisitDeliveryKeys(s, visit);
+}
+
+template <typename Visit>
 void VisitKeys(ClientSettings& s, Visit&& visit) {
   visit("serializeType", s.binary_headers, std::array{"JSON", "ROCKETMQ"});
   visit("pollNameServerInterval", s.poll_name_server_interval);
@@ -70,6 +113,16 @@ void VisitKeys(ClientSettings& s, Visit&& visit) {
   visit("pullThresholdForQueue", s.pull_threshold_for_queue, Range{1, 65535});
   visit("pullThresholdSizeForQueue", s.pull_threshold_size_for_queue, Range{1, 1024});
   visit("consumeConcurrentlyMaxSpan", s.consume_concurrently_max_span, Range{1, 65535});
+  visit("retryTimesWhenSendAsyncFailed", s.retry_times_when_send_async_failed, Range{0, 1000});
+  visit("compressMsgBodyOverHowmuch", s.compress_msg_body_over_howmuch);
+  visit("defaultTopicQueueNums", s.default_topic_queue_nums, Range{1, 1024});
+  visit("checkThreadPoolMinSize", s.check_thread_pool_min_size, Range{1, 1000});
+  visit("checkRequestHoldMax", s.check_request_hold_max);
+  visit("allocateMessageQueueStrategy", s.allocate_message_queue_strategy,
+        std::array{"AVG", "AVG_BY_CIRCLE", "CONSISTENT_HASH"});
+  visit("consumeTimeout", s.consume_timeout, Range{1, 100'000});
+  visit("suspendCurrentQueueTimeMillis", s.suspend_current_queue_time_millis, Range{10, 30'000});
+  visit("autoCommitIntervalMillis", s.auto_commit_interval_millis, Range{1'000});
 }
 
 // Each Parse returns what the setting takes if `text` is not that, and else nothing.
@@ -111,6 +164,29 @@ std::string Parse(std::string_view text, bool& field) {
   return Parse(text, field, std::array{"false", "true"});
 }
 
+std::string Parse(std::string_view text, std::string& field) {
+  field = text;
+  return "";
+}
+
+std::string Parse(std::string_view text, std::vector<Millis>& field) {
+  constexpr std::string_view kUnits = "smhd";
+  constexpr std::array<int64_t, 4> kSeconds = {1, 60, 3'600, 86'400};
+  std::vector<Millis> levels;
+  for (size_t begin = 0, end = 0; begin <= text.size(); begin = end + 1) {
+    end = std::min(text.find(' ', begin), text.size());
+    const size_t unit = end > begin ? kUnits.find(text[end - 1]) : kUnits.npos;
+    int64_t count = 0;
+    if (unit == kUnits.npos ||
+        !Parse(text.substr(begin, end - begin - 1), count, {0, 100'000}).empty()) {
+      return "times such as '1s 5m 2h 1d', with one space between them";
+    }
+    levels.emplace_back(std::chrono::seconds(count * kSeconds[unit]));
+  }
+  field = std::move(levels);
+  return "";
+}
+
 template <typename Settings>
 sim::Status SetKey(Settings& settings, std::string_view key, std::string_view value) {
   bool found = false;
@@ -135,6 +211,25 @@ std::vector<std::string_view> KeysOf() {
 }
 
 }  // namespace
+
+std::vector<Millis> DefaultDelayLevels() {
+  std::vector<Millis> levels;
+  Parse("1s 5s 10s 30s 1m 2m 3m 4m 5m 6m 7m 8m 9m 10m 20m 30m 1h 2h", levels);
+  return levels;
+}
+
+BrokerSettings BrokerSettings::DefaultsOf(Version version) {
+  BrokerSettings settings{.version = VersionTraits::Of(version)};
+  settings.transaction_check_interval = settings.version.transaction_check_interval;
+  return settings;
+}
+
+BrokerSettings::Marks BrokerSettings::DiskMarks() const {
+  const BrokerSettings& source = version.reads_disk_marks ? *this : BrokerSettings();
+  return {.expire = std::clamp<int64_t>(disk_max_used_space_ratio, 10, 95),
+          .force = std::clamp<int64_t>(source.disk_space_clean_forcibly_ratio, 30, 85),
+          .refuse = std::clamp<int64_t>(source.disk_space_warning_level_ratio, 35, 90)};
+}
 
 sim::Status BrokerSettings::Set(std::string_view key, std::string_view value) {
   return SetKey(*this, key, value);

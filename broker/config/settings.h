@@ -15,7 +15,11 @@ namespace hotfire::broker {
 enum class FlushDiskType { kAsyncFlush, kSyncFlush };
 enum class BrokerRole { kAsyncMaster, kSyncMaster, kSlave };
 
+enum class Allocation { kAverage, kCircle, kConsistentHash };
+
 using Millis = std::chrono::milliseconds;
+
+std::vector<Millis> DefaultDelayLevels();
 
 // The keys of broker.conf.
 struct BrokerSettings {
@@ -23,6 +27,15 @@ struct BrokerSettings {
   // that is not here, and kInvalidArgument, saying what it takes, for a bad value.
   sim::Status Set(std::string_view key, std::string_view value);
   static std::vector<std::string_view> Keys();
+  static BrokerSettings DefaultsOf(Version version);
+
+  // The disk usage, in percent, above which each thing happens.
+  struct Marks {
+    int64_t expire;  // Expired files go at any hour.
+    int64_t force;   // Unexpired files go too.
+    int64_t refuse;  // Puts are refused, until usage is back at `force`.
+  };
+  Marks DiskMarks() const;
 
   VersionTraits version;
 
@@ -60,6 +73,40 @@ struct BrokerSettings {
   Millis wait_time_mills_in_send_queue{200};
   bool notify_consumer_ids_changed_enable = true;
   Millis channel_expired_timeout{120'000};
+
+  int64_t file_reserved_time = 72;  // Hours.
+  std::string delete_when = "04";   // Hours of the day, separated by ';'. The time zone is UTC.
+  // Percentages, as written. DiskMarks() gives those in effect.
+  int64_t disk_max_used_space_ratio = 75;
+  int64_t disk_space_clean_forcibly_ratio = 85;
+  int64_t disk_space_warning_level_ratio = 90;
+  bool clean_file_forcibly_enable = true;
+  Millis clean_resource_interval{10'000};
+  int64_t delete_file_batch_max = 10;
+
+  bool message_index_enable = true;
+  int64_t max_hash_slot_num = 5'000'000;
+  int64_t max_index_num = 20'000'000;
+
+  int64_t broker_permission = 6;
+  bool auto_create_topic_enable = true;
+  int64_t default_topic_queue_nums = 8;
+  bool auto_create_subscription_group = true;
+  bool enable_property_filter = false;
+  bool use_server_side_reset_offset = true;  // Where the version has it.
+
+  Millis transaction_time_out{6'000};
+  Millis transaction_check_interval{30'000};  // DefaultsOf gives 4.9's.
+  int64_t transaction_check_max = 15;
+  Millis transaction_op_batch_interval{3'000};
+  bool reject_transaction_message = false;
+
+  std::vector<Millis> message_delay_level = DefaultDelayLevels();  // Level n is at n - 1.
+  Millis flush_delay_offset_interval{10'000};
+  bool timer_wheel_enable = true;  // Where the version has it.
+  Millis timer_precision_ms{1'000};
+  int64_t timer_max_delay_sec = 259'200;
+  Millis timer_flush_interval_ms{1'000};
 };
 
 // The Java client's settings.
@@ -78,6 +125,11 @@ struct ClientSettings {
   int64_t retry_times_when_send_failed = 2;
   bool retry_another_broker_when_not_store_ok = false;
   int64_t max_message_size = 4 << 20;
+  int64_t retry_times_when_send_async_failed = 2;
+  int64_t compress_msg_body_over_howmuch = 4'096;
+  int64_t default_topic_queue_nums = 4;
+  int64_t check_thread_pool_min_size = 1;
+  int64_t check_request_hold_max = 2'000;
 
   Millis persist_consumer_offset_interval{5'000};
   Millis pull_time_delay_mills_when_exception{3'000};
@@ -86,6 +138,10 @@ struct ClientSettings {
   int64_t pull_threshold_for_queue = 1'000;
   int64_t pull_threshold_size_for_queue = 100;  // MiB.
   int64_t consume_concurrently_max_span = 2'000;
+  Allocation allocate_message_queue_strategy = Allocation::kAverage;
+  int64_t consume_timeout = 15;  // Minutes.
+  Millis suspend_current_queue_time_millis{1'000};
+  Millis auto_commit_interval_millis{5'000};
 };
 
 }  // namespace hotfire::broker

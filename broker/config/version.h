@@ -23,6 +23,15 @@ struct VersionTraits {
             .slave_registers_topics = false,
             .spaces_rebalances = false,
             .heartbeats_on_connect = false,
+            .reads_disk_marks = false,
+            .has_timers = false,
+            .batches_transaction_ops = false,
+            .refuses_ends_after_immunity = false,
+            .resets_offsets_itself = false,
+            .dead_letters_while_locked = false,
+            .trims_settings = false,
+            .transaction_check_interval = 60s,
+            .offset_moved_delay = 10s,
             .first_pull_delay = 0s,
             .broker_scan_interval = 10s,
             .slave_sync_interval = 10s};
@@ -39,6 +48,16 @@ struct VersionTraits {
   bool slave_registers_topics = true;  // If it has the lowest id in its group.
   bool spaces_rebalances = true;       // At least 1 s apart, and again in 1 s if unfinished.
   bool heartbeats_on_connect = true;
+  bool reads_disk_marks = true;  // The two upper ones, from broker.conf.
+  bool has_timers = true;
+  bool batches_transaction_ops = true;
+  bool refuses_ends_after_immunity = true;
+  bool resets_offsets_itself = true;  // Rather than by telling the consumers.
+  bool dead_letters_while_locked =
+      true;                    // A plain send to a retry topic, if the group holds a lock.
+  bool trims_settings = true;  // The strings and enums of broker.conf.
+  std::chrono::seconds transaction_check_interval{30};  // Its default.
+  sim::Duration offset_moved_delay{0};                  // Before a consumer acts on code 21.
   sim::Duration first_pull_delay = std::chrono::milliseconds(500);  // After taking a queue.
   sim::Duration broker_scan_interval = std::chrono::seconds(5);
   sim::Duration slave_sync_interval = std::chrono::seconds(60);

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "hotfire/broker/protocol/headers.h"
 #include "hotfire/broker/protocol/json.h"
 #include "hotfire/sim/runtime/address.h"
 
@@ -22,7 +23,11 @@ struct NameLess {
 template <typename Value>
 using ByName = absl::btree_map<std::string, Value, NameLess>;
 
+// The attribute message.type. Only the client enforces it.
+enum class MessageType : uint8_t { kUnspecified, kNormal, kFifo, kDelay, kTransaction };
+
 struct TopicConfig {
+  static constexpr int32_t kInheritable = 1;
   static constexpr int32_t kWritable = 2;
   static constexpr int32_t kReadable = 4;
 
@@ -31,7 +36,12 @@ struct TopicConfig {
   int32_t read_queues = 0;
   int32_t write_queues = 0;
   int32_t permissions = kReadable | kWritable;
+  MessageType type = MessageType::kUnspecified;  // Routes do not carry it.
 };
+
+// The reply to request 351.
+sim::Buffer EncodeTopicConfig(std::string_view name, const TopicConfig& config);
+std::optional<TopicConfig> DecodeTopicConfig(JsonReader json);
 
 struct TopicTable {
   bool operator==(const TopicTable&) const = default;
@@ -71,12 +81,56 @@ struct Route {
 sim::Buffer EncodeRoute(const Route& route, bool standard_json);
 std::optional<Route> DecodeRoute(JsonReader json);
 
+struct QueueName {
+  auto operator<=>(const QueueName&) const = default;
+  QueueHeader header() const { return {topic, id, broker}; }
+
+  std::string topic;
+  std::string broker;
+  int32_t id = 0;
+};
+
+// Of the requests to lock and to unlock.
+struct LockRequest {
+  bool operator==(const LockRequest&) const = default;
+
+  std::string group;
+  std::string client_id;
+  std::vector<QueueName> queues;
+};
+
+sim::Buffer EncodeLockRequest(const LockRequest& request);
+std::optional<LockRequest> DecodeLockRequest(JsonReader json);
+sim::Buffer EncodeLockedQueues(const std::vector<QueueName>& queues);
+std::optional<std::vector<QueueName>> DecodeLockedQueues(JsonReader json);
+
+// Of a reset, and of a broadcasting consumer's own file.
+using QueueOffsets = absl::btree_map<QueueName, int64_t>;
+
+sim::Buffer EncodeQueueOffsets(const QueueOffsets& offsets);
+std::optional<QueueOffsets> DecodeQueueOffsets(JsonReader json);
+
+// A consumer group's settings on a broker.
+struct GroupConfig {
+  bool operator==(const GroupConfig&) const = default;
+
+  std::string name;
+  bool consume_enable = true;
+  int32_t retry_max_times = 16;
+};
+
+sim::Buffer EncodeGroupConfig(const GroupConfig& config);
+std::optional<GroupConfig> DecodeGroupConfig(JsonReader json);
+
+enum class FilterType : uint8_t { kTag, kSql92 };
+
 struct Subscription {
   bool operator==(const Subscription&) const = default;
 
   std::string topic;
   std::string expression = "*";
   int64_t version = 0;
+  FilterType type = FilterType::kTag;
 };
 
 struct Heartbeat {
@@ -86,6 +140,8 @@ struct Heartbeat {
     std::string group;
     bool from_first = false;
     std::vector<Subscription> subscriptions;
+    bool broadcasting = false;
+    bool pulls = false;  // CONSUME_ACTIVELY.
   };
 
   bool operator==(const Heartbeat&) const = default;

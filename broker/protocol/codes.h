@@ -14,20 +14,38 @@ inline constexpr int64_t kMasterId = 0;
 namespace request {
 inline constexpr int32_t kSendV1 = 10;
 inline constexpr int32_t kPull = 11;
+inline constexpr int32_t kQueryByKey = 12;
 inline constexpr int32_t kQueryOffset = 14;
 inline constexpr int32_t kUpdateOffset = 15;
+inline constexpr int32_t kCreateTopic = 17;
 inline constexpr int32_t kAllTopics = 21;
+inline constexpr int32_t kSearchByTime = 29;
 inline constexpr int32_t kMaxOffset = 30;
 inline constexpr int32_t kMinOffset = 31;
+inline constexpr int32_t kViewById = 33;
 inline constexpr int32_t kHeartbeat = 34;
 inline constexpr int32_t kUnregisterClient = 35;
+inline constexpr int32_t kSendBack = 36;
+inline constexpr int32_t kEndTransaction = 37;
 inline constexpr int32_t kConsumerList = 38;
+inline constexpr int32_t kCheckTransaction = 39;
 inline constexpr int32_t kConsumersChanged = 40;
+inline constexpr int32_t kLockQueues = 41;
+inline constexpr int32_t kUnlockQueues = 42;
 inline constexpr int32_t kAllOffsets = 43;
+inline constexpr int32_t kAllDelayOffsets = 45;
 inline constexpr int32_t kRegisterBroker = 103;
 inline constexpr int32_t kUnregisterBroker = 104;
 inline constexpr int32_t kRoute = 105;
+inline constexpr int32_t kSetGroup = 200;
+inline constexpr int32_t kAllGroups = 201;
+inline constexpr int32_t kDeleteTopic = 215;
+inline constexpr int32_t kDeleteRoute = 216;
+inline constexpr int32_t kResetClientOffsets = 220;
+inline constexpr int32_t kResetOffsets = 222;
 inline constexpr int32_t kSend = 310;
+inline constexpr int32_t kSendBatch = 320;
+inline constexpr int32_t kTopicConfig = 351;
 }  // namespace request
 
 namespace response {
@@ -49,6 +67,9 @@ inline constexpr int32_t kQueryNotFound = 22;
 inline constexpr int32_t kBadSubscription = 23;
 inline constexpr int32_t kNoSubscription = 24;
 inline constexpr int32_t kSubscriptionNotLatest = 25;
+inline constexpr int32_t kNoGroup = 26;
+inline constexpr int32_t kConsumerNotOnline = 206;
+inline constexpr int32_t kIllegalOperation = 604;
 }  // namespace response
 
 }  // namespace hotfire::broker

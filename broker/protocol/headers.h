@@ -22,6 +22,7 @@ struct SendHeader {
     visit(brief ? "h" : "flag", self.flag);
     visit(brief ? "i" : "properties", self.properties, kMayLack);
     visit(brief ? "j" : "reconsumeTimes", self.reconsume_times, kMayLack);
+    visit(brief ? "l" : "maxReconsumeTimes", self.max_reconsume_times, kMayLack);
     visit(brief ? "m" : "batch", self.batch, kMayLack);
     visit(brief ? "n" : "bname", self.broker_name, kMayLack);
   }
@@ -36,6 +37,7 @@ struct SendHeader {
   int32_t flag = 0;
   std::string_view properties;
   int32_t reconsume_times = 0;
+  int32_t max_reconsume_times = 0;
   bool batch = false;
   std::string_view broker_name;
 };
@@ -144,6 +146,148 @@ struct GroupHeader {
   static void Fields(auto& self, auto visit) { visit("consumerGroup", self.group); }
 
   std::string_view group;
+};
+
+struct SendBackHeader {
+  static void Fields(auto& self, auto visit) {
+    visit("offset", self.log_offset);
+    visit("group", self.group);
+    visit("delayLevel", self.delay_level);
+    visit("originMsgId", self.origin_id, kMayLack);
+    visit("originTopic", self.origin_topic, kMayLack);
+    visit("maxReconsumeTimes", self.max_reconsume_times);
+    visit("bname", self.broker_name, kMayLack);
+  }
+
+  int64_t log_offset = 0;
+  std::string_view group;
+  int32_t delay_level = 0;  // Zero leaves it to the broker. Below zero means the dead-letter queue.
+  std::string_view origin_id;
+  std::string_view origin_topic;
+  int32_t max_reconsume_times = 0;  // Below zero leaves it to the group's retryMaxTimes.
+  std::string_view broker_name;
+};
+
+// Names a half message. It is the whole header of a check, whose body is that record.
+struct HalfHeader {
+  static void Fields(auto& self, auto visit) {
+    visit("tranStateTableOffset", self.queue_offset);
+    visit("commitLogOffset", self.log_offset);
+    visit("msgId", self.message_id, kMayLack);
+    visit("transactionId", self.transaction_id, kMayLack);
+    visit("bname", self.broker_name, kMayLack);
+  }
+
+  int64_t queue_offset = 0;
+  int64_t log_offset = 0;
+  std::string_view message_id;  // Its UNIQ_KEY.
+  std::string_view transaction_id;
+  std::string_view broker_name;
+};
+
+struct EndTransactionHeader {
+  static constexpr int32_t kUnknown = 0;
+  static constexpr int32_t kCommit = 8;
+  static constexpr int32_t kRollback = 12;
+
+  static void Fields(auto& self, auto visit) {
+    visit("producerGroup", self.producer_group);
+    visit("commitOrRollback", self.outcome);
+    visit("fromTransactionCheck", self.from_check);
+    HalfHeader::Fields(self.half, visit);
+  }
+
+  std::string_view producer_group;
+  int32_t outcome = kUnknown;
+  bool from_check = false;
+  HalfHeader half;
+};
+
+struct QueryByKeyHeader {
+  static void Fields(auto& self, auto visit) {
+    visit("topic", self.topic);
+    visit("key", self.key);
+    visit("maxNum", self.most);
+    visit("beginTimestamp", self.begin);
+    visit("endTimestamp", self.end);
+  }
+
+  std::string_view topic;
+  std::string_view key;
+  int32_t most = 0;
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+struct QueryByKeyReply {
+  static void Fields(auto& self, auto visit) {
+    visit("indexLastUpdateTimestamp", self.index_time);
+    visit("indexLastUpdatePhyoffset", self.index_offset);
+  }
+
+  int64_t index_time = 0;
+  int64_t index_offset = 0;
+};
+
+struct ViewByIdHeader {
+  static void Fields(auto& self, auto visit) { visit("offset", self.log_offset); }
+
+  int64_t log_offset = 0;
+};
+
+struct SearchByTimeHeader {
+  static void Fields(auto& self, auto visit) {
+    QueueHeader::Fields(self.queue, visit);
+    visit("timestamp", self.timestamp);
+  }
+
+  QueueHeader queue;
+  int64_t timestamp = 0;
+};
+
+// Of the request to a broker, and of the one that it makes of consumers.
+struct ResetOffsetsHeader {
+  static void Fields(auto& self, auto visit) {
+    visit("topic", self.topic);
+    visit("group", self.group);
+    visit("timestamp", self.timestamp);
+    visit("isForce", self.force);
+  }
+
+  std::string_view topic;
+  std::string_view group;
+  int64_t timestamp = 0;
+  bool force = true;  // An offset may also move forward.
+};
+
+// Of the requests to delete a topic, and for its config.
+struct TopicHeader {
+  static void Fields(auto& self, auto visit) { visit("topic", self.topic); }
+
+  std::string_view topic;
+};
+
+// It also changes a topic that exists.
+struct CreateTopicHeader {
+  static void Fields(auto& self, auto visit) {
+    visit("topic", self.topic);
+    visit("defaultTopic", self.default_topic);
+    visit("readQueueNums", self.read_queues);
+    visit("writeQueueNums", self.write_queues);
+    visit("perm", self.permissions);
+    visit("topicFilterType", self.filter_type);
+    visit("order", self.order);
+    visit("attributes", self.attributes, kMayLack);
+  }
+
+  std::string_view topic;
+  std::string_view default_topic = "TBW102";
+  int32_t read_queues = 0;
+  int32_t write_queues = 0;
+  int32_t permissions = 6;
+  std::string_view filter_type = "SINGLE_TAG";
+  bool order = false;
+  std::string_view attributes;  // "+message.type=FIFO"
 };
 
 struct UnregisterClientHeader {

@@ -83,6 +83,26 @@ std::optional<Record> TakeRecord(std::string_view& bytes) {
   return record;
 }
 
+void AppendBatchItem(sim::Buffer& out, const BatchItem& item) {
+  AppendInteger<uint32_t>(out, 22 + item.body.size() + item.properties.size());
+  AppendInteger<uint64_t>(out, 0);  // Where a record has its magic and CRC.
+  AppendInteger<int32_t>(out, item.flag);
+  AppendInteger<uint32_t>(out, item.body.size());
+  out.Append(item.body);
+  AppendInteger<uint16_t>(out, item.properties.size());
+  out.Append(item.properties);
+}
+
+std::optional<BatchItem> TakeBatchItem(std::string_view& bytes) {
+  const auto size = ByteReader(bytes).Read<uint32_t>();
+  ByteReader in(bytes.substr(0, size));
+  in.Bytes(12);
+  const BatchItem item{in.Read<int32_t>(), in.Counted<uint32_t>(), in.Counted<uint16_t>()};
+  if (!in.ok() || !in.empty() || size > bytes.size()) return std::nullopt;
+  bytes.remove_prefix(size);
+  return item;
+}
+
 uint32_t Crc(std::string_view bytes) {
   return libdeflate_crc32(0, bytes.data(), bytes.size()) & 0x7fffffff;
 }
@@ -133,14 +153,17 @@ void Append(sim::Buffer& properties, Pair pair) {
 }  // namespace property
 
 int64_t TagCode(std::string_view properties) {
-  const std::string_view tag = property::Find(properties, property::kTags);
+  return JavaHash(property::Find(properties, property::kTags));
+}
+
+int32_t JavaHash(std::string_view text) {
   uint32_t hash = 0;
-  for (size_t at = 0; at < tag.size();) {  // Java hashes UTF-16 units.
-    const auto lead = static_cast<uint8_t>(tag[at++]);
+  for (size_t at = 0; at < text.size();) {  // Java hashes UTF-16 units.
+    const auto lead = static_cast<uint8_t>(text[at++]);
     const int length = std::countl_one(lead);
     uint32_t point = lead & 0x7fU >> length;
-    for (int byte = 1; byte < length && at < tag.size(); ++byte) {
-      point = point << 6 | (tag[at++] & 0x3f);
+    for (int byte = 1; byte < length && at < text.size(); ++byte) {
+      point = point << 6 | (text[at++] & 0x3f);
     }
     if (point >= 0x10000) {
       hash = 31 * hash + 0xd800 + ((point - 0x10000) >> 10);

@@ -47,6 +47,16 @@ void AppendRecord(sim::Buffer& out, const Record& record);
 // Takes the record from the front of `bytes`, if its magic and lengths hold. Checks no CRC.
 std::optional<Record> TakeRecord(std::string_view& bytes);
 
+// One message in the body of a batch.
+struct BatchItem {
+  int32_t flag = 0;
+  std::string_view body;
+  std::string_view properties;
+};
+
+void AppendBatchItem(sim::Buffer& out, const BatchItem& item);
+std::optional<BatchItem> TakeBatchItem(std::string_view& bytes);
+
 // CRC-32 without its top bit.
 uint32_t Crc(std::string_view bytes);
 
@@ -56,12 +66,39 @@ bool IsTopicName(std::string_view name);
 // The id that says where a record is stored.
 std::string OffsetId(sim::Address store_host, int64_t log_offset);
 
+namespace topic {
+inline constexpr std::string_view kAutoCreate = "TBW102";
+inline constexpr std::string_view kSchedule = "SCHEDULE_TOPIC_XXXX";
+inline constexpr std::string_view kTimer = "rmq_sys_wheel_timer";
+inline constexpr std::string_view kHalf = "RMQ_SYS_TRANS_HALF_TOPIC";
+inline constexpr std::string_view kOp = "RMQ_SYS_TRANS_OP_HALF_TOPIC";
+inline constexpr std::string_view kAbandoned = "TRANS_CHECK_MAX_TIME_TOPIC";
+// Each is followed by a consumer group's name.
+inline constexpr std::string_view kRetryPrefix = "%RETRY%";
+inline constexpr std::string_view kDeadLetterPrefix = "%DLQ%";
+}  // namespace topic
+
 // Properties are "name\1value\2" repeated, and the last "\2" may be missing.
 namespace property {
 inline constexpr std::string_view kCluster = "CLUSTER";
 inline constexpr std::string_view kTags = "TAGS";
 inline constexpr std::string_view kUniqueKey = "UNIQ_KEY";
 inline constexpr std::string_view kWait = "WAIT";
+inline constexpr std::string_view kKeys = "KEYS";
+inline constexpr std::string_view kShardingKey = "__SHARDINGKEY";
+inline constexpr std::string_view kRealTopic = "REAL_TOPIC";
+inline constexpr std::string_view kRealQueue = "REAL_QID";
+inline constexpr std::string_view kDelayLevel = "DELAY";
+inline constexpr std::string_view kTimerDelaySeconds = "TIMER_DELAY_SEC";
+inline constexpr std::string_view kTimerDelayMillis = "TIMER_DELAY_MS";
+inline constexpr std::string_view kTimerDeliverAt = "TIMER_DELIVER_MS";
+inline constexpr std::string_view kTimerDue = "TIMER_OUT_MS";
+inline constexpr std::string_view kTransactional = "TRAN_MSG";
+inline constexpr std::string_view kProducerGroup = "PGROUP";
+inline constexpr std::string_view kCheckCount = "TRANSACTION_CHECK_TIMES";
+inline constexpr std::string_view kCheckImmunity = "CHECK_IMMUNITY_TIME_IN_SECONDS";
+inline constexpr std::string_view kRetryTopic = "RETRY_TOPIC";
+inline constexpr std::string_view kOriginId = "ORIGIN_MESSAGE_ID";
 
 struct Pair {
   std::string_view name;
@@ -73,6 +110,9 @@ Pair Take(std::string_view& properties);
 std::string_view Find(std::string_view properties, std::string_view name);
 void Append(sim::Buffer& properties, Pair pair);
 }  // namespace property
+
+// Java's String.hashCode of UTF-8 text.
+int32_t JavaHash(std::string_view text);
 
 // What a consume queue holds for the record's tag: Java's hash of it.
 int64_t TagCode(std::string_view properties);

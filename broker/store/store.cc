@@ -121,7 +121,8 @@ sim::Task<bool> Store::AwaitFlush(uint64_t end, sim::Instant deadline) {
 }
 
 sim::Task<sim::StatusOr<int64_t>> Store::Get(const ConsumeQueue& queue, int64_t offset,
-                                             int64_t most, sim::Buffer& out) const {
+                                             int64_t most, sim::Buffer& out,
+                                             const Filter* /*filter*/) const {
   most = std::min(most, settings_.max_transfer_count_on_message_in_memory);
   const auto entries = co_await queue.Read(offset, most);
   HOTFIRE_CO_TRY(entries.status());

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "hotfire/broker/config/settings.h"
+#include "hotfire/broker/filter/filter.h"
 #include "hotfire/broker/store/indexer.h"
 #include "hotfire/sim/runtime/semaphore.h"
 #include "hotfire/sim/runtime/task_group.h"
@@ -29,6 +30,11 @@ class Store {
   // kInvalidArgument if no segment can hold the record. A put that fails uses up no offset.
   sim::Task<sim::StatusOr<Placement>> Put(Record record);
 
+  // The same for the records of one queue, which go into one segment with one write. Yields where
+  // the first begins and the last ends. Both fail with kFailedPrecondition while the disk is too
+  // full.
+  sim::Task<sim::StatusOr<Placement>> PutBatch(std::span<Record> records);
+
   // For a slave: appends its master's bytes. Fails with kFailedPrecondition unless they continue
   // this log, or start a segment while it is empty. One task at a time.
   sim::Task<sim::Status> Copy(uint64_t offset, std::string_view bytes);
@@ -36,9 +42,19 @@ class Store {
   // Yields whether the log was durable up to `end` by the deadline.
   sim::Task<bool> AwaitFlush(uint64_t end, sim::Instant deadline);
 
-  // Appends whole records from an offset that the queue has, and yields how many.
+  // Appends whole records from an offset below the queue's max(), and yields how many entries it
+  // passed, those that `filter` refused included. Fails with kOutOfRange below the queue's min().
   sim::Task<sim::StatusOr<int64_t>> Get(const ConsumeQueue& queue, int64_t offset, int64_t most,
-                                        sim::Buffer& out) const;
+                                        sim::Buffer& out, const Filter* filter = nullptr) const;
+
+  // The record that starts at this log offset. Fails with kNotFound if none does, or no longer.
+  sim::Task<sim::StatusOr<sim::Buffer>> Look(uint64_t log_offset) const;
+  // The first offset whose store time is at or after `millis`, or else max().
+  sim::Task<sim::StatusOr<int64_t>> SearchByTime(const ConsumeQueue& queue, int64_t millis) const;
+  // Appends the records that have this UNIQ_KEY, or this among their KEYS, newest first.
+  sim::Task<sim::StatusOr<QueryByKeyReply>> FindByKey(QueryByKeyHeader query, sim::Buffer& out);
+  // Removes the topic's queues.
+  sim::Task<sim::Status> DeleteTopic(std::string topic);
 
   ConsumeQueue& queue(std::string_view topic, int32_t id) { return queues_.Get(topic, id); }
   const SegmentedLog& log() const { return log_; }

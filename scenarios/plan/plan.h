@@ -3,13 +3,17 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "hotfire/broker/client/message.h"
 #include "hotfire/broker/config/settings.h"
 #include "hotfire/model/verdict.h"
+#include "hotfire/sim/runtime/host.h"
 #include "hotfire/sim/runtime/random.h"
 #include "hotfire/sim/runtime/time.h"
 
@@ -21,6 +25,14 @@ using sim::Duration;
 // Keys in Apache's spelling with their values. A later one overrides an earlier one.
 using Overrides = std::vector<std::pair<std::string, std::string>>;
 
+// One broker, as its broker.conf has it once Apache has read it.
+struct BrokerPlan {
+  bool operator==(const BrokerPlan&) const = default;
+
+  std::string group;  // Its brokerName. The group's first broker is its master.
+  Overrides config;
+};
+
 struct ClusterPlan {
   bool operator==(const ClusterPlan&) const = default;
 
@@ -30,6 +42,9 @@ struct ClusterPlan {
   uint64_t disk = uint64_t{64} << 30;
   broker::Version rocketmq = broker::Version::k5;
   Overrides config;  // brokerRole is the masters' role.
+  // From `conf`. If there are any they replace `groups` and `replicas`, and `config` overrides
+  // theirs.
+  std::vector<BrokerPlan> brokers;
 };
 
 struct TopicPlan {
@@ -37,6 +52,25 @@ struct TopicPlan {
 
   std::string name;
   int queues = 4;  // In each broker group.
+  broker::MessageType type = broker::MessageType::kUnspecified;
+  bool auto_created = false;  // By the first send to each broker, in place of `queues` and `type`.
+};
+
+struct FilterPlan {
+  bool operator==(const FilterPlan&) const = default;
+
+  broker::FilterType type = broker::FilterType::kTag;  // `filter`, or `sql`.
+  std::string expression = "*";
+};
+
+// What one member does otherwise than its group. All but the id are for consumers.
+struct MemberPlan {
+  bool operator==(const MemberPlan&) const = default;
+
+  std::string client_id;
+  std::optional<FilterPlan> filter;
+  std::optional<Duration> takes;
+  std::optional<Chance> fails;
 };
 
 // What producer and consumer groups share. Their nodes are NAME-0, NAME-1 and so on.
@@ -47,6 +81,9 @@ struct ClientGroupPlan {
   std::string topic;
   int count = 1;
   Overrides client;
+  std::map<int, MemberPlan> members;
+  // The group has no nodes of its own: member n runs on the client of that group's member n.
+  std::string shares_client;
 };
 
 // Open-loop, for each node: `messages` in every `period`.
@@ -57,18 +94,57 @@ struct Rate {
   Duration period = std::chrono::seconds(1);
 };
 
+// The user's own code, in place of the workload's. A scenario file cannot hold it.
+using Listener =
+    std::function<sim::Task<broker::ConsumeResult>(sim::Host&, const broker::MessageView&)>;
+using Checker =
+    std::function<sim::Task<broker::TransactionResolution>(sim::Host&, const broker::MessageView&)>;
+
+enum class SendMode : uint8_t { kSync, kAsync, kOneway };
+enum class CheckerKind : uint8_t { kTruthful, kUnknown, kThrows, kSilent, kSlow };
+
+struct TransactionPlan {
+  bool operator==(const TransactionPlan&) const = default;
+
+  // Shares of the first answers. The rest are unknown, and behind each of those the local
+  // transaction committed or rolled back at even odds.
+  Chance commit{Chance::kCertain};
+  Chance rollback;
+  Duration takes{0};     // Of the local transaction, before its first answer.
+  Duration immunity{0};  // In place of transactionTimeOut, in whole seconds.
+  CheckerKind checker = CheckerKind::kTruthful;
+  // A slow checker stalls for this long, and then answers all that it was asked meanwhile.
+  Duration checker_takes = std::chrono::seconds(100);
+  std::shared_ptr<const Checker> own_checker;
+};
+
 struct ProducerPlan : ClientGroupPlan {
   bool operator==(const ProducerPlan&) const = default;
 
   Rate rate;
   uint64_t size = 256;
+  SendMode send = SendMode::kSync;
+  int batch = 1;                  // Messages in one request. `rate` counts messages.
+  std::vector<std::string> tags;  // In turn.
+  int keys = 0;  // Sharding keys, in turn. A node sends one key's messages one at a time.
+  Duration delay{0};
+  int delay_level = 0;
+  std::optional<TransactionPlan> transaction;
+  std::optional<uint64_t> messages;  // Each node stops after this many.
 };
 
 struct ConsumerPlan : ClientGroupPlan {
   bool operator==(const ConsumerPlan&) const = default;
 
   bool from_first = true;
-  Duration takes{0};  // How long the listener works on a message.
+  Duration takes{0};   // How long the listener works on a message.
+  bool pulls = false;  // `kind: pull`
+  bool broadcasting = false;
+  bool orderly = false;
+  FilterPlan filter;               // SQL92 can name TAGS, and `n`, the message's number in the run.
+  Chance fails;                    // Of each attempt.
+  std::optional<int> max_retries;  // Without it 16, or no limit if orderly.
+  std::shared_ptr<const Listener> own_listener;
 };
 
 enum class StepKind : uint8_t {
@@ -90,6 +166,8 @@ enum class StepKind : uint8_t {
   kResetConnections,
   kLoseRequest,  // The next `count` frames of the kind `request`, on any link.
   kLoseReply,
+  kResizeTopic,  // The topic `subject`, to `count` queues in each broker group.
+  kResetOffset,  // Of the consumer group `subject`, to the time `by` since the run began.
 };
 
 // A node ("broker-a-0", "shop-1") or a role ("broker-a.master", "broker-a.slave").
@@ -117,6 +195,7 @@ struct Step {
   uint64_t bytes_per_second = 0;  // Of a slow link. Zero leaves it as it is.
   std::string request;            // A name from kRequestKinds.
   uint64_t count = 1;
+  std::string subject;
 };
 
 struct Plan {

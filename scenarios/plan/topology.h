@@ -12,18 +12,25 @@ namespace hotfire::scenarios {
 
 enum class NodeKind { kNameserver, kBroker, kProducer, kConsumer };
 
+// One member of a producer or consumer group.
+struct Resident {
+  NodeKind kind;
+  int group;
+  int member;
+};
+
 struct PlannedNode {
   std::string name;
   NodeKind kind;
   int group;   // Which broker, producer or consumer group of the Plan.
   int member;  // Within it. Member 0 of a broker group is its master.
+  std::string group_name;
+  // Of a client node: its own member, then those of the groups that share its client.
+  std::vector<Resident> residents;
 };
 
 // Nameservers, then brokers, producers and consumers.
 std::vector<PlannedNode> NodesOf(const Plan& plan);
-
-// "broker-a" for 0, "broker-aa" for 26.
-std::string BrokerGroupName(int group);
 
 // "broker-a.master" or "broker-a.slave", for a broker.
 std::string RoleOf(const PlannedNode& broker);
@@ -32,7 +39,7 @@ std::string RoleOf(const PlannedNode& broker);
 std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target);
 
 // Every key and value in the Plan must be valid.
-broker::BrokerSettings MasterSettingsOf(const Plan& plan);
+broker::BrokerSettings BrokerSettingsOf(const Plan& plan, const PlannedNode& broker);
 broker::ClientSettings ClientSettingsOf(const Plan& plan, const ClientGroupPlan& group);
 
 // What lose-request and lose-reply can name.
@@ -54,6 +61,11 @@ inline constexpr auto kRequestKinds = std::to_array<RequestKind>({
     {"consumers-changed", 40, false},
     {"register-broker", 103, true},
     {"route", 105, true},
+    {"send-back", 36, true},
+    {"end-transaction", 37, false},
+    {"check-transaction", 39, false},
+    {"lock", 41, true},
+    {"unlock", 42, true},
 });
 
 }  // namespace hotfire::scenarios
