@@ -65,6 +65,10 @@ void ReadOperand(const Value& value, Step& step) {
     case Operand::kRequest:
       step.request = Fold(TextOf(value));
       break;
+    case Operand::kTopic:
+    case Operand::kGroup:
+      step.subject = TextOf(value);
+      break;
     case Operand::kAll:
       if (Fold(TextOf(value)) == "all") break;
       value.Refuse(fmt::format("{} takes only 'all', not {}", value.key, Quote(value.text)));

@@ -10,7 +10,7 @@ namespace hotfire::scenarios {
 
 // What stands after a step's name. kBroker is a node's disk: a file may name any node, but only
 // brokers keep anything there, so chaos aims at them alone.
-enum class Operand { kNode, kBroker, kSides, kLink, kRequest, kAll };
+enum class Operand { kNode, kBroker, kSides, kLink, kRequest, kAll, kTopic, kGroup };
 
 struct StepInfo {
   StepKind kind;
@@ -54,6 +54,10 @@ inline constexpr auto kSteps = std::to_array<StepInfo>({
      "drops the next requests of one kind"},
     {StepKind::kLoseReply, "lose-reply", Operand::kRequest, "count",
      "drops the replies to the next requests of one kind"},
+    {StepKind::kResizeTopic, "resize-topic", Operand::kTopic, "to",
+     "sets a topic's number of queues in each broker group", false},
+    {StepKind::kResetOffset, "reset-offset", Operand::kGroup, "to",
+     "moves a consumer group's offsets to a time since the run began", false},
 });
 
 constexpr const StepInfo& InfoOf(StepKind kind) { return kSteps[static_cast<size_t>(kind)]; }

@@ -2,20 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "hotfire/sim/runtime/assert.h"
 
 namespace hotfire::scenarios {
 namespace {
 
+// A key that the settings lack is one of Apache's that has no bearing on delivery.
 template <typename Settings>
-Settings SettingsOf(const Plan& plan, const Overrides& overrides) {
-  Settings settings;
-  settings.version = broker::VersionTraits::Of(plan.cluster.rocketmq);
-  for (const auto& [key, value] : overrides) HOTFIRE_ASSERT(settings.Set(key, value).ok());
-  return settings;
+void Apply(const Overrides& overrides, Settings& settings) {
+  for (const auto& [key, value] : overrides) {
+    const sim::Status status = settings.Set(key, value);
+    HOTFIRE_ASSERT(status.ok() || absl::IsNotFound(status));
+  }
 }
-
-}  // namespace
 
 std::string BrokerGroupName(int group) {
   std::string letters;
@@ -25,28 +26,73 @@ std::string BrokerGroupName(int group) {
   return "broker-" + letters;
 }
 
+void AddNodes(const std::string& name, NodeKind kind, int group, int count,
+              std::vector<PlannedNode>& nodes) {
+  for (int member = 0; member < count; ++member) {
+    nodes.push_back({fmt::format("{}-{}", name, member), kind, group, member, name});
+  }
+}
+
+template <typename Group>
+void AddClients(const std::vector<Group>& groups, NodeKind kind, std::vector<PlannedNode>& nodes) {
+  for (int index = 0; index < std::ssize(groups); ++index) {
+    const Group& group = groups[index];
+    if (group.shares_client.empty()) AddNodes(group.name, kind, index, group.count, nodes);
+  }
+}
+
+template <typename Group>
+void AddGuests(const std::vector<Group>& groups, NodeKind kind, PlannedNode& node) {
+  for (int index = 0; index < std::ssize(groups); ++index) {
+    const Group& group = groups[index];
+    if (group.shares_client == node.group_name && node.member < group.count) {
+      node.residents.push_back({kind, index, node.member});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<BrokerGroup> BrokerGroupsOf(const ClusterPlan& cluster) {
+  std::vector<BrokerGroup> groups;
+  for (const BrokerPlan& broker : cluster.brokers) {
+    auto group = std::ranges::find(groups, broker.group, &BrokerGroup::name);
+    if (group == groups.end()) group = groups.insert(group, {broker.group, 0});
+    ++group->replicas;
+  }
+  for (int group = 0; cluster.brokers.empty() && group < cluster.groups; ++group) {
+    groups.push_back({BrokerGroupName(group), cluster.replicas});
+  }
+  return groups;
+}
+
+const ClientGroupPlan* FindGroup(const Plan& plan, std::string_view name) {
+  const auto producer = std::ranges::find(plan.producers, name, &ProducerPlan::name);
+  if (producer != plan.producers.end()) return &*producer;
+  const auto consumer = std::ranges::find(plan.consumers, name, &ConsumerPlan::name);
+  return consumer != plan.consumers.end() ? &*consumer : nullptr;
+}
+
 std::vector<PlannedNode> NodesOf(const Plan& plan) {
   std::vector<PlannedNode> nodes;
-  const auto add = [&](std::string_view prefix, NodeKind kind, int group, int count) {
-    for (int member = 0; member < count; ++member) {
-      nodes.push_back({fmt::format("{}-{}", prefix, member), kind, group, member});
-    }
-  };
-  add("namesrv", NodeKind::kNameserver, 0, plan.cluster.nameservers);
-  for (int group = 0; group < plan.cluster.groups; ++group) {
-    add(BrokerGroupName(group), NodeKind::kBroker, group, plan.cluster.replicas);
+  AddNodes("namesrv", NodeKind::kNameserver, 0, plan.cluster.nameservers, nodes);
+  for (int index = 0; const BrokerGroup& group : BrokerGroupsOf(plan.cluster)) {
+    AddNodes(group.name, NodeKind::kBroker, index++, group.replicas, nodes);
   }
-  for (int group = 0; const ProducerPlan& producer : plan.producers) {
-    add(producer.name, NodeKind::kProducer, group++, producer.count);
-  }
-  for (int group = 0; const ConsumerPlan& consumer : plan.consumers) {
-    add(consumer.name, NodeKind::kConsumer, group++, consumer.count);
+  const size_t servers = nodes.size();
+  AddClients(plan.producers, NodeKind::kProducer, nodes);
+  AddClients(plan.consumers, NodeKind::kConsumer, nodes);
+  for (size_t index = servers; index < nodes.size(); ++index) {
+    PlannedNode& node = nodes[index];
+    node.residents.push_back({node.kind, node.group, node.member});
+    AddGuests(plan.producers, NodeKind::kProducer, node);
+    AddGuests(plan.consumers, NodeKind::kConsumer, node);
   }
   return nodes;
 }
 
 std::string RoleOf(const PlannedNode& broker) {
-  return BrokerGroupName(broker.group) + (broker.member == 0 ? ".master" : ".slave");
+  return broker.group_name + (broker.member == 0 ? ".master" : ".slave");
 }
 
 std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target) {
@@ -59,12 +105,21 @@ std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::strin
   return found;
 }
 
-broker::BrokerSettings MasterSettingsOf(const Plan& plan) {
-  return SettingsOf<broker::BrokerSettings>(plan, plan.cluster.config);
+broker::BrokerSettings BrokerSettingsOf(const Plan& plan, const PlannedNode& broker) {
+  auto settings = broker::BrokerSettings::DefaultsOf(plan.cluster.rocketmq);
+  for (int member = 0; const BrokerPlan& own : plan.cluster.brokers) {
+    if (own.group == broker.group_name && member++ == broker.member) Apply(own.config, settings);
+  }
+  Apply(plan.cluster.config, settings);
+  if (broker.member > 0) settings.broker_role = broker::BrokerRole::kSlave;
+  return settings;
 }
 
 broker::ClientSettings ClientSettingsOf(const Plan& plan, const ClientGroupPlan& group) {
-  return SettingsOf<broker::ClientSettings>(plan, group.client);
+  broker::ClientSettings settings{.version = broker::VersionTraits::Of(plan.cluster.rocketmq)};
+  const bool shares = !group.shares_client.empty();
+  Apply((shares ? *FindGroup(plan, group.shares_client) : group).client, settings);
+  return settings;
 }
 
 }  // namespace hotfire::scenarios

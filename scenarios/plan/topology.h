@@ -29,6 +29,17 @@ struct PlannedNode {
   std::vector<Resident> residents;
 };
 
+struct BrokerGroup {
+  std::string name;
+  int replicas;
+};
+
+// From the cluster's `brokers` if it has any, and else from `groups` and `replicas`.
+std::vector<BrokerGroup> BrokerGroupsOf(const ClusterPlan& cluster);
+
+// The producer or consumer group of that name, or null.
+const ClientGroupPlan* FindGroup(const Plan& plan, std::string_view name);
+
 // Nameservers, then brokers, producers and consumers.
 std::vector<PlannedNode> NodesOf(const Plan& plan);
 

@@ -92,7 +92,8 @@ void CheckCluster(const Plan& plan) {
                        FormatBytes(limits::kDisk), FormatBytes(cluster.disk)));
   }
   CheckSettings<broker::BrokerSettings>({"cluster", "config"}, "broker", cluster.config);
-  if (MasterSettingsOf(plan).broker_role == broker::BrokerRole::kSlave) {
+  if (BrokerSettingsOf(plan, NodesOf(plan)[cluster.nameservers]).broker_role ==
+      broker::BrokerRole::kSlave) {
     Refuse({"cluster", "config", "brokerRole"},
            "brokerRole is the masters' role, ASYNC_MASTER or SYNC_MASTER; 'replicas' adds slaves");
   }
@@ -120,10 +121,12 @@ void CheckTopics(const Plan& plan) {
 // Checks the client groups one at a time, and the totals as they grow.
 class WorkloadChecker {
  public:
-  explicit WorkloadChecker(const Plan& plan) : plan_(plan), broker_(MasterSettingsOf(plan)) {
+  explicit WorkloadChecker(const Plan& plan)
+      : plan_(plan), broker_(BrokerSettingsOf(plan, NodesOf(plan)[plan.cluster.nameservers])) {
     AddNodes({"cluster"}, "namesrv", plan.cluster.nameservers, "a nameserver");
     for (int group = 0; group < plan.cluster.groups; ++group) {
-      AddNodes({"cluster"}, BrokerGroupName(group), plan.cluster.replicas, "a broker");
+      AddNodes({"cluster"}, BrokerGroupsOf(plan.cluster)[group].name, plan.cluster.replicas,
+               "a broker");
     }
   }
 

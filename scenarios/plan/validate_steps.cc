@@ -70,6 +70,8 @@ class StepChecker {
       case Operand::kRequest:
         CheckRequest(step);
         break;
+      case Operand::kTopic:
+      case Operand::kGroup:
       case Operand::kAll:
         break;
     }

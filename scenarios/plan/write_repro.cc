@@ -94,6 +94,10 @@ void WriteOperand(Emitter& out, const Step& step) {
     case Operand::kRequest:
       out << step.request;
       break;
+    case Operand::kTopic:
+    case Operand::kGroup:
+      out << step.subject;
+      break;
     case Operand::kAll:
       out << "all";
       break;
