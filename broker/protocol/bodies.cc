@@ -2,28 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
+#include "hotfire/broker/protocol/json_object.h"
+
 namespace hotfire::broker {
 namespace {
 
-constexpr std::string_view kFromFirst = "CONSUME_FROM_FIRST_OFFSET";
-
-// Has write(json) fill one object.
-template <typename Write>
-sim::Buffer EncodeObject(Write write) {
-  sim::Buffer out;
-  JsonWriter json(out);
-  write(json.Begin('{'));
-  json.End('}');
-  return out;
-}
-
-// Has read(value, key) take each member of one object.
-template <typename Value, typename Read>
-std::optional<Value> DecodeObject(JsonReader& json, Read read) {
-  Value value;
-  json.Object([&](std::string_view key) { read(value, key); });
-  return json.Finish() ? std::optional(std::move(value)) : std::nullopt;
-}
+constexpr std::array<std::string_view, 5> kTypeNames = {"UNSPECIFIED", "NORMAL", "FIFO", "DELAY",
+                                                        "TRANSACTION"};
 
 void WriteConfig(JsonWriter& json, const TopicConfig& config) {
   json.Key("perm").Integer(config.permissions).Key("readQueueNums").Integer(config.read_queues);
@@ -34,6 +22,32 @@ void ReadConfig(JsonReader& json, std::string_view key, TopicConfig& config) {
   if (key == "perm") config.permissions = static_cast<int32_t>(json.Integer());
   if (key == "readQueueNums") config.read_queues = static_cast<int32_t>(json.Integer());
   if (key == "writeQueueNums") config.write_queues = static_cast<int32_t>(json.Integer());
+  if (key != "attributes") return;
+  json.Object([&](std::string_view name) {
+    if (name == "message.type") config.type = ParseMessageType(json.Text());
+  });
+}
+
+void WriteTopic(JsonWriter& json, std::string_view name, const TopicConfig& config) {
+  if (config.type != MessageType::kUnspecified) {
+    json.Key("attributes").Begin('{').Key("message.type").String(NameOf(config.type)).End('}');
+  }
+  json.Key("order").Boolean(false);
+  json.Key("topicFilterType").String("SINGLE_TAG").Key("topicName").String(name);
+  WriteConfig(json, config);
+}
+
+void WriteNumbered(JsonWriter& json, const absl::btree_map<int32_t, int64_t>& offsets) {
+  json.Begin('{');
+  for (const auto& [number, offset] : offsets) json.BareKey(number).Integer(offset);
+  json.End('}');
+}
+
+void ReadNumbered(JsonReader& json, absl::btree_map<int32_t, int64_t>& offsets) {
+  json.Object([&](std::string_view key) {
+    const auto number = static_cast<int32_t>(json.AsInteger(key));
+    offsets[number] = json.Integer();
+  });
 }
 
 void WriteTopics(JsonWriter& json, const TopicTable& table) {
@@ -41,9 +55,7 @@ void WriteTopics(JsonWriter& json, const TopicTable& table) {
   json.Key("timestamp").Integer(table.version_timestamp).End('}');
   json.Key("topicConfigTable").Begin('{');
   for (const auto& [name, config] : table.topics) {
-    json.Key(name).Begin('{').Key("order").Boolean(false);
-    json.Key("topicFilterType").String("SINGLE_TAG").Key("topicName").String(name);
-    WriteConfig(json, config);
+    WriteTopic(json.Key(name).Begin('{'), name, config);
     json.End('}');
   }
   json.End('}');
@@ -89,37 +101,23 @@ void ReadQueues(JsonReader& json, Route& route) {
   route.queues[std::string(name)] = config;
 }
 
-void WriteConsumer(JsonWriter& json, const Heartbeat::Consumer& consumer) {
-  json.Begin('{').Key("consumeFromWhere");
-  json.String(consumer.from_first ? kFromFirst : "CONSUME_FROM_LAST_OFFSET");
-  json.Key("consumeType").String("CONSUME_PASSIVELY").Key("groupName").String(consumer.group);
-  json.Key("messageModel").String("CLUSTERING").Key("subscriptionDataSet").Begin('[');
-  for (const Subscription& subscription : consumer.subscriptions) {
-    json.Begin('{').Key("classFilterMode").Boolean(false).Key("codeSet").Begin('[').End(']');
-    json.Key("expressionType").String("TAG").Key("subString").String(subscription.expression);
-    json.Key("subVersion").Integer(subscription.version).Key("tagsSet").Begin('[').End(']');
-    json.Key("topic").String(subscription.topic).End('}');
-  }
-  json.End(']').Key("unitMode").Boolean(false).End('}');
-}
-
-void ReadConsumer(JsonReader& json, Heartbeat::Consumer& consumer) {
-  json.Object([&](std::string_view key) {
-    if (key == "groupName") consumer.group = json.Text();
-    if (key == "consumeFromWhere") consumer.from_first = json.Text() == kFromFirst;
-    if (key != "subscriptionDataSet") return;
-    json.Array([&] {
-      Subscription& subscription = consumer.subscriptions.emplace_back();
-      json.Object([&](std::string_view part) {
-        if (part == "topic") subscription.topic = json.Text();
-        if (part == "subString") subscription.expression = json.Text();
-        if (part == "subVersion") subscription.version = json.Integer();
-      });
-    });
-  });
-}
-
 }  // namespace
+
+std::string_view NameOf(MessageType type) { return kTypeNames[static_cast<size_t>(type)]; }
+
+MessageType ParseMessageType(std::string_view name) {
+  const auto* found = std::ranges::find(kTypeNames, name);
+  return static_cast<MessageType>(found == kTypeNames.end() ? 0 : found - kTypeNames.begin());
+}
+
+sim::Buffer EncodeTopicConfig(std::string_view name, const TopicConfig& config) {
+  return EncodeObject([&](JsonWriter& json) { WriteTopic(json, name, config); });
+}
+
+std::optional<TopicConfig> DecodeTopicConfig(JsonReader json) {
+  return DecodeObject<TopicConfig>(
+      json, [&](TopicConfig& config, std::string_view key) { ReadConfig(json, key, config); });
+}
 
 sim::Buffer EncodeTopics(const TopicTable& table) {
   return EncodeObject([&](JsonWriter& json) { WriteTopics(json, table); });
@@ -148,11 +146,7 @@ std::optional<TopicTable> DecodeRegistration(JsonReader json) {
 sim::Buffer EncodeOffsets(const OffsetTable& table) {
   return EncodeObject([&](JsonWriter& json) {
     json.Key("offsetTable").Begin('{');
-    for (const auto& [name, offsets] : table) {
-      json.Key(name).Begin('{');
-      for (const auto& [queue_id, offset] : offsets) json.BareKey(queue_id).Integer(offset);
-      json.End('}');
-    }
+    for (const auto& [name, offsets] : table) WriteNumbered(json.Key(name), offsets);
     json.End('}');
   });
 }
@@ -160,13 +154,17 @@ sim::Buffer EncodeOffsets(const OffsetTable& table) {
 std::optional<OffsetTable> DecodeOffsets(JsonReader json) {
   return DecodeObject<OffsetTable>(json, [&](OffsetTable& table, std::string_view key) {
     if (key != "offsetTable") return;
-    json.Object([&](std::string_view name) {
-      auto& offsets = table[std::string(name)];
-      json.Object([&](std::string_view id) {
-        const auto queue_id = static_cast<int32_t>(json.AsInteger(id));
-        offsets[queue_id] = json.Integer();
-      });
-    });
+    json.Object([&](std::string_view name) { ReadNumbered(json, table[std::string(name)]); });
+  });
+}
+
+sim::Buffer EncodeDelayOffsets(const DelayOffsets& offsets) {
+  return EncodeObject([&](JsonWriter& json) { WriteNumbered(json.Key("offsetTable"), offsets); });
+}
+
+std::optional<DelayOffsets> DecodeDelayOffsets(JsonReader json) {
+  return DecodeObject<DelayOffsets>(json, [&](DelayOffsets& offsets, std::string_view key) {
+    if (key == "offsetTable") ReadNumbered(json, offsets);
   });
 }
 
@@ -193,48 +191,6 @@ std::optional<Route> DecodeRoute(JsonReader json) {
   return DecodeObject<Route>(json, [&](Route& route, std::string_view key) {
     if (key == "brokerDatas") json.Array([&] { ReadBrokerGroup(json, route); });
     if (key == "queueDatas") json.Array([&] { ReadQueues(json, route); });
-  });
-}
-
-sim::Buffer EncodeHeartbeat(const Heartbeat& heartbeat) {
-  return EncodeObject([&](JsonWriter& json) {
-    json.Key("clientID").String(heartbeat.client_id).Key("consumerDataSet").Begin('[');
-    for (const Heartbeat::Consumer& consumer : heartbeat.consumers) WriteConsumer(json, consumer);
-    json.End(']').Key("producerDataSet").Begin('[');
-    for (const std::string& group : heartbeat.producer_groups) {
-      json.Begin('{').Key("groupName").String(group).End('}');
-    }
-    json.End(']');
-  });
-}
-
-std::optional<Heartbeat> DecodeHeartbeat(JsonReader json) {
-  return DecodeObject<Heartbeat>(json, [&](Heartbeat& heartbeat, std::string_view key) {
-    if (key == "clientID") heartbeat.client_id = json.Text();
-    if (key == "consumerDataSet") {
-      json.Array([&] { ReadConsumer(json, heartbeat.consumers.emplace_back()); });
-    }
-    if (key != "producerDataSet") return;
-    json.Array([&] {
-      json.Object([&](std::string_view part) {
-        if (part == "groupName") heartbeat.producer_groups.emplace_back(json.Text());
-      });
-    });
-  });
-}
-
-sim::Buffer EncodeConsumerList(const std::vector<std::string>& client_ids) {
-  return EncodeObject([&](JsonWriter& json) {
-    json.Key("consumerIdList").Begin('[');
-    for (const std::string& id : client_ids) json.String(id);
-    json.End(']');
-  });
-}
-
-std::optional<std::vector<std::string>> DecodeConsumerList(JsonReader json) {
-  using Ids = std::vector<std::string>;
-  return DecodeObject<Ids>(json, [&](Ids& ids, std::string_view key) {
-    if (key == "consumerIdList") json.Array([&] { ids.emplace_back(json.Text()); });
   });
 }
 

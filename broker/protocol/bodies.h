@@ -26,6 +26,10 @@ using ByName = absl::btree_map<std::string, Value, NameLess>;
 // The attribute message.type. Only the client enforces it.
 enum class MessageType : uint8_t { kUnspecified, kNormal, kFifo, kDelay, kTransaction };
 
+// "FIFO" and so on. Any other name, such as MIXED, parses as kUnspecified.
+std::string_view NameOf(MessageType type);
+MessageType ParseMessageType(std::string_view name);
+
 struct TopicConfig {
   static constexpr int32_t kInheritable = 1;
   static constexpr int32_t kWritable = 2;
@@ -62,6 +66,12 @@ using OffsetTable = ByName<absl::btree_map<int32_t, int64_t>>;
 
 sim::Buffer EncodeOffsets(const OffsetTable& table);
 std::optional<OffsetTable> DecodeOffsets(JsonReader json);
+
+// By delay level.
+using DelayOffsets = absl::btree_map<int32_t, int64_t>;
+
+sim::Buffer EncodeDelayOffsets(const DelayOffsets& offsets);
+std::optional<DelayOffsets> DecodeDelayOffsets(JsonReader json);
 
 struct BrokerGroup {
   bool operator==(const BrokerGroup&) const = default;
@@ -122,7 +132,19 @@ struct GroupConfig {
 sim::Buffer EncodeGroupConfig(const GroupConfig& config);
 std::optional<GroupConfig> DecodeGroupConfig(JsonReader json);
 
+using GroupTable = ByName<GroupConfig>;
+
+sim::Buffer EncodeGroups(const GroupTable& groups);
+std::optional<GroupTable> DecodeGroups(JsonReader json);
+
 enum class FilterType : uint8_t { kTag, kSql92 };
+
+// "TAG" or "SQL92". Any other name parses as kTag.
+std::string_view NameOf(FilterType type);
+FilterType ParseFilterType(std::string_view name);
+
+// The tags of "a || b". "*" has none.
+std::vector<std::string_view> SplitTags(std::string_view expression);
 
 struct Subscription {
   bool operator==(const Subscription&) const = default;

@@ -49,14 +49,12 @@ JsonWriter& JsonWriter::End(char bracket) {
   return *this;
 }
 
-JsonWriter& JsonWriter::Key(std::string_view key) {
-  String(key).out_.Append(':');
-  after_value_ = false;
-  return *this;
-}
+JsonWriter& JsonWriter::Key(std::string_view key) { return String(key).Colon(); }
 
-JsonWriter& JsonWriter::BareKey(int64_t key) {
-  Integer(key).out_.Append(':');
+JsonWriter& JsonWriter::BareKey(int64_t key) { return Integer(key).Colon(); }
+
+JsonWriter& JsonWriter::Colon() {
+  out_.Append(':');
   after_value_ = false;
   return *this;
 }

@@ -23,6 +23,8 @@ class JsonWriter {
   JsonWriter& End(char bracket);
   JsonWriter& Key(std::string_view key);
   JsonWriter& BareKey(int64_t key);
+  // Makes a key of the value just written.
+  JsonWriter& Colon();
   JsonWriter& String(std::string_view text);
   JsonWriter& Integer(int64_t number);
   JsonWriter& Boolean(bool truth);
@@ -47,6 +49,16 @@ class JsonReader {
       const char* value = at_;
       if (ok_) member(key);
       if (at_ == value) Skip();
+    });
+  }
+
+  // For an object whose keys are objects. Calls key() and then value(), which must read them.
+  template <typename ReadKey, typename ReadValue>
+  void Pairs(ReadKey key, ReadValue value) {
+    Sequence('{', '}', [&] {
+      key();
+      if (!Take(':')) Fail();
+      value();
     });
   }
 
