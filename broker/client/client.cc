@@ -26,7 +26,8 @@ Client::Topic TopicOf(const std::string& name, Route route) {
 
 }  // namespace
 
-Client::Client(sim::Host& host, ClientSettings settings, std::vector<sim::Address> nameservers)
+Client::Client(sim::Host& host, ClientSettings settings, std::vector<sim::Address> nameservers,
+               std::string client_id)
     : host_(host),
       settings_(settings),
       nameservers_(std::move(nameservers)),
@@ -41,6 +42,7 @@ Client::Client(sim::Host& host, ClientSettings settings, std::vector<sim::Addres
   // Like the Java client's, it differs at each start.
   const uint64_t instance = host.random().Next() >> 16;
   identity_.client_id = fmt::format("{}@{}", sim::IpToString(host.network().ip()), instance);
+  if (!client_id.empty()) identity_.client_id = std::move(client_id);
 }
 
 sim::Task<> Client::Start() {

@@ -28,7 +28,9 @@ class Client {
     std::vector<QueueName> readable;
   };
 
-  Client(sim::Host& host, ClientSettings settings, std::vector<sim::Address> nameservers);
+  // With no `client_id` it makes one that differs at each start.
+  Client(sim::Host& host, ClientSettings settings, std::vector<sim::Address> nameservers,
+         std::string client_id = "");
 
   sim::Task<> Start();
   // Tells the brokers that its groups are leaving.

@@ -1,44 +1,63 @@
-// Sends messages synchronously, with the Java client's choice of queue and its retries.
+// Sends messages, with the Java client's choice of queue and its retries.
+// A send that fails may still have been stored, unless the status is kInvalidArgument.
 #pragma once
 
+#include <memory>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "hotfire/broker/client/client.h"
+#include "hotfire/broker/client/message.h"
 
 namespace hotfire::broker {
 
-// Its views must last until the send is over.
-struct Message {
-  std::string_view unique_key;  // Its id, which the broker stores and never compares.
-  std::string_view body;
-};
-
 // The broker appended the message. Only response::kSuccess says that its policies were met.
-struct SendResult {
+struct SendReceipt {
   int32_t code = 0;
+  std::string message_id;
   std::string broker;
   int32_t queue_id = 0;
   int64_t queue_offset = 0;
+  int64_t log_offset = 0;
+};
+
+// The fate of a half message. With neither call, the broker asks the group's checker.
+// A call does nothing unless the send gave code 0. The producer must still exist.
+class Transaction {
+ public:
+  void Commit() { End(TransactionResolution::kCommit); }
+  void Rollback() { End(TransactionResolution::kRollback); }
+
+ private:
+  friend class Producer;
+
+  void End(TransactionResolution resolution);
+
+  std::function<void(TransactionResolution)> end_;
 };
 
 class Producer {
  public:
-  Producer(Client& client, std::string group);
+  Producer(Client& client, std::string group, TransactionChecker checker = {});
+  ~Producer();
 
-  // Sends to the topic's next queue. A failure does not mean that the message was not stored.
-  sim::Task<sim::StatusOr<SendResult>> Send(const std::string& topic, Message message);
-  // Sends to one queue, once.
-  sim::Task<sim::StatusOr<SendResult>> SendTo(QueueName queue, Message message);
+  // Sends to the topic's next queue, with retries. A message group or a sharding key fixes the
+  // queue, and then there is one attempt.
+  sim::Task<sim::StatusOr<SendReceipt>> Send(Message message);
+  // Sends a half message. Any code but 0 rolls it back at once.
+  sim::Task<sim::StatusOr<SendReceipt>> Send(Message message, Transaction& transaction);
+  // Sends to one queue of one topic in one request. The receipt is that of the first message.
+  sim::Task<sim::StatusOr<SendReceipt>> Send(std::vector<Message> batch);
+  // As Java's asynchronous send, it retries only where no reply came. Spawn it.
+  sim::Task<sim::StatusOr<SendReceipt>> SendAsync(Message message);
+  sim::Task<sim::Status> SendOneway(Message message);
+  // One attempt.
+  sim::Task<sim::StatusOr<SendReceipt>> SendTo(QueueName queue, Message message);
 
  private:
-  const QueueName& NextQueue(const Client::Topic& topic, std::string_view avoided_broker);
-  sim::Task<sim::StatusOr<SendResult>> Attempt(const Client::Topic& topic, QueueName queue,
-                                               Message message, sim::Duration timeout);
+  struct Parts;
 
-  Client& client_;
-  std::string group_;
-  uint64_t turn_;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace hotfire::broker
