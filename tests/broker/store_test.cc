@@ -32,6 +32,8 @@ struct Life {
     return life;
   }
 
+  bool can_fail() const { return fills || errors.sync > Chance{}; }
+
   uint64_t events = 0;  // Often too few to finish recovery.
   uint64_t puts = 0;
   bool closes = false;
@@ -77,7 +79,7 @@ class StoreAndModel {
       return;
     }
     if (!opened->ok()) {
-      RC_ASSERT(life.fills || life.errors.sync > Chance{});
+      if (!life.can_fail()) RC_FAIL(opened->ToString());
       return;
     }
     Check(store);
@@ -136,7 +138,7 @@ class StoreAndModel {
         message.placement = *placement;
         message.safe = true;
       } else {
-        EXPECT_TRUE(life.fills || life.errors.sync > Chance{}) << placement.status();
+        EXPECT_TRUE(life.can_fail()) << placement.status();
         model_.pop_back();
       }
       co_await machine_.host.Sleep(random_.Between(0ms, 10ms));
