@@ -1,0 +1,1 @@
+hotfire_test(model . hotfire::model)
