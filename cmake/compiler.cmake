@@ -11,6 +11,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 # Designated initialisers leave fields at their defaults on purpose.
 set(HOTFIRE_WARNINGS -Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 14 wrongly reports the value in `(co_await task).value()`.
+  list(APPEND HOTFIRE_WARNINGS -Wno-maybe-uninitialized)
+endif()
 if(HOTFIRE_WERROR)
   list(APPEND HOTFIRE_WARNINGS -Werror)
 endif()
