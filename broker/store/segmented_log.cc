@@ -50,7 +50,8 @@ sim::Task<sim::Status> SegmentedLog::Open() {
     files_.push_back(*std::move(file));
   }
   end_ = flushed_ = begin_;
-  co_return absl::OkStatus();
+  // The last process may have ended before it synced the making or the removal of a file.
+  co_return co_await disk_.SyncDirectory(directory_);
 }
 
 sim::Task<sim::Status> SegmentedLog::RemoveFilesFrom(uint64_t offset) {
@@ -73,8 +74,6 @@ sim::Task<sim::Status> SegmentedLog::Cut(uint64_t end, uint64_t flushed) {
     HOTFIRE_CO_TRY(co_await file.Resize(segment_size_));
     HOTFIRE_CO_TRY(co_await file.Sync());
   }
-  // The process that made the last file may have been killed before it synced the name.
-  if (!files_.empty()) HOTFIRE_CO_TRY(co_await disk_.SyncDirectory(directory_));
   end_ = end;
   flushed_ = std::clamp(flushed, begin_, end);
   must_rewrite_ = flushed_ < end_;
