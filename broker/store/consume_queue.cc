@@ -79,6 +79,8 @@ sim::Task<sim::StatusOr<uint64_t>> ConsumeQueue::KeepOnly(uint64_t log_begin, ui
     last = *scan;
   }
   if (last.log_end == 0) {
+    // Emptied first: no later start sees a queue without files, so none would sync their removal.
+    HOTFIRE_CO_TRY(co_await files_.Cut(files_.begin(), files_.begin()));
     HOTFIRE_CO_TRY(co_await files_.Restart(0));
     min_ = max_ = next_ = 0;
     co_return 0;
