@@ -209,16 +209,61 @@ class StoreAndModel {
   bool closed_ = false;
 };
 
+rc::Gen<uint64_t> Seeds() {
+  return rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint64_t>()));
+}
+
+constexpr Life kCalmLife{.events = UINT64_MAX, .closes = true};
+
 RC_GTEST_PROP(StoreProperty, KeepsWhatWasFlushedAndAPrefixOfTheRest, ()) {
-  const auto seeds = rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<uint64_t>()));
-  StoreAndModel both(*seeds);
-  for (const uint64_t seed :
-       *rc::gen::scale(0.4, rc::gen::container<std::vector<uint64_t>>(seeds))) {
+  StoreAndModel both(*Seeds());
+  const auto lives = *rc::gen::scale(0.4, rc::gen::container<std::vector<uint64_t>>(Seeds()));
+  for (const uint64_t seed : lives) {
     const Life life = Life::Draw(sim::Random(seed));
     both.Live(life);
     if (life.loses_power) both.LosePower();
   }
-  both.Live({.events = UINT64_MAX, .closes = true});
+  both.Live(kCalmLife);
+}
+
+// What a killed recovery left unsynced looks done to the next one, until the power fails.
+RC_GTEST_PROP(StoreProperty, SurvivesAPowerLossAfterARecoveryThatWasKilledAtAnySync, ()) {
+  const uint64_t seed = *Seeds();
+  sim::Random random(seed);
+  const Life first{.events = 20 + random.Below(60), .puts = 12};
+  for (uint64_t events = 1; events < 16; ++events) {
+    for (const Life& third : {Life{.events = 1 + random.Below(8)}, Life{.events = 99, .puts = 4}}) {
+      StoreAndModel both(seed);
+      both.Live(first);
+      both.LosePower();
+      both.Live({.events = events});
+      both.Live(third);
+      both.LosePower();
+      both.Live(kCalmLife);
+    }
+  }
+}
+
+sim::Task<> OpenAndCutAll(SegmentedLog& log) {
+  if ((co_await log.Open()).ok()) (co_await log.Cut(0, 0)).IgnoreError();
+}
+
+RC_GTEST_PROP(SegmentedLogProperty, HasNoGapAfterCutsThatWereKilled, ()) {
+  sim::Machine machine({.seed = *Seeds()});
+  for (int file = 0; file < 8; ++file) {
+    machine.disk.Install(fmt::format("log/{:020}", file * 4), "data");
+  }
+  sim::Random random = machine.world.Fork("kills");
+  for (int kills = 0; kills < 3; ++kills) {
+    SegmentedLog log(machine.disk, "log", 4);
+    sim::TaskGroup tasks(machine.host);
+    tasks.Spawn(OpenAndCutAll(log));
+    for (uint64_t left = 1 + random.Below(3); left > 0; --left) machine.world.Step();
+  }
+  machine.node.PowerLoss();
+  machine.node.Start();
+  SegmentedLog log(machine.disk, "log", 4);
+  RC_ASSERT(machine.Await(log.Open()) == absl::OkStatus());
 }
 
 }  // namespace
