@@ -1,0 +1,5 @@
+hotfire_test(property . hotfire::cluster)
+
+# Only a sweep checks a scenario's `expect`.
+add_test(NAME Library.MeetsItsExpectations
+  COMMAND hotfire run ${PROJECT_SOURCE_DIR}/scenarios/library --seeds 20 --jobs 1 --out out)
