@@ -21,7 +21,7 @@ bool Touches(const Damage& damage, const Copy& copy) {
 
 // When enough pages lay behind the copy that no flush could skip it.
 Duration Copies::FilledAt(const Copy& copy) const {
-  const uint64_t full = copy.log_offset / kPageSize + history_.contract.full_flush_pages;
+  const uint64_t full = copy.log_offset / kPageSize + ContractOf(copy).full_flush_pages;
   for (const Copy* later = &copy; later != all_.data() + all_.size(); ++later) {
     if (later->shard != copy.shard) continue;
     if (later->log_offset < copy.log_offset) break;
@@ -36,7 +36,7 @@ Reason Copies::Blame(const Damage& damage, const Copy& copy, Excuse if_power_los
     return {Excuse::kBitFlip, fmt::format("a bit flipped at log offset {} of {} at {}",
                                           damage.begin, node, Time(damage.at))};
   }
-  const Contract& contract = history_.contract;
+  const Contract& contract = ContractOf(copy);
   const std::string fact =
       fmt::format("{} lost power at {}, {} after log offset {} was appended", node, Time(damage.at),
                   Time(damage.at - copy.at), copy.log_offset);
@@ -83,7 +83,7 @@ Reason Copies::WhyGarbled(const Copy& copy) const {
       if (is_master && copy.cut != nullptr && damage->at > copy.cut->noticed) continue;
       reason = Blame(*damage, copy, Excuse::kTornRecord);
       // A master may serve a torn record after its restart, but must not have acknowledged it.
-      if (is_master && reason.excuse == Excuse::kTornRecord && history_.contract.sync_flush &&
+      if (is_master && reason.excuse == Excuse::kTornRecord && ContractOf(copy).sync_flush &&
           copy.acked) {
         reason = {std::nullopt, reason.text + kAckedIsDurable};
       }
@@ -96,9 +96,9 @@ Reason Copies::WhyGarbled(const Copy& copy) const {
 Reason Copies::WhyLost(const Copy& copy) const {
   if (copy.cut == nullptr) return WhyGarbled(copy);
   const Reason& reason = copy.cut->reason;
-  if (reason.excuse != Excuse::kUnflushedTail || !history_.contract.sync_flush) return reason;
+  if (reason.excuse != Excuse::kUnflushedTail || !ContractOf(copy).sync_flush) return reason;
   if (copy.acked) return {std::nullopt, reason.text + kAckedIsDurable};
-  if (copy.served_by_master && history_.contract.hides_unflushed) {
+  if (copy.served_by_master && ContractOf(copy).hides_unflushed) {
     return {std::nullopt, reason.text + kServedIsDurable};
   }
   return reason;
@@ -119,6 +119,21 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset) con
     if (history_.queues[other].shard != history_.queues[queue].shard) continue;
     for (const Copy* copy = At(other, offset); copy != nullptr; copy = copy->same_offset) {
       if (Reason reason = WhyGarbled(*copy); reason.excuse) return reason;
+    }
+  }
+  return {};
+}
+
+Reason Copies::WhyMiscopied(uint32_t shard) const {
+  const bool copies_records = std::ranges::any_of(history_.queues, [&](const Queue& queue) {
+    return queue.shard == shard && queue.role != Queue::Role::kPlain &&
+           queue.role != Queue::Role::kOther;
+  });
+  if (!copies_records) return {};
+  for (const Damage* damage : timeline_.DamageTo(history_.shards[shard].master().node)) {
+    for (const Copy& copy : all_) {
+      if (copy.shard != shard || !Touches(*damage, copy)) continue;
+      if (damage->kind == Damage::Kind::kBitFlip || copy.altered) return WhyGarbled(copy);
     }
   }
   return {};

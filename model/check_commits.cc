@@ -16,15 +16,23 @@ struct Turn {
   const Commit* commit;
 };
 
+// An offset that the master took. It has no commit if it came from an operator.
+struct Held {
+  int64_t offset;
+  Duration since;
+  const Tenure* tenure;
+  const Commit* commit;
+};
+
 class OffsetTrail {
  public:
   OffsetTrail(const Evidence& evidence, const Succession& succession, Findings& findings)
       : evidence_(evidence),
         history_(evidence.history),
         findings_(findings),
-        group_(history_.groups[succession.front()->group]),
+        group_(succession.front()->group),
         queue_(succession.front()->queue),
-        master_(evidence.MasterOf(queue_)) {}
+        master_(history_.MasterOf(queue_).node) {}
 
   void Follow(const Turn& turn) {
     if (turn.commit == nullptr) return OnAnswer(*turn.tenure);
@@ -35,12 +43,14 @@ class OffsetTrail {
   std::vector<Rewind> TakeRewinds() { return std::move(rewinds_); }
 
  private:
-  int64_t current() const { return held_.empty() ? 0 : held_.back().commit->offset; }
+  const Contract& contract() const { return history_.MasterOf(queue_).contract; }
+  int64_t current() const { return held_.empty() ? 0 : held_.back().offset; }
 
   void Rewound(uint64_t turn, Duration at, int64_t to, Reason reason) {
-    findings_.Add(Invariant::kMonotonicCommits, reason, [&] {
-      return fmt::format("at {} the offset of {} for {} went from {} to {}", Time(at), group_.name,
-                         NameOfQueue(history_, queue_), current(), to);
+    findings_.Add(Invariant::kMonotonicCommits, {kNone, queue_, group_, at}, reason, [&] {
+      return fmt::format("at {} the offset of {} for {} went from {} to {}", Time(at),
+                         history_.groups[group_].name, NameOfQueue(history_, queue_), current(),
+                         to);
     });
     rewinds_.push_back({turn, current(), to, std::move(reason)});
   }
@@ -51,13 +61,14 @@ class OffsetTrail {
     if (commit.offset != current() && commit.offset > EndAt(commit.read)) {
       Reason reason = evidence_.copies.WhyLostAt(queue_, commit.offset - 1);
       if (reason.excuse) reason.excuse = Excuse::kOffsetBeyondLog;
-      findings_.Add(Invariant::kMonotonicCommits, reason, [&] {
-        return fmt::format("at {} {} committed {}, past the end of {}", Time(commit.read),
-                           history_.nodes[turn.tenure->member], commit.offset,
-                           NameOfQueue(history_, queue_));
-      });
+      findings_.Add(Invariant::kMonotonicCommits, {kNone, queue_, group_, commit.read}, reason,
+                    [&] {
+                      return fmt::format("at {} {} committed {}, past the end of {}",
+                                         Time(commit.read), history_.nodes[turn.tenure->member],
+                                         commit.offset, NameOfQueue(history_, queue_));
+                    });
     }
-    held_.push_back(turn);
+    held_.push_back({commit.offset, commit.read, turn.tenure, &commit});
   }
 
   int64_t EndAt(Duration at) const {
@@ -68,12 +79,18 @@ class OffsetTrail {
 
   Reason WhyLower(const Turn& turn) const {
     const auto& [order, tenure, commit] = turn;
-    const Turn& last = held_.back();
+    const Held& last = held_.back();
     if (tenure->moved_to == commit->offset) {
       Reason lost = evidence_.copies.WhyLostAt(queue_, commit->offset);
       if (lost.excuse) return {Excuse::kOffsetBeyondLog, lost.text};
     }
-    if (commit->offset < tenure->start || (tenure == last.tenure && commit > last.commit)) {
+    const bool own = commit->offset < tenure->start ||
+                     (tenure == last.tenure && (last.commit == nullptr || commit > last.commit));
+    if (own || tenure->moved_to == commit->offset) {
+      Reason reset = evidence_.WhyReset(group_, queue_, commit->offset, commit->sent);
+      if (reset.excuse) return reset;
+    }
+    if (own) {
       return {std::nullopt, history_.nodes[tenure->member] + " went back on its own offset"};
     }
     if (tenure == last.tenure) {
@@ -86,7 +103,8 @@ class OffsetTrail {
       return {Excuse::kUnsyncedOffsets,
               history_.nodes[tenure->broker] + " had given an old offset"};
     }
-    return evidence_.WhyBothHeld(*last.tenure, *tenure, last.commit->sent);
+    return evidence_.WhyBothHeld(*last.tenure, *tenure,
+                                 last.commit != nullptr ? last.commit->sent : last.since);
   }
 
   void OnAnswer(const Tenure& tenure) {
@@ -99,28 +117,34 @@ class OffsetTrail {
     // The master is back at an earlier commit, so each since then must have been lost.
     size_t kept = held_.size();
     Reason reason;
-    for (; kept > 0 && held_[kept - 1].commit->offset != answer; --kept) {
-      reason = WhyForgotten(*held_[kept - 1].commit, tenure.answered);
+    for (; kept > 0 && held_[kept - 1].offset != answer; --kept) {
+      reason = WhyForgotten(held_[kept - 1], tenure.answered);
       if (!reason.excuse) break;
     }
     if (kept == 0 && answer != 0) reason = {std::nullopt, "no member had committed that"};
+    const bool imposed = !reason.excuse;
+    reason =
+        FirstExcuse([&] { return reason; },
+                    [&] { return evidence_.WhyReset(group_, queue_, answer, tenure.answered); },
+                    [&] { return evidence_.WhyShrunk(queue_); });
     if (answer < current() || !reason.excuse) Rewound(tenure.turn, tenure.answered, answer, reason);
+    if (imposed) return held_.push_back({answer, tenure.answered, &tenure, nullptr});
     held_.resize(kept);
   }
 
-  Reason WhyForgotten(const Commit& commit, Duration by) const {
+  Reason WhyForgotten(const Held& held, Duration by) const {
     const Timeline& timeline = evidence_.timeline;
     const std::string& master = history_.nodes[master_];
-    if (const Damage* wipe = timeline.FirstWipe(master_, commit.read, by)) {
+    if (const Damage* wipe = timeline.FirstWipe(master_, held.since, by)) {
       return {Excuse::kWipedDisk, fmt::format("{} lost its disk at {}", master, Time(wipe->at))};
     }
-    const Disturbance* down = timeline.FirstDown(master_, commit.read, by);
+    const Disturbance* down = timeline.FirstDown(master_, held.since, by);
     if (down == nullptr) return {std::nullopt, master + " ran throughout"};
     const std::string fact =
         fmt::format("{} went down at {}, {} after it took offset {}", master, Time(down->from),
-                    Time(down->from - commit.read), commit.offset);
+                    Time(down->from - held.since), held.offset);
     if (down->kind == Disturbance::Kind::kStopped) return {std::nullopt, fact + ", but cleanly"};
-    if (timeline.LongestQuiet(master_, commit.read, down->from) > history_.contract.save_offsets) {
+    if (timeline.LongestQuiet(master_, held.since, down->from) > contract().save_offsets) {
       return {std::nullopt, fact + ", by when it was due to be saved"};
     }
     return {Excuse::kUnsavedOffsets, fact};
@@ -130,11 +154,10 @@ class OffsetTrail {
     const int64_t answer = tenure.answer.value_or(0);
     const std::string fact = history_.nodes[tenure.broker] + " answered in its master's place";
     auto passed = held_.end();
-    while (passed != held_.begin() && passed[-1].commit->offset > answer) --passed;
+    while (passed != held_.begin() && passed[-1].offset > answer) --passed;
     // It is behind for too long only if it had a whole quiet interval to catch up, and kept that.
-    const Duration due = passed->commit->read + history_.contract.copy_offsets;
-    const bool had_time = due < tenure.answered &&
-                          evidence_.timeline.QuietBefore(due) > history_.contract.convergence &&
+    const Duration due = passed->since + contract().copy_offsets;
+    const bool had_time = due < tenure.answered && !evidence_.timeline.IsUnsettled(due) &&
                           !evidence_.timeline.FirstDown(tenure.broker, due, tenure.answered);
     if (had_time && std::ranges::count(taken_by_slaves_, answer) == 0) {
       return {std::nullopt, fact + ", with an offset that it was due to have replaced"};
@@ -145,22 +168,21 @@ class OffsetTrail {
   const Evidence& evidence_;
   const History& history_;
   Findings& findings_;
-  const Group& group_;
+  uint32_t group_;
   QueueId queue_;
   NodeId master_;
-  std::vector<Turn> held_;  // The master's commits, less those that it is known to have lost.
+  std::vector<Held> held_;  // The master's commits, less those that it is known to have lost.
   std::vector<int64_t> taken_by_slaves_;
   std::vector<Rewind> rewinds_;
 };
 
 }  // namespace
 
-std::vector<std::vector<Rewind>> CheckMonotonicCommits(const Evidence& evidence,
-                                                       const std::vector<Succession>& successions,
-                                                       Findings& findings) {
-  std::vector<std::vector<Rewind>> rewinds;
+Rewinds CheckMonotonicCommits(const Evidence& evidence, Findings& findings) {
+  Rewinds rewinds;
   std::vector<Turn> turns;
-  for (const Succession& succession : successions) {
+  for (const auto& [key, succession] : evidence.successions) {
+    if (evidence.history.groups[key.first].broadcasting) continue;
     turns.clear();
     for (const Tenure* tenure : succession) {
       turns.push_back({tenure->turn, tenure, nullptr});
@@ -172,7 +194,7 @@ std::vector<std::vector<Rewind>> CheckMonotonicCommits(const Evidence& evidence,
       std::ranges::sort(turns, {}, &Turn::order);
     OffsetTrail trail(evidence, succession, findings);
     for (const Turn& turn : turns) trail.Follow(turn);
-    rewinds.push_back(trail.TakeRewinds());
+    rewinds[key] = trail.TakeRewinds();
   }
   return rewinds;
 }

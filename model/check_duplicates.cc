@@ -1,5 +1,4 @@
 // no-duplicates: each further success needs a second copy, a rewound offset or a handover.
-#include <absl/container/btree_map.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,75 +9,190 @@
 namespace hotfire::model {
 namespace {
 
-struct Success {
+using Role = Queue::Role;
+
+// One call of a listener.
+struct Call {
   MessageId message;
-  Duration at;
+  Duration ended;  // kForever if it never did.
+  bool succeeded;
   const Tenure* tenure;
   const Delivery* delivery;
-  const std::vector<Rewind>* rewinds;
 };
 
 class Duplicates {
  public:
-  explicit Duplicates(const Evidence& evidence) : evidence_(evidence), history_(evidence.history) {}
+  Duplicates(const Evidence& evidence, const Rewinds& rewinds)
+      : evidence_(evidence),
+        history_(evidence.history),
+        copies_(evidence.copies),
+        rewinds_(rewinds) {}
 
-  // `earlier` are the message's successes before `repeat`.
-  Reason Why(std::span<const Success> earlier, const Success& repeat) {
+  // `calls` are one group's for one message, and `repeat` is one of them but not the first success.
+  Reason Why(std::span<const Call> calls, const Call& repeat) {
     const Copy* copy = CopyOf(repeat);
-    const Success* same = nullptr;
-    for (const Success& success : earlier) {
-      const Copy* other = CopyOf(success);
+    const Call* same = nullptr;
+    for (const Call& call : std::span(calls.data(), &repeat)) {
+      if (!call.succeeded) continue;
+      const Copy* other = CopyOf(call);
       if (copy == nullptr || other == nullptr) {
-        const Success& odd = copy == nullptr ? repeat : success;
-        return evidence_.copies.WhyMisfiled(odd.message, odd.tenure->queue, odd.delivery->offset);
+        const Call& odd = copy == nullptr ? repeat : call;
+        return copies_.WhyMisfiled(odd.message, odd.tenure->queue, odd.delivery->offset);
       }
       if (other != copy) continue;
-      if (success.tenure == repeat.tenure) {
+      if (call.tenure == repeat.tenure) {
         return {std::nullopt, "one member consumed it twice while it held the queue"};
       }
-      same = &success;
+      same = &call;
     }
-    if (same == nullptr) return WhyTwoCopies(repeat.message);
-    const bool in_order = same->tenure->turn < repeat.tenure->turn;
-    return in_order ? WhyReadAgain(*same, repeat) : WhyReadAgain(repeat, *same);
+    if (same != nullptr) return WhyReadAgain(*same, repeat);
+    return FirstExcuse([&] { return WhyStoredAgain(repeat.message); },
+                       [&] { return WhyRetriedAgain(calls); },
+                       [&] { return copies_.WhyMiscopied(copy->shard); });
   }
 
  private:
-  const Copy* CopyOf(const Success& success) const {
-    const Delivery& delivery = *success.delivery;
-    return evidence_.copies.Find(success.message, success.tenure->queue, delivery.offset,
-                                 delivery.at);
+  const Copy* CopyOf(const Call& call) const {
+    return copies_.Delivered(*call.tenure, *call.delivery);
   }
 
-  Reason WhyTwoCopies(MessageId message) const {
-    const Send& send = history_.sends[message];
-    int copies = 0;
-    for (const Copy* copy = evidence_.copies.Of(message); copy; copy = copy->same_message) ++copies;
-    const std::string fact = fmt::format("it was sent {} of at most {} times, and stored {} times",
-                                         send.attempts, send.attempts_allowed, copies);
-    if (copies > send.attempts - send.rejections || send.attempts > send.attempts_allowed) {
-      return {std::nullopt, fact};
+  // Newest first.
+  template <typename Fits>
+  std::vector<const Copy*> CopiesOf(MessageId message, Fits fits) const {
+    std::vector<const Copy*> found;
+    for (const Copy* copy = copies_.Of(message); copy != nullptr; copy = copy->same_message) {
+      if (fits(*copy)) found.push_back(copy);
     }
-    return {Excuse::kSendRetry, fact};
+    return found;
   }
 
-  Reason WhyReadAgain(const Success& older, const Success& newer) {
-    const Tenure& successor = *newer.tenure;
-    const int64_t offset = newer.delivery->offset;
+  // Why the message's own topic holds it more than once.
+  Reason WhyStoredAgain(MessageId message) const {
+    const Send& send = history_.sends[message];
+    const auto stored = std::ssize(CopiesOf(
+        message, [&](const Copy& copy) { return evidence_.QueueOf(copy).role == Role::kPlain; }));
+    if (stored < 2) return {};
+    if (send.is_transaction()) {
+      const std::string fact =
+          fmt::format("brokers read {} commits, and stored it {} times", send.commits_read, stored);
+      if (stored <= send.commits_read) return {Excuse::kRepeatedCommit, fact};
+      return FirstExcuse([&] { return Reason{std::nullopt, fact}; },
+                         [&] { return evidence_.WhyHalfReused(message); });
+    }
+    const std::string fact = fmt::format("it was sent {} of at most {} times, and stored {} times",
+                                         send.attempts, send.attempts_allowed, stored);
+    if (stored <= send.attempts - send.rejections && send.attempts <= send.attempts_allowed) {
+      return {Excuse::kSendRetry, fact};
+    }
+    return send.is_staged() ? WhyFiredAgain(message, kNone) : Reason{std::nullopt, fact};
+  }
+
+  // Why a delay of the message, or of one of this group's retries of it, fired twice.
+  Reason WhyFiredAgain(MessageId message, uint32_t group) const {
+    const std::vector<const Copy*> fired = CopiesOf(message, [&](const Copy& copy) {
+      return copy.group == group && evidence_.QueueOf(copy).is_consumed();
+    });
+    Reason reason{std::nullopt, "its delay fired twice, with no crash between"};
+    for (auto later = fired.begin(); later != fired.end(); ++later) {
+      const Replica& master = history_.MasterOf((*later)->queue);
+      const auto earlier = std::find_if(later + 1, fired.end(), [&](const Copy* copy) {
+        return copy->shard == (*later)->shard && copy->retries == (*later)->retries;
+      });
+      if (earlier == fired.end()) continue;
+      const Duration at = (*earlier)->at;
+      const Disturbance* down = evidence_.timeline.FirstDown(master.node, at, (*later)->at);
+      if (down == nullptr) continue;
+      reason.text =
+          fmt::format("{} went down at {}, {} after its delay fired", history_.nodes[master.node],
+                      Time(down->from), Time(down->from - at));
+      const bool by_timer = group == kNone && history_.sends[message].delay_level == 0;
+      const Duration bound = by_timer ? master.contract.save_timers : master.contract.save_delays;
+      if (down->kind == Disturbance::Kind::kCrashed &&
+          evidence_.timeline.LongestQuiet(master.node, at, down->from) <= bound) {
+        return {Excuse::kUnsavedDelays, reason.text};
+      }
+    }
+    return reason;
+  }
+
+  // Why a message was both handed back and consumed, or was handed back twice.
+  Reason WhyRetriedAgain(std::span<const Call> calls) {
+    const uint32_t group = calls.front().tenure->group;
+    Reason reason;
+    for (const Call& call : calls) {
+      const Duration took = std::min(call.ended, history_.ended) - call.delivery->at;
+      if (call.ended != kForever && took >= history_.groups[group].consume_timeout) {
+        return {
+            Excuse::kConsumeTimeout,
+            fmt::format("{} worked on it for {}", history_.nodes[call.tenure->member], Time(took))};
+      }
+      for (const Call& earlier : std::span(calls.data(), &call)) {
+        if (earlier.tenure == call.tenure || CopyOf(earlier) != CopyOf(call)) continue;
+        if (reason = WhyReadAgain(earlier, call); reason.excuse) return reason;
+      }
+    }
+    if (Reason fired = WhyFiredAgain(calls.front().message, group); fired.excuse) return fired;
+    for (const Call& call : calls) {
+      if (call.succeeded || call.ended == kForever) continue;
+      if (!evidence_.timeline.IsUnsettled(call.ended + kSendBack)) continue;
+      return {Excuse::kFailedSendBack,
+              fmt::format("{} failed it at {}, amid faults", history_.nodes[call.tenure->member],
+                          Time(call.ended))};
+    }
+    return reason;
+  }
+
+  Reason WhyReadAgain(const Call& one, const Call& other) {
+    const bool in_order = one.tenure->turn < other.tenure->turn;
+    const Call& older = in_order ? one : other;
+    const Tenure& successor = *(in_order ? other : one).tenure;
+    const int64_t offset = older.delivery->offset;
     if (offset < successor.start) {
       return {std::nullopt, fmt::format("{} was told to start at {}",
                                         history_.nodes[successor.member], successor.start)};
     }
+    if (history_.groups[successor.group].broadcasting)
+      return WhyNotSaved(*older.tenure, offset, successor);
     if (older.delivery->at > successor.answered) {
       return evidence_.WhyBothHeld(*older.tenure, successor, older.delivery->at);
     }
-    for (auto rewind = newer.rewinds->rbegin(); rewind != newer.rewinds->rend(); ++rewind) {
+    const std::vector<Rewind>& rewinds = rewinds_.at({successor.group, successor.queue});
+    for (auto rewind = rewinds.rbegin(); rewind != rewinds.rend(); ++rewind) {
       if (rewind->turn <= older.tenure->turn) break;
-      if (rewind->turn <= successor.turn && rewind->to <= offset && offset < rewind->from) {
+      if (rewind->turn <= successor.turn && rewind->to <= offset && offset < rewind->from)
         return rewind->reason;
-      }
     }
     return WhyNotCommitted(*older.tenure, offset, successor);
+  }
+
+  // Whether the member sat on everything in [from, offset] for too long before `by`.
+  bool SatOn(const Tenure& tenure, int64_t from, int64_t offset, Duration by) {
+    const Group& group = history_.groups[tenure.group];
+    const Completions& done = completions_.try_emplace(tenure.turn, group, tenure).first->second;
+    uint32_t last = 0;
+    for (int64_t at = std::clamp(from, tenure.start, offset); at <= offset && last != kNone; ++at) {
+      last = std::max(last, done.FinishOf(at));
+    }
+    return last != kNone && evidence_.timeline.LongestQuiet(tenure.member, tenure.finishes[last].at,
+                                                            by) > group.commit;
+  }
+
+  Reason WhyNotSaved(const Tenure& tenure, int64_t offset, const Tenure& successor) {
+    const std::string& member = history_.nodes[tenure.member];
+    const Disturbance* down =
+        evidence_.timeline.FirstDown(tenure.member, tenure.answered, successor.answered);
+    if (down == nullptr) {
+      if (!evidence_.timeline.IsUnsettled(successor.answered)) return {};
+      return {Excuse::kRebalance,
+              fmt::format("{} took the queue afresh at {}", member, Time(successor.answered))};
+    }
+    const std::string fact = fmt::format("{} went down at {}", member, Time(down->from));
+    if (SatOn(tenure, successor.start, offset, down->from) && !tenure.moved_to &&
+        evidence_.timeline.FirstWipe(tenure.member, tenure.answered, successor.answered) ==
+            nullptr) {
+      return {std::nullopt, fact + ", by when it was due to have saved that offset"};
+    }
+    return {Excuse::kUnsavedOffsets, fact};
   }
 
   Reason WhyNotCommitted(const Tenure& tenure, int64_t offset, const Tenure& successor) {
@@ -91,76 +205,86 @@ class Duplicates {
                           history_.nodes[covering->broker], history_.nodes[successor.member],
                           history_.nodes[successor.broker])};
     }
-    const auto [known, added] = frontiers_.try_emplace(tenure.turn);
-    if (added) known->second = Frontiers(tenure);
-    const size_t passed = std::ranges::upper_bound(known->second, offset) - known->second.begin();
-    if (passed < tenure.finishes.size() && covering != tenure.commits.begin()) {
-      const Duration finished = tenure.finishes[passed].at;
-      const Duration idle =
-          evidence_.timeline.LongestQuiet(tenure.member, finished, covering[-1].sent);
-      if (idle > history_.groups[tenure.group].commit) {
-        return {std::nullopt, fmt::format("{} finished it at {}, and at {} had not committed it",
-                                          member, Time(finished), Time(covering[-1].sent))};
-      }
+    if (covering != tenure.commits.begin() &&
+        SatOn(tenure, successor.start, offset, covering[-1].sent)) {
+      const Reason late{std::nullopt,
+                        fmt::format("{} had long finished it at {}, and did not commit it", member,
+                                    Time(covering[-1].sent))};
+      return FirstExcuse([&] { return late; },
+                         [&] {
+                           return evidence_.WhyReset(tenure.group, tenure.queue, successor.start,
+                                                     successor.answered);
+                         });
     }
     return {Excuse::kRebalance,
             fmt::format("{} took the queue at {}, before a commit from {} had covered it",
                         history_.nodes[successor.member], Time(successor.answered), member)};
   }
 
+  // A send-back and its fall-back have both timed out by then.
+  static constexpr Duration kSendBack = std::chrono::seconds(10);
+
   const Evidence& evidence_;
   const History& history_;
-  absl::btree_map<uint64_t, std::vector<int64_t>> frontiers_;  // By the tenure's turn.
+  const Copies& copies_;
+  const Rewinds& rewinds_;
+  absl::btree_map<uint64_t, Completions> completions_;  // By the tenure's turn.
 };
 
-// The successes, in one group's successions [first, last), of the messages that had several.
-std::vector<Success> Repeats(const std::vector<Succession>& successions, size_t first, size_t last,
-                             const std::vector<std::vector<Rewind>>& rewinds,
-                             std::vector<uint32_t>& tally) {
-  std::vector<Success> all;
-  for (size_t index = first; index < last; ++index) {
-    for (const Tenure* tenure : successions[index]) {
+// The group's calls for the messages that it consumed more than once, by message and then by time.
+std::vector<Call> RepeatedCalls(const Evidence& evidence, uint32_t group,
+                                std::vector<uint32_t>& tally) {
+  std::vector<Call> all;
+  for (const Succession* succession : evidence.SuccessionsOf(group)) {
+    for (const Tenure* tenure : *succession) {
+      const size_t first = all.size();
+      for (const Delivery& delivery : tenure->deliveries) {
+        all.push_back({delivery.message, kForever, false, tenure, &delivery});
+      }
       for (const Finish& finish : tenure->finishes) {
-        const Delivery& delivery = tenure->deliveries[finish.delivery];
-        if (delivery.message == kNone) continue;
-        all.push_back({delivery.message, finish.at, tenure, &delivery, &rewinds[index]});
-        ++tally[delivery.message];
+        Call& call = all[first + finish.delivery];
+        call.ended = finish.at;
+        call.succeeded = !finish.failed;
+        if (call.succeeded && call.message != kNone) ++tally[call.message];
       }
     }
   }
-  std::vector<Success> repeats;
-  std::ranges::copy_if(all, std::back_inserter(repeats),
-                       [&](const Success& success) { return tally[success.message] > 1; });
-  for (const Success& success : all) tally[success.message] = 0;
-  std::ranges::sort(repeats, {}, [](const Success& success) {
-    return std::tuple(success.message, success.at, success.tenure->turn, success.delivery->offset);
+  std::erase_if(all, [](const Call& call) { return call.message == kNone; });
+  std::vector<Call> repeated;
+  std::ranges::copy_if(all, std::back_inserter(repeated),
+                       [&](const Call& call) { return tally[call.message] > 1; });
+  for (const Call& call : all) tally[call.message] = 0;
+  std::ranges::sort(repeated, {}, [](const Call& call) {
+    return std::tuple(call.message, call.ended, call.tenure->turn,
+                      call.delivery - call.tenure->deliveries.data());
   });
-  return repeats;
+  return repeated;
 }
 
 }  // namespace
 
-void CheckNoDuplicates(const Evidence& evidence, const std::vector<Succession>& successions,
-                       const std::vector<std::vector<Rewind>>& rewinds, Findings& findings) {
+void CheckNoDuplicates(const Evidence& evidence, const Rewinds& rewinds, Findings& findings) {
   const History& history = evidence.history;
-  Duplicates duplicates(evidence);
+  Duplicates duplicates(evidence, rewinds);
   std::vector<uint32_t> tally(history.sends.size());
-  for (size_t first = 0, last = 0; first < successions.size(); first = last) {
-    const uint32_t group = successions[first].front()->group;
-    while (last < successions.size() && successions[last].front()->group == group) ++last;
-    const std::vector<Success> repeats = Repeats(successions, first, last, rewinds, tally);
-    for (size_t begin = 0, index = 1; index < repeats.size(); ++index) {
-      const Success& repeat = repeats[index];
-      if (repeat.message != repeats[begin].message) begin = index;
-      if (begin == index) continue;
-      const Reason reason = duplicates.Why({&repeats[begin], index - begin}, repeat);
-      findings.Add(Invariant::kNoDuplicates, reason, [&] {
-        const Success& before = repeats[index - 1];
-        return fmt::format("{} consumed {} at {}, and {} again at {}",
-                           history.nodes[before.tenure->member],
-                           NameOfMessage(history, repeat.message), Time(before.at),
-                           history.nodes[repeat.tenure->member], Time(repeat.at));
-      });
+  for (uint32_t group = 0; group < history.groups.size(); ++group) {
+    const std::vector<Call> repeated = RepeatedCalls(evidence, group, tally);
+    for (auto begin = repeated.begin(), end = begin; begin != repeated.end(); begin = end) {
+      end = std::ranges::upper_bound(begin, repeated.end(), begin->message, {}, &Call::message);
+      const Call* before = nullptr;
+      for (const Call& call : std::span(begin, end)) {
+        if (!call.succeeded) continue;
+        if (before != nullptr) {
+          const Subject subject{call.message, call.tenure->queue, group, call.ended};
+          findings.Add(Invariant::kNoDuplicates, subject, duplicates.Why({begin, end}, call), [&] {
+            return fmt::format("{} consumed {} at {}, and {} again at {}",
+                               history.nodes[before->tenure->member],
+                               NameOfMessage(history, call.message), Time(before->ended),
+                               history.nodes[call.tenure->member], Time(call.ended));
+          });
+        }
+        before = &call;
+      }
     }
   }
 }

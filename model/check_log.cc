@@ -7,20 +7,29 @@
 namespace hotfire::model {
 namespace {
 
+// A record that is appended as a run ends need not have reached its queue.
+constexpr Duration kDispatch = std::chrono::seconds(1);
+
 bool WasSeen(const Copy& copy) { return copy.acked || copy.delivered; }
 
 void CheckSequence(const Evidence& evidence, QueueId queue, Findings& findings) {
-  const auto& [history, timeline, copies] = evidence;
-  QueueReader disk(history, history.shards[history.queues[queue].shard].master(), queue);
+  const History& history = evidence.history;
+  const Copies& copies = evidence.copies;
+  QueueReader disk(history, history.MasterOf(queue), queue);
   for (const Copy* copy : copies.AppendsTo(queue)) {
+    const Subject subject{copy->message, queue};
     if (copy->offset != copy->expected_offset) {
       const int64_t disputed = std::min(copy->offset, copy->expected_offset);
-      findings.Add(Invariant::kDenseOffsets, copies.WhyMisfiled(kNone, queue, disputed), [&] {
-        return fmt::format("at {} {} went to offset {}, where {} was next", Time(copy->at),
-                           NameOfQueue(history, queue), copy->offset, copy->expected_offset);
-      });
-    } else if (copy->cut == nullptr && !disk.Lists(*copy)) {
-      findings.Add(Invariant::kDenseOffsets, copies.WhyMisfiled(kNone, queue, copy->offset), [&] {
+      findings.Add(
+          Invariant::kDenseOffsets, subject, copies.WhyMisfiled(kNone, queue, disputed), [&] {
+            return fmt::format("at {} {} went to offset {}, where {} was next", Time(copy->at),
+                               NameOfQueue(history, queue), copy->offset, copy->expected_offset);
+          });
+    } else if (copy->is_retained() && copy->at < history.ended - kDispatch && !disk.Lists(*copy)) {
+      const Reason reason =
+          FirstExcuse([&] { return copies.WhyMisfiled(kNone, queue, copy->offset); },
+                      [&] { return evidence.WhyFull(history.MasterOf(queue)); });
+      findings.Add(Invariant::kDenseOffsets, subject, reason, [&] {
         return fmt::format("offset {} of {} does not point to its record at log offset {}",
                            copy->offset, NameOfQueue(history, queue), copy->log_offset);
       });
@@ -28,7 +37,7 @@ void CheckSequence(const Evidence& evidence, QueueId queue, Findings& findings) 
   }
 }
 
-// What is wrong with a delivery, if anything.
+// What is wrong with a delivered message, if anything.
 const char* FaultOf(const History& history, const Tenure& tenure, const Delivery& delivery) {
   if (delivery.message == kNone) return "";
   const Send& send = history.sends[delivery.message];
@@ -37,15 +46,26 @@ const char* FaultOf(const History& history, const Tenure& tenure, const Delivery
   return send.rejections == send.attempts ? ", although no broker accepted it" : nullptr;
 }
 
+// A retry goes to any member, whoever's filter took it at first.
+bool IsUnwanted(const Evidence& evidence, const Tenure& tenure, MessageId message) {
+  if (evidence.history.queues[tenure.queue].role == Queue::Role::kRetry) {
+    return evidence.CountTakers(tenure.group, message) == 0;
+  }
+  const std::vector<Member>& members = evidence.history.groups[tenure.group].members;
+  const auto member = std::ranges::find(members, tenure.member, &Member::node);
+  return member != members.end() && member->filter && !member->filter(message);
+}
+
 }  // namespace
 
 void CheckStableOffsets(const Evidence& evidence, Findings& findings) {
-  const auto& [history, timeline, copies] = evidence;
-  for (const Copy& copy : copies.all()) {
+  const History& history = evidence.history;
+  for (const Copy& copy : evidence.copies.all()) {
     const Copy* earlier = WasSeen(copy) ? copy.same_offset : nullptr;
     while (earlier != nullptr && !WasSeen(*earlier)) earlier = earlier->same_offset;
     if (earlier == nullptr || earlier->message == copy.message) continue;
-    findings.Add(Invariant::kStableOffsets, copies.WhyLost(*earlier), [&] {
+    const Subject subject{earlier->message, copy.queue, kNone, copy.at};
+    findings.Add(Invariant::kStableOffsets, subject, evidence.copies.WhyLost(*earlier), [&] {
       return fmt::format("offset {} of {} named {}, and from {} {}", copy.offset,
                          NameOfQueue(history, copy.queue), NameOfMessage(history, earlier->message),
                          Time(copy.at), NameOfMessage(history, copy.message));
@@ -54,26 +74,28 @@ void CheckStableOffsets(const Evidence& evidence, Findings& findings) {
 }
 
 void CheckDeliveredStays(const Evidence& evidence, Findings& findings) {
-  const auto& [history, timeline, copies] = evidence;
-  for (const Copy& copy : copies.all()) {
+  const History& history = evidence.history;
+  for (const Copy& copy : evidence.copies.all()) {
     if (!copy.delivered || !copy.is_lost()) continue;
-    findings.Add(Invariant::kDeliveredStays, copies.WhyLost(copy), [&] {
-      return fmt::format("{} was delivered from offset {} of {}, and the log no longer holds it",
-                         NameOfMessage(history, copy.message), copy.offset,
-                         NameOfQueue(history, copy.queue));
-    });
+    findings.Add(
+        Invariant::kDeliveredStays, {copy.message, copy.queue}, evidence.copies.WhyLost(copy), [&] {
+          return fmt::format(
+              "{} was delivered from offset {} of {}, and the log no longer holds it",
+              NameOfMessage(history, copy.message), copy.offset, NameOfQueue(history, copy.queue));
+        });
   }
 }
 
 void CheckDenseOffsets(const Evidence& evidence, Findings& findings) {
-  const auto& [history, timeline, copies] = evidence;
+  const History& history = evidence.history;
+  const Copies& copies = evidence.copies;
   for (QueueId queue = 0; queue < history.queues.size(); ++queue) {
     if (!copies.AppendsTo(queue).empty()) CheckSequence(evidence, queue, findings);
   }
   for (MessageId message = 0; message < history.sends.size(); ++message) {
     const Send& send = history.sends[message];
-    if (send.queue == kNone || copies.Find(message, send.queue, send.offset, send.acked)) continue;
-    findings.Add(Invariant::kDenseOffsets, {}, [&] {
+    if (send.queue == kNone || copies.Acked(message) != nullptr) continue;
+    findings.Add(Invariant::kDenseOffsets, {message, send.queue}, {}, [&] {
       return fmt::format("{} was acknowledged at offset {} of {}, where it was never written",
                          NameOfMessage(history, message), send.offset,
                          NameOfQueue(history, send.queue));
@@ -81,12 +103,10 @@ void CheckDenseOffsets(const Evidence& evidence, Findings& findings) {
   }
   for (const Tenure& tenure : history.tenures) {
     for (const Delivery& delivery : tenure.deliveries) {
-      if (FaultOf(history, tenure, delivery) != nullptr ||
-          copies.Find(delivery.message, tenure.queue, delivery.offset, delivery.at) != nullptr) {
-        continue;
-      }
+      if (copies.Delivered(tenure, delivery) || FaultOf(history, tenure, delivery)) continue;
+      const Subject subject{delivery.message, tenure.queue, tenure.group, delivery.at};
       const Reason reason = copies.WhyMisfiled(delivery.message, tenure.queue, delivery.offset);
-      findings.Add(Invariant::kDenseOffsets, reason, [&] {
+      findings.Add(Invariant::kDenseOffsets, subject, reason, [&] {
         return fmt::format("{} was delivered from offset {} of {}, where it was never written",
                            NameOfMessage(history, delivery.message), delivery.offset,
                            NameOfQueue(history, tenure.queue));
@@ -96,17 +116,26 @@ void CheckDenseOffsets(const Evidence& evidence, Findings& findings) {
 }
 
 void CheckNoPhantoms(const Evidence& evidence, Findings& findings) {
-  const auto& [history, timeline, copies] = evidence;
+  const History& history = evidence.history;
+  const Copies& copies = evidence.copies;
   for (const Tenure& tenure : history.tenures) {
     for (const Delivery& delivery : tenure.deliveries) {
+      const MessageId message = delivery.message;
       const char* fault = FaultOf(history, tenure, delivery);
-      if (fault == nullptr) continue;
-      const Reason reason = copies.WhyMisfiled(delivery.message, tenure.queue, delivery.offset);
-      findings.Add(Invariant::kNoPhantoms, reason, [&] {
-        return fmt::format("at {} offset {} of {} gave {} {}{}", Time(delivery.at), delivery.offset,
-                           NameOfQueue(history, tenure.queue), history.nodes[tenure.member],
-                           NameOfMessage(history, delivery.message), fault);
-      });
+      if (fault == nullptr && !IsUnwanted(evidence, tenure, message)) continue;
+      Reason reason =
+          FirstExcuse([&] { return copies.WhyMisfiled(message, tenure.queue, delivery.offset); },
+                      [&] { return copies.WhyMiscopied(history.queues[tenure.queue].shard); });
+      if (fault == nullptr && evidence.CountTakers(tenure.group, message) > 0) {
+        reason = {Excuse::kMixedSubscriptions, "another member's filter takes it"};
+      }
+      findings.Add(
+          Invariant::kNoPhantoms, {message, tenure.queue, tenure.group, delivery.at}, reason, [&] {
+            return fmt::format("at {} offset {} of {} gave {} {}{}", Time(delivery.at),
+                               delivery.offset, NameOfQueue(history, tenure.queue),
+                               history.nodes[tenure.member], NameOfMessage(history, message),
+                               fault != nullptr ? fault : ", which its filter does not take");
+          });
     }
   }
 }

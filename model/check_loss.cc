@@ -1,135 +1,195 @@
 // no-loss and safe-commits: no message is passed over.
 #include <fmt/core.h>
 
-#include <queue>
-
 #include "hotfire/model/checks.h"
 
 namespace hotfire::model {
 namespace {
 
+using Role = Queue::Role;
+
 // Whether the tenure had gone past this offset in another log than the one that holds `copy`.
-bool PassedInOldLog(const Evidence& evidence, const Tenure& tenure, const Copy& copy) {
-  const NodeId master = evidence.MasterOf(tenure.queue);
+bool PassedInOldLog(const History& history, const Tenure& tenure, const Copy& copy) {
   const auto in_old_log = [&](NodeId broker, Duration at) {
-    return broker != master || at < copy.at;
+    return broker != history.MasterOf(tenure.queue).node || at < copy.at;
   };
   const Fetch* fetch = FetchOf(tenure, copy.offset);
   if (fetch != nullptr) return in_old_log(fetch->broker, fetch->served);
   return tenure.start > copy.offset && in_old_log(tenure.broker, tenure.answered);
 }
 
-Reason WhyNotConsumed(const Evidence& evidence, const Succession& succession, const Copy& copy) {
-  if (copy.is_lost()) return evidence.copies.WhyLost(copy);
-  for (const Tenure* tenure : succession) {
-    if (PassedInOldLog(evidence, *tenure, copy)) {
-      const Reason lost = evidence.copies.WhyLostAt(copy.queue, copy.offset);
-      if (lost.excuse) {
-        return {Excuse::kOffsetBeyondLog, "the group had passed its offset before " + lost.text};
-      }
+Reason WhyPassedOver(const Evidence& evidence, const Tenure& tenure, const Copy& copy) {
+  const History& history = evidence.history;
+  if (PassedInOldLog(history, tenure, copy)) {
+    if (const Reason lost = evidence.copies.WhyLostAt(copy.queue, copy.offset); lost.excuse) {
+      return {Excuse::kOffsetBeyondLog, "the group had passed its offset before " + lost.text};
     }
-    if (Reason skipped = WhySkipped(evidence, *tenure, copy.offset); skipped.excuse) return skipped;
   }
-  return {std::nullopt, "it is still in the log, and no fault explains it"};
+  if (tenure.start > copy.offset && !history.resets.empty()) {
+    return evidence.WhyReset(tenure.group, tenure.queue, tenure.start, tenure.answered);
+  }
+  return evidence.WhySkipped(tenure, copy.offset);
 }
 
 // A group that starts at a queue's end has no claim to what came before.
-int64_t FirstPosition(const Succession& succession) {
-  int64_t first = 0;
-  for (const Tenure* tenure : succession) {
-    if (!tenure->answer) first = std::max(first, tenure->start);
+bool IsBeforeStart(const Evidence& evidence, uint32_t group, const Copy& copy) {
+  return std::ranges::any_of(evidence.SuccessionOf(group, copy.queue), [&](const Tenure* tenure) {
+    return !tenure->answer && copy.offset < tenure->start;
+  });
+}
+
+// Whether a member may commit past this offset without having consumed it.
+bool NeedsNoSuccess(const Evidence& evidence, const Tenure& tenure, int64_t offset, Duration by) {
+  const size_t members = evidence.history.groups[tenure.group].members.size();
+  for (const Copy* copy = evidence.copies.At(tenure.queue, offset); copy;
+       copy = copy->same_offset) {
+    if (copy->message == kNone) continue;
+    if (copy->group == kNone && evidence.CountTakers(tenure.group, copy->message) < members)
+      return true;
+    for (const Copy* other = evidence.copies.Of(copy->message); other;
+         other = other->same_message) {
+      const bool is_later =
+          other->retries > copy->retries || evidence.QueueOf(*other).role == Role::kDeadLetter;
+      if (other->group == tenure.group && is_later && other->at <= by) return true;
+    }
   }
-  return first;
+  return false;
+}
+
+// The first offset from `from` that the commit passes over although it is unfinished, if any.
+std::optional<int64_t> FirstUnfinished(const Evidence& evidence, const Tenure& tenure,
+                                       const Completions& done, const Commit& commit,
+                                       int64_t from) {
+  for (int64_t offset = from; offset < std::min(commit.offset, done.received_end()); ++offset) {
+    if (done.FinishOf(offset) >= commit.finishes &&
+        !NeedsNoSuccess(evidence, tenure, offset, commit.sent)) {
+      return offset;
+    }
+  }
+  const int64_t unreceived = std::max(from, done.received_end());
+  if (commit.offset > unreceived && commit.offset != tenure.moved_to) return unreceived;
+  return std::nullopt;
+}
+
+// For each message, how it went for the latest group that was looked at.
+struct Fate {
+  uint32_t consumed_by = kNone;
+  uint32_t failed_by = kNone;
+};
+
+void NoteFates(const Evidence& evidence, uint32_t group, std::vector<Fate>& fates) {
+  for (const Succession* succession : evidence.SuccessionsOf(group)) {
+    for (const Tenure* tenure : *succession) {
+      for (const Finish& finish : tenure->finishes) {
+        const MessageId message = tenure->deliveries[finish.delivery].message;
+        if (message != kNone)
+          (finish.failed ? fates[message].failed_by : fates[message].consumed_by) = group;
+      }
+    }
+  }
+}
+
+// None if the group has no claim to the message after all, or dead-lettered it.
+std::optional<Reason> WhyMissing(const Evidence& evidence, uint32_t group, MessageId message,
+                                 bool failed) {
+  const Group& which = evidence.history.groups[group];
+  const size_t takers = evidence.CountTakers(group, message);
+  if (takers == 0 && !which.members.empty()) return std::nullopt;
+  const Copy* copy = LeadingCopy(evidence, message, group);
+  if (copy == nullptr) return Reason{std::nullopt, "it was never written"};
+  const Queue& queue = evidence.QueueOf(*copy);
+  if (queue.role == Role::kDeadLetter) {
+    return copy->is_lost() ? std::optional(evidence.copies.WhyLost(*copy)) : std::nullopt;
+  }
+  if (!queue.is_consumed()) return evidence.WhyNotReleased(*copy);
+  if (!failed && IsBeforeStart(evidence, group, *copy)) return std::nullopt;
+  if (failed && which.broadcasting && !which.orderly)
+    return Reason{Excuse::kBroadcastDrop, "its listener failed it"};
+  if (!failed && takers < which.members.size()) {
+    return Reason{
+        Excuse::kMixedSubscriptions,
+        fmt::format("only {} of the group's {} members take it", takers, which.members.size())};
+  }
+  return WhyNotConsumed(evidence, group, *copy);
 }
 
 }  // namespace
 
-std::vector<int64_t> Frontiers(const Tenure& tenure) {
-  std::vector<int64_t> frontiers;
-  frontiers.reserve(tenure.finishes.size());
-  std::priority_queue<int64_t, std::vector<int64_t>, std::greater<>> ahead;
-  int64_t frontier = tenure.start;
-  auto commit = tenure.commits.begin();
-  for (const Finish& finish : tenure.finishes) {
-    // A commit settles whatever it passes over, and safe-commits judges that once.
-    for (; commit != tenure.commits.end() && commit->finishes <= frontiers.size(); ++commit) {
-      frontier = std::max(frontier, commit->offset);
-    }
-    ahead.push(tenure.deliveries[finish.delivery].offset);
-    for (; !ahead.empty() && ahead.top() <= frontier; ahead.pop()) {
-      frontier = std::max(frontier, ahead.top() + 1);
-    }
-    frontiers.push_back(frontier);
+const Copy* LeadingCopy(const Evidence& evidence, MessageId message, uint32_t group) {
+  const auto rank = [&](const Copy& copy) {
+    const Queue& queue = evidence.QueueOf(copy);
+    return std::tuple(queue.role == Role::kDeadLetter, copy.retries, queue.is_consumed(),
+                      !queue.is_staging(), queue.is_consumed() && copy.acked);
+  };
+  const Copy* leading = nullptr;
+  for (const Copy* copy = evidence.copies.Of(message); copy != nullptr; copy = copy->same_message) {
+    if (copy->group != kNone && copy->group != group) continue;
+    if (leading == nullptr || rank(*copy) > rank(*leading)) leading = copy;
   }
-  return frontiers;
+  return leading;
 }
 
-Reason WhySkipped(const Evidence& evidence, const Tenure& tenure, int64_t offset) {
-  const Fetch* fetch = FetchOf(tenure, offset);
-  if (fetch == nullptr) return {};
-  // A record that cannot be read takes the rest of its batch with it.
-  for (int64_t earlier = fetch->from; earlier <= offset; ++earlier) {
-    Reason garbled = evidence.copies.WhyMisfiled(kNone, tenure.queue, earlier);
-    if (garbled.excuse) return garbled;
+Reason WhyNotConsumed(const Evidence& evidence, uint32_t group, const Copy& copy) {
+  if (copy.is_lost()) return evidence.copies.WhyLost(copy);
+  for (const Tenure* tenure : evidence.SuccessionOf(group, copy.queue)) {
+    if (Reason passed = WhyPassedOver(evidence, *tenure, copy); passed.excuse) return passed;
   }
-  if (!tenure.moved_to || *tenure.moved_to <= offset) return {};
-  const Reason lost = evidence.copies.WhyLostAt(tenure.queue, *tenure.moved_to);
-  if (!lost.excuse) return lost;
-  return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};
+  if (copy.cleaned != nullptr) return evidence.WhyRemoved(*copy.cleaned);
+  return FirstExcuse(
+      [] { return Reason{std::nullopt, "it is still in the log, and no fault explains it"}; },
+      [&] { return evidence.WhyUndrained(group, copy.queue); },
+      [&] { return evidence.copies.WhyMisfiled(copy.message, copy.queue, copy.offset); });
 }
 
 void CheckSafeCommits(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   for (const Tenure& tenure : history.tenures) {
-    const std::vector<int64_t> frontiers = Frontiers(tenure);
+    const Completions done(history.groups[tenure.group], tenure);
     int64_t settled = tenure.start;
     for (const Commit& commit : tenure.commits) {
-      if (commit.finishes > 0) settled = std::max(settled, frontiers[commit.finishes - 1]);
       if (commit.offset <= settled) continue;
-      findings.Add(Invariant::kSafeCommits, WhySkipped(evidence, tenure, settled), [&] {
+      const std::optional<int64_t> offset =
+          FirstUnfinished(evidence, tenure, done, commit, settled);
+      settled = commit.offset;
+      if (!offset) continue;
+      const Reason reason = FirstExcuse(
+          [&] { return evidence.WhySkipped(tenure, *offset); },
+          [&] { return evidence.WhyReset(tenure.group, tenure.queue, commit.offset, commit.sent); },
+          [&] { return evidence.copies.WhyMiscopied(history.queues[tenure.queue].shard); });
+      const Copy* copy = evidence.copies.At(tenure.queue, *offset);
+      const Subject subject{copy != nullptr ? copy->message : kNone, tenure.queue, tenure.group,
+                            commit.sent};
+      findings.Add(Invariant::kSafeCommits, subject, reason, [&] {
         return fmt::format("at {} {} committed {} for {}, with offset {} unfinished",
                            Time(commit.sent), history.nodes[tenure.member], commit.offset,
-                           NameOfQueue(history, tenure.queue), settled);
+                           NameOfQueue(history, tenure.queue), *offset);
       });
-      settled = commit.offset;
     }
   }
 }
 
-void CheckNoLoss(const Evidence& evidence, const std::vector<Succession>& successions,
-                 Findings& findings) {
-  const auto& [history, timeline, copies] = evidence;
-  std::vector<std::vector<MessageId>> acked(history.topics.size());
+void CheckNoLoss(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  std::vector<std::vector<MessageId>> promised(history.topics.size());
   for (MessageId message = 0; message < history.sends.size(); ++message) {
     const Send& send = history.sends[message];
-    if (send.queue != kNone) acked[send.topic].push_back(message);
-  }
-  const Succession nobody;
-  std::vector<uint32_t> last_consumer(history.sends.size(), kNone);
-  auto next = successions.begin();
-  for (uint32_t group = 0; group < history.groups.size(); ++group) {
-    std::vector<const Succession*> by_queue(history.queues.size(), &nobody);
-    for (; next != successions.end() && next->front()->group == group; ++next) {
-      by_queue[next->front()->queue] = &*next;
-      for (const Tenure* tenure : *next) {
-        for (const Finish& finish : tenure->finishes) {
-          const MessageId message = tenure->deliveries[finish.delivery].message;
-          if (message != kNone) last_consumer[message] = group;
-        }
-      }
+    if (send.queue != kNone && (!send.is_transaction() || send.committed != kForever)) {
+      promised[send.topic].push_back(message);
     }
-    for (const MessageId message : acked[history.groups[group].topic]) {
-      const Send& send = history.sends[message];
-      const Succession& succession = *by_queue[send.queue];
-      if (last_consumer[message] == group || send.offset < FirstPosition(succession)) continue;
+  }
+  std::vector<Fate> fates(history.sends.size());
+  for (uint32_t group = 0; group < history.groups.size(); ++group) {
+    NoteFates(evidence, group, fates);
+    for (const MessageId message : promised[history.groups[group].topic]) {
+      if (fates[message].consumed_by == group) continue;
+      const auto reason = WhyMissing(evidence, group, message, fates[message].failed_by == group);
+      if (!reason) continue;
       ++findings.counts().lost;
-      const Copy* copy = copies.Find(message, send.queue, send.offset, send.acked);
-      const Reason reason = copy != nullptr ? WhyNotConsumed(evidence, succession, *copy)
-                                            : Reason{std::nullopt, "it was never written there"};
-      findings.Add(Invariant::kNoLoss, reason, [&] {
-        return fmt::format("{} never consumed {}, acknowledged at {} as offset {} of {}",
+      const Send& send = history.sends[message];
+      findings.Add(Invariant::kNoLoss, {message, send.queue, group}, *reason, [&] {
+        return fmt::format("{} never consumed {}, acknowledged at {} for {}",
                            history.groups[group].name, NameOfMessage(history, message),
-                           Time(send.acked), send.offset, NameOfQueue(history, send.queue));
+                           Time(send.acked), NameOfQueue(history, send.queue));
       });
     }
   }

@@ -1,4 +1,4 @@
-// progress: once faults have healed, sends succeed, groups drain and slaves catch up.
+// progress and routes-converge: what must come about once faults have healed.
 #include <absl/container/btree_set.h>
 #include <fmt/core.h>
 
@@ -16,16 +16,22 @@ struct Stall {
   std::string what;
   uint32_t shard = 0;
   bool awaits_slaves = false;  // The master appends, but does not acknowledge.
+  const Replica* laggard = nullptr;
+  uint32_t group = kNone;  // That has not drained `queue`.
+  QueueId queue = kNone;
 };
 
 QueueReader MasterQueue(const History& history, QueueId queue) {
-  return {history, history.shards[history.queues[queue].shard].master(), queue};
+  return {history, history.MasterOf(queue), queue};
 }
 
 void FindFailedSends(const History& history, std::vector<Stall>& stalls) {
   for (const Probe& probe : history.probes) {
     const uint32_t shard = history.queues[probe.queue].shard;
-    const bool listed = MasterQueue(history, probe.queue).Has(probe.acked.value_or(0));
+    QueueReader queue = MasterQueue(history, probe.queue);
+    // Cleanup may have taken the entry, but never the queue's last file.
+    const bool listed =
+        probe.acked && history.removals.empty() ? queue.Has(*probe.acked) : !queue.IsEmpty();
     if (probe.acked && listed) continue;
     const char* failure = probe.acked ? "had not reached its queue" : "had not been acknowledged";
     stalls.push_back({fmt::format("a send from {} to {} {}", history.nodes[probe.producer],
@@ -42,61 +48,99 @@ void FindLaggingSlaves(const History& history, std::vector<Stall>& stalls) {
     done[last->shard] = true;
     --left;
     for (const Replica& replica : history.shards[last->shard].replicas) {
-      if (ReadLog(history, replica).Reaches(last->log_end())) continue;
+      if (ReadLog(replica).Reaches(last->log_end())) continue;
       stalls.push_back({fmt::format("the log of {} had not reached offset {}",
                                     history.nodes[replica.node], last->log_end()),
-                        last->shard});
+                        last->shard, false, &replica});
     }
   }
+}
+
+// Where the tenure has shown, since the healing, that it stands.
+std::optional<int64_t> PositionOf(const History& history, const Tenure& tenure) {
+  if (history.groups[tenure.group].broadcasting) {
+    if (tenure.last_pull < history.healed) return std::nullopt;
+    return tenure.last_pulled_from;
+  }
+  const auto last = std::find_if(tenure.commits.rbegin(), tenure.commits.rend(),
+                                 [](const Commit& commit) { return commit.read != kForever; });
+  if (last == tenure.commits.rend() || last->read < history.healed ||
+      last->broker != history.MasterOf(tenure.queue).node) {
+    return std::nullopt;
+  }
+  return last->offset;
 }
 
 void FindUndrainedQueues(const History& history, std::vector<Stall>& stalls) {
   absl::btree_set<std::pair<uint32_t, QueueId>> drained;
   for (const Tenure& tenure : history.tenures) {
-    const NodeId master = history.shards[history.queues[tenure.queue].shard].master().node;
-    const auto last = std::find_if(tenure.commits.rbegin(), tenure.commits.rend(),
-                                   [](const Commit& commit) { return commit.read != kForever; });
-    if (last == tenure.commits.rend() || last->read < history.healed) continue;
-    QueueReader queue = MasterQueue(history, tenure.queue);
-    if (last->broker == master && queue.Has(last->offset - 1) && !queue.Has(last->offset)) {
+    const std::optional<int64_t> position = PositionOf(history, tenure);
+    if (position && MasterQueue(history, tenure.queue).EndsAt(*position)) {
       drained.emplace(tenure.group, tenure.queue);
     }
   }
-  for (QueueId queue = 0; queue < history.queues.size(); ++queue) {
-    if (!MasterQueue(history, queue).Has(0)) continue;
+  for (QueueId id = 0; id < history.queues.size(); ++id) {
+    const Queue& queue = history.queues[id];
+    if (!queue.is_consumed() || MasterQueue(history, id).IsEmpty()) continue;
     for (uint32_t group = 0; group < history.groups.size(); ++group) {
-      const auto& [name, topic, commit] = history.groups[group];
-      if (history.topics[topic] != history.queues[queue].topic) continue;
-      if (drained.contains({group, queue})) continue;
-      stalls.push_back({fmt::format("{} had not drained {}", name, NameOfQueue(history, queue)),
-                        history.queues[queue].shard});
+      const uint32_t owner =
+          queue.role == Queue::Role::kRetry ? group : history.groups[group].topic;
+      if (owner != queue.owner || drained.contains({group, id})) continue;
+      stalls.push_back({.what = fmt::format("{} had not drained {}", history.groups[group].name,
+                                            NameOfQueue(history, id)),
+                        .shard = queue.shard,
+                        .group = group,
+                        .queue = id});
     }
   }
 }
 
 bool HasTooFewReplicas(const History& history, const Stall& stall) {
-  return stall.awaits_slaves &&
-         history.contract.copies_needed > history.shards[stall.shard].replicas.size();
+  const Shard& shard = history.shards[stall.shard];
+  return stall.awaits_slaves && shard.master().contract.copies_needed > shard.replicas.size();
+}
+
+// A master has nothing to send to a slave whose log ends before its own begins.
+Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave) {
+  const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
+  const auto kept = std::ranges::find(log, nullptr, &Copy::cleaned);
+  if (kept != log.begin() && !ReadLog(slave).Reaches(kept[-1]->log_end())) {
+    return evidence.WhyRemoved(*kept[-1]->cleaned);
+  }
+  return evidence.WhyFull(slave);
 }
 
 // A master turns away a slave whose log is longer than its own.
-Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
-  const History& history = evidence.history;
-  if (HasTooFewReplicas(history, stall)) {
-    return {Excuse::kTooFewReplicas,
-            fmt::format("a send needs {} copies", history.contract.copies_needed)};
-  }
-  if (!stall.awaits_slaves || history.contract.copies_needed == 1) return {};
+Reason WhyAhead(const Evidence& evidence, uint32_t shard) {
   // The probes lengthen the master's log, so it may have caught up as the run was ending.
-  const std::vector<Copy*>& log = evidence.copies.LogOf(stall.shard);
-  const auto recent = std::ranges::lower_bound(log, history.ended - kReconnection, {}, &Copy::at);
+  const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
+  const auto recent =
+      std::ranges::lower_bound(log, evidence.history.ended - kReconnection, {}, &Copy::at);
   const uint64_t end = recent == log.begin() ? 0 : recent[-1]->log_end();
   for (const Cut& cut : evidence.copies.cuts()) {
-    if (cut.shard == stall.shard && cut.reason.excuse && cut.end > end) {
+    if (cut.shard == shard && cut.reason.excuse && cut.end > end) {
       return {Excuse::kDivergedSlave, cut.reason.text};
     }
   }
   return {};
+}
+
+Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
+  const Shard& shard = evidence.history.shards[stall.shard];
+  const size_t needed = shard.master().contract.copies_needed;
+  if (stall.group != kNone) return evidence.WhyUndrained(stall.group, stall.queue);
+  if (stall.laggard != nullptr) return WhyBehind(evidence, stall.shard, *stall.laggard);
+  if (HasTooFewReplicas(evidence.history, stall)) {
+    return {Excuse::kTooFewReplicas, fmt::format("a send needs {} copies", needed)};
+  }
+  if (stall.awaits_slaves && needed > 1) {
+    for (const Replica& slave : std::span(shard.replicas).subspan(1)) {
+      Reason reason = FirstExcuse([&] { return WhyAhead(evidence, stall.shard); },
+                                  [&] { return WhyBehind(evidence, stall.shard, slave); });
+      if (reason.excuse) return reason;
+    }
+  }
+  return evidence.WhyFull(shard.master());
 }
 
 }  // namespace
@@ -117,10 +161,27 @@ void CheckProgress(const Evidence& evidence, Findings& findings) {
   FindLaggingSlaves(history, stalls);
   FindUndrainedQueues(history, stalls);
   for (const Stall& stall : stalls) {
-    findings.Add(Invariant::kProgress, WhyStalled(evidence, stall), [&] {
-      return fmt::format("{} after the faults healed, {}", Time(history.ended - history.healed),
-                         stall.what);
-    });
+    findings.Add(Invariant::kProgress, {kNone, stall.queue, stall.group},
+                 WhyStalled(evidence, stall), [&] {
+                   return fmt::format("{} after the faults healed, {}",
+                                      Time(history.ended - history.healed), stall.what);
+                 });
+  }
+}
+
+void CheckRoutesConverge(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  for (const Sighting& sighting : history.sightings) {
+    for (uint32_t shard = 0; shard < history.shards.size(); ++shard) {
+      if (std::ranges::count(sighting.shards, shard) > 0) continue;
+      findings.Add(
+          Invariant::kRoutesConverge, {}, evidence.WhyFull(history.shards[shard].master()), [&] {
+            return fmt::format("{} after the faults healed, {} did not route {} to {}",
+                               Time(history.ended - history.healed),
+                               history.nodes[sighting.nameserver], history.topics[sighting.topic],
+                               history.nodes[history.shards[shard].master().node]);
+          });
+    }
   }
 }
 

@@ -8,6 +8,9 @@
 namespace hotfire::model {
 namespace {
 
+// A record that is appended as a run ends need not have reached a slave's queue.
+constexpr Duration kCopying = std::chrono::seconds(1);
+
 // A slave keeps what its master lost, and its queues stop at the first record that it cannot read.
 Reason WhyDiffers(const Evidence& evidence, uint32_t shard, size_t index, bool in_queue) {
   const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
@@ -18,7 +21,10 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, size_t index, bool i
   const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
   for (const Cut& cut : evidence.copies.cuts()) {
     if (cut.shard != shard || !cut.reason.excuse || cut.begin >= copy.log_end()) continue;
-    if (cut.end > before) return {Excuse::kDivergedSlave, cut.reason.text};
+    // Or its queues still list lost records, or stopped at one, in log that cleanup has since
+    // taken.
+    if (cut.end > before || (in_queue && log.front()->cleaned != nullptr))
+      return {Excuse::kDivergedSlave, cut.reason.text};
   }
   return {};
 }
@@ -26,8 +32,8 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, size_t index, bool i
 void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Findings& findings) {
   const History& history = evidence.history;
   const Replica& master = history.shards[shard].master();
-  SegmentReader ours = ReadLog(history, master);
-  SegmentReader theirs = ReadLog(history, slave);
+  SegmentReader ours = ReadLog(master);
+  SegmentReader theirs = ReadLog(slave);
   absl::btree_map<QueueId, QueueReader*> by_queue;
   std::deque<QueueReader> queues;
   const auto lists = [&](const Copy& copy) {
@@ -38,14 +44,21 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
 
   const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
   size_t index = 0;
-  // A slave that joined late starts at a later segment.
-  while (index < log.size() && !theirs.HasSegmentOf(log[index]->log_offset)) ++index;
+  // Each cleans up for itself, and a slave that joined late starts at a later segment.
+  for (uint64_t absent_until = 0; index < log.size(); ++index) {
+    const uint64_t offset = log[index]->log_offset;
+    if (offset < absent_until || log[index]->cleaned != nullptr) continue;
+    if (theirs.HasSegmentOf(offset)) break;
+    absent_until = (offset / master.contract.log_segment + 1) * master.contract.log_segment;
+  }
   for (; index < log.size(); ++index) {
     const Copy& copy = *log[index];
     const bool same = ours.At(copy.log_offset, copy.size) == theirs.At(copy.log_offset, copy.size);
     if (same && (copy.queue == kNone || lists(copy))) continue;
-    if (!theirs.Reaches(copy.log_end())) return;
-    return findings.Add(Invariant::kReplicasAgree, WhyDiffers(evidence, shard, index, same), [&] {
+    if (!theirs.Reaches(copy.log_end()) || copy.at >= history.ended - kCopying) return;
+    const Reason reason = FirstExcuse([&] { return WhyDiffers(evidence, shard, index, same); },
+                                      [&] { return same ? evidence.WhyFull(slave) : Reason(); });
+    return findings.Add(Invariant::kReplicasAgree, {copy.message, copy.queue}, reason, [&] {
       return fmt::format("the {} of {} and {} differ at log offset {}", same ? "queues" : "logs",
                          history.nodes[master.node], history.nodes[slave.node], copy.log_offset);
     });

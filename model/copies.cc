@@ -17,12 +17,18 @@ Copies::Copies(const History& history, const Timeline& timeline)
       latest_(history.sends.size()) {
   all_.reserve(history.appends.size());
   std::vector<std::vector<Copy*>> queues(history.queues.size());
+  auto removal = history.removals.begin();
+  const auto clean_until = [&](Duration at) {
+    for (; removal != history.removals.end() && removal->at < at; ++removal) Clean(*removal);
+  };
   for (const Append& append : history.appends) {
+    clean_until(append.at);
     Copy& copy = all_.emplace_back(Copy{append});
     CutLog(copy.shard, copy.log_offset, copy.at);
     logs_[copy.shard].push_back(&copy);
     if (copy.queue != kNone) Add(copy, queues);
   }
+  clean_until(kForever);
   for (uint32_t shard = 0; shard < logs_.size(); ++shard) CompareWithDisk(shard);
   MarkSeen();
 }
@@ -51,10 +57,25 @@ void Copies::CutLog(uint32_t shard, uint64_t offset, Duration at) {
   for (; log.size() > first; log.pop_back()) log.back()->cut = &cut;
 }
 
+// Recovery removes files too, but always the newest.
+void Copies::Clean(const Removal& removal) {
+  for (uint32_t shard = 0; shard < logs_.size() && !removal.was_newest; ++shard) {
+    const Replica& master = history_.shards[shard].master();
+    if (master.node != removal.node) continue;
+    const uint64_t end = removal.log_offset + master.contract.log_segment;
+    auto copy = std::ranges::lower_bound(logs_[shard], removal.log_offset, {}, &Copy::log_offset);
+    for (; copy != logs_[shard].end() && (*copy)->log_offset < end; ++copy)
+      (*copy)->cleaned = &removal;
+  }
+}
+
 void Copies::CompareWithDisk(uint32_t shard) {
-  SegmentReader disk = ReadLog(history_, history_.shards[shard].master());
+  SegmentReader disk = ReadLog(history_.shards[shard].master());
   const std::vector<Copy*>& log = logs_[shard];
-  for (Copy* copy : log) copy->altered = Hash(disk.At(copy->log_offset, copy->size)) != copy->hash;
+  for (Copy* copy : log) {
+    copy->altered =
+        copy->is_retained() && Hash(disk.At(copy->log_offset, copy->size)) != copy->hash;
+  }
   size_t kept = log.size();
   while (kept > 0 && log[kept - 1]->altered && !disk.Reaches(log[kept - 1]->log_offset + 1)) --kept;
   if (kept < log.size()) CutLog(shard, log[kept]->log_offset, history_.ended);
@@ -63,22 +84,41 @@ void Copies::CompareWithDisk(uint32_t shard) {
 void Copies::MarkSeen() {
   const auto mutable_copy = [&](const Copy* copy) { return &all_[copy - all_.data()]; };
   for (MessageId message = 0; message < history_.sends.size(); ++message) {
-    const Send& send = history_.sends[message];
-    if (const Copy* copy = Find(message, send.queue, send.offset, send.acked)) {
-      mutable_copy(copy)->acked = true;
-    }
+    if (const Copy* copy = Acked(message)) mutable_copy(copy)->acked = true;
   }
   for (const Tenure& tenure : history_.tenures) {
-    const NodeId master = history_.shards[history_.queues[tenure.queue].shard].master().node;
+    const NodeId master = history_.MasterOf(tenure.queue).node;
     for (const Delivery& delivery : tenure.deliveries) {
+      const Copy* copy = Delivered(tenure, delivery);
+      if (copy == nullptr) continue;
+      mutable_copy(copy)->delivered = true;
+      if (copy->cut == nullptr) continue;
       const Fetch* fetch = FetchOf(tenure, delivery.offset);
-      const Duration served = fetch != nullptr ? fetch->served : delivery.at;
-      if (const Copy* copy = Find(delivery.message, tenure.queue, delivery.offset, served)) {
-        mutable_copy(copy)->delivered = true;
-        mutable_copy(copy)->served_by_master |= fetch == nullptr || fetch->broker == master;
-      }
+      mutable_copy(copy)->served_by_master |= fetch == nullptr || fetch->broker == master;
     }
   }
+}
+
+const Copy* Copies::Delivered(const Tenure& tenure, const Delivery& delivery) const {
+  const Copy* copy = Find(delivery.message, tenure.queue, delivery.offset, delivery.at);
+  if (copy == nullptr || copy->same_offset == nullptr) return copy;
+  // The message may have been at this offset twice, and only the earlier one when it was fetched.
+  const Fetch* fetch = FetchOf(tenure, delivery.offset);
+  return fetch == nullptr ? copy
+                          : Find(delivery.message, tenure.queue, delivery.offset, fetch->served);
+}
+
+const Copy* Copies::Acked(MessageId message) const {
+  const Send& send = history_.sends[message];
+  if (send.queue == kNone) return nullptr;
+  if (!send.is_staged()) return Find(message, send.queue, send.offset, send.acked);
+  // The reply names the queue that it is bound for, but its offset in the one where it waits.
+  const Copy* copy = Of(message);
+  while (copy != nullptr && (copy->shard != history_.queues[send.queue].shard ||
+                             copy->offset != send.offset || copy->at > send.acked)) {
+    copy = copy->same_message;
+  }
+  return copy;
 }
 
 const Copy* Copies::At(QueueId queue, int64_t offset) const {

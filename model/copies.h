@@ -20,18 +20,20 @@ struct Cut {
 };
 
 struct Copy : Append {
-  bool is_lost() const { return cut != nullptr || altered; }
+  bool is_lost() const { return cleaned == nullptr && (cut != nullptr || altered); }
+  bool is_retained() const { return cleaned == nullptr && cut == nullptr; }
 
   Copy* same_message = nullptr;  // An earlier copy of the message.
   Copy* same_offset = nullptr;   // An earlier copy at this queue offset.
   int64_t expected_offset = 0;   // What its queue's next offset was.
   const Cut* cut = nullptr;
+  const Removal* cleaned = nullptr;
   bool altered = false;  // It is still in the log, but its bytes are not as written.
 
   // Who has seen it.
   bool acked = false;
   bool delivered = false;
-  bool served_by_master = false;
+  bool served_by_master = false;  // Known only if it was cut.
 };
 
 class Copies {
@@ -49,6 +51,9 @@ class Copies {
   const Copy* Of(MessageId message) const { return message == kNone ? nullptr : latest_[message]; }
   const Copy* At(QueueId queue, int64_t offset) const;
   const Copy* Find(MessageId message, QueueId queue, int64_t offset, Duration by) const;
+  const Copy* Delivered(const Tenure& tenure, const Delivery& delivery) const;
+  // The copy that the message's acknowledgement names.
+  const Copy* Acked(MessageId message) const;
 
   // Why a copy is no longer in the log as it was written.
   Reason WhyLost(const Copy& copy) const;
@@ -59,15 +64,22 @@ class Copies {
   // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
   // a garbled record can end up under another queue or offset.
   Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset) const;
+  // A flipped bit in a record that the shard's master may since have copied, or acted on.
+  Reason WhyMiscopied(uint32_t shard) const;
 
  private:
   void Add(Copy& copy, std::vector<std::vector<Copy*>>& queues);
   void CutLog(uint32_t shard, uint64_t offset, Duration at);
+  void Clean(const Removal& removal);
   void CompareWithDisk(uint32_t shard);
   void MarkSeen();
   Reason WhyCut(const Cut& cut, size_t first) const;
   Reason Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const;
   Duration FilledAt(const Copy& copy) const;
+
+  const Contract& ContractOf(const Copy& copy) const {
+    return history_.shards[copy.shard].master().contract;
+  }
 
   const History& history_;
   const Timeline& timeline_;

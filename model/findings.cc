@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "hotfire/model/happens_before.h"
+
 namespace hotfire::model {
 
-Violation* Findings::Count(Invariant invariant, const Reason& reason) {
+Violation* Findings::Count(Invariant invariant, Subject subject, const Reason& reason) {
   if (reason.excuse && std::ranges::count(required_, invariant) == 0) {
     ++verdict_.excused[static_cast<size_t>(*reason.excuse)];
     return nullptr;
@@ -17,7 +19,8 @@ Violation* Findings::Count(Invariant invariant, const Reason& reason) {
   }
   std::string cause = reason.text;
   if (reason.excuse) cause += fmt::format(" ({}, which require rules out)", NameOf(*reason.excuse));
-  return &*violations.insert(at, {.invariant = invariant, .cause = std::move(cause)});
+  return &*violations.insert(
+      at, {.invariant = invariant, .cause = std::move(cause), .slice = SliceOf(history_, subject)});
 }
 
 std::string Time(Duration time) {
@@ -31,8 +34,8 @@ std::string NameOfMessage(const History& history, MessageId message) {
 }
 
 std::string NameOfQueue(const History& history, QueueId queue) {
-  const auto& [shard, topic, number] = history.queues[queue];
-  return fmt::format("{}/{} on {}", topic, number, history.shards[shard].name);
+  const Queue& which = history.queues[queue];
+  return fmt::format("{}/{} on {}", which.topic, which.number, history.shards[which.shard].name);
 }
 
 }  // namespace hotfire::model

@@ -17,22 +17,32 @@ struct Reason {
   std::string text = "no fault explains it";
 };
 
+// What an anomaly is about, as far as it is known.
+struct Subject {
+  MessageId message = kNone;
+  QueueId queue = kNone;
+  uint32_t group = kNone;
+  Duration at = kForever;
+};
+
 class Findings {
  public:
-  explicit Findings(std::span<const Invariant> required) : required_(required) {}
+  Findings(const History& history, std::span<const Invariant> required)
+      : history_(history), required_(required) {}
 
   // `describe` yields what happened, and is called only for an invariant's first violation.
   template <typename Describe>
-  void Add(Invariant invariant, const Reason& reason, Describe describe) {
-    if (Violation* first = Count(invariant, reason)) first->what = describe();
+  void Add(Invariant invariant, Subject subject, const Reason& reason, Describe describe) {
+    if (Violation* first = Count(invariant, subject, reason)) first->what = describe();
   }
 
   Counts& counts() { return verdict_.counts; }
   Verdict Take() { return std::move(verdict_); }
 
  private:
-  Violation* Count(Invariant invariant, const Reason& reason);
+  Violation* Count(Invariant invariant, Subject subject, const Reason& reason);
 
+  const History& history_;
   std::span<const Invariant> required_;
   Verdict verdict_;
 };

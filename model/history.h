@@ -9,11 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "hotfire/sim/runtime/time.h"
+#include "hotfire/model/contract.h"
 
 namespace hotfire::model {
-
-using sim::Duration;
 
 // Positions in the History's lists.
 using NodeId = uint32_t;
@@ -21,28 +19,9 @@ using QueueId = uint32_t;
 using MessageId = uint32_t;  // In `sends`.
 inline constexpr uint32_t kNone = UINT32_MAX;
 
-inline constexpr Duration kForever = Duration::max();
-
-// What the settings promise.
-struct Contract {
-  bool sync_flush = false;
-  bool hides_unflushed = false;  // Under sync_flush, a master serves only what is durable.
-  size_t copies_needed = 1;      // For an acknowledgement, the master's included.
-  uint64_t log_segment = 1 << 30;
-  uint64_t queue_segment = 6'000'000;
-
-  // Each is the longest that something may take while no fault disturbs it.
-  Duration flush{0};  // Of any record.
-  uint64_t full_flush_pages = 0;
-  Duration full_flush{0};  // Of a record with full_flush_pages behind it.
-  Duration save_offsets{0};
-  Duration copy_offsets{0};  // From a master to its slave.
-  Duration handover{0};      // Of a queue, between members that agree who is in the group.
-  Duration convergence{0};   // Of routes and member lists, after a fault.
-};
-
 struct Replica {
   NodeId node = 0;
+  Contract contract;
   // Reads its disk as it is now. The result lacks any part that was never written.
   std::function<std::string(const std::string& path, uint64_t offset, size_t most)> read;
   // The sorted paths of the files in a folder.
@@ -58,29 +37,73 @@ struct Shard {
 };
 
 struct Queue {
+  enum class Role : uint8_t {
+    kPlain,  // Consumers read these two.
+    kRetry,
+    kSchedule,  // A message waits in these three.
+    kTimer,
+    kHalf,
+    kDeadLetter,  // It ends in these two.
+    kAbandoned,
+    kOther,
+  };
+
+  bool is_consumed() const { return role <= Role::kRetry; }
+  bool is_staging() const { return role >= Role::kSchedule && role <= Role::kHalf; }
+
   uint32_t shard = 0;
   std::string topic;
   int32_t number = 0;
+  Role role = Role::kPlain;
+  uint32_t owner = kNone;  // A plain queue's topic, or the group of a retry or dead-letter queue.
 };
 
+struct Member {
+  NodeId node = 0;
+  std::function<bool(MessageId)> filter;  // Empty takes all.
+};
+
+// Each member of a broadcasting group stands as a group of its own.
 struct Group {
   std::string name;
   uint32_t topic = 0;
   Duration commit{0};  // The longest that a member may sit on a finished offset.
+  std::vector<Member> members;
+  bool broadcasting = false;
+  bool orderly = false;
+  bool has_equal_ids = false;
+  std::optional<int32_t> max_retries;
+  Duration consume_timeout = kForever;
 };
 
 struct Send {
+  // Of the local transaction.
+  enum class Outcome : uint8_t { kNoTransaction, kUndecided, kCommitted, kRolledBack };
+
+  bool is_transaction() const { return outcome != Outcome::kNoTransaction; }
+  bool is_staged() const { return is_transaction() || delay > Duration(0) || delay_level > 0; }
+
   NodeId producer = 0;
   uint32_t topic = 0;
   uint64_t body_hash = 0;
   uint16_t attempts_allowed = 1;
   uint16_t attempts = 0;    // Frames that left the producer.
   uint16_t rejections = 0;  // Replies that say that the broker appended nothing.
+  uint16_t delay_level = 0;
+  uint32_t key = kNone;
+  uint32_t tag = 0;  // Its turn among its producer's tags.
+  Duration began{0};
+  Duration delay{0};
 
   // Set once it is acknowledged.
-  QueueId queue = kNone;
+  QueueId queue = kNone;  // For a staged message, where it is bound.
   int64_t offset = 0;
   Duration acked{0};
+
+  Outcome outcome = Outcome::kNoTransaction;
+  bool rollback_read = false;     // By a broker.
+  uint32_t commits_read = 0;      // Likewise.
+  Duration committed = kForever;  // When a producer or a checker first said so.
 };
 
 // A master wrote a record to its log, or the marker that ends a segment.
@@ -95,6 +118,29 @@ struct Append {
   QueueId queue = kNone;
   MessageId message = kNone;
   int64_t offset = 0;
+  int64_t store_time = 0;  // In milliseconds, by the master's clock.
+  uint32_t group = kNone;  // Whose retry or dead letter it is.
+  int32_t retries = 0;
+};
+
+// A node removed a file of its commit log.
+struct Removal {
+  NodeId node = 0;
+  Duration at{0};
+  uint64_t log_offset = 0;
+  bool was_oldest = true;
+  bool was_newest = false;
+  // By the node's own clock.
+  Duration age{0};
+  Duration time_of_day{0};
+};
+
+// From `at` on, the node's disk was this full, in whole percent, give or take a few pages.
+struct Usage {
+  NodeId node = 0;
+  Duration at{0};
+  int32_t least = 0;
+  int32_t most = 0;
 };
 
 // A fault changed bytes of a node's commit log, somewhere in [begin, end).
@@ -137,6 +183,7 @@ struct Delivery {
 struct Finish {
   Duration at{0};
   uint32_t delivery = 0;
+  bool failed = false;
 };
 
 // A request that carries an offset to commit. A pull from a master that carries none has -1.
@@ -152,6 +199,7 @@ struct Commit {
 };
 
 // One member's hold on one queue, from the broker's answer to its query for the group's offset.
+// A broadcasting member keeps its own offsets, and its hold begins with a pull.
 struct Tenure {
   uint32_t group = 0;
   QueueId queue = 0;
@@ -168,17 +216,63 @@ struct Tenure {
   std::vector<Finish> finishes;
   std::vector<Commit> commits;
   std::optional<int64_t> moved_to;  // The broker refused its offset, and named this one.
+  Duration last_pull{0};
+  int64_t last_pulled_from = 0;
 };
 
 // Once faults have healed, each producer sends to each shard until it is acknowledged.
 struct Probe {
   NodeId producer = 0;
-  QueueId queue = 0;  // Nothing else is sent there.
+  QueueId queue = 0;             // Nothing else is sent there.
   std::optional<int64_t> acked;  // Its offset.
 };
 
+// A scenario's step, as a report words it.
+struct Intervention {
+  Duration at{0};
+  std::vector<NodeId> nodes;  // None if it can strike any.
+  std::string text;
+};
+
+struct Resize {
+  Duration at{0};
+  uint32_t topic = 0;
+  int32_t queues = 0;
+};
+
+struct Reset {
+  Duration at{0};
+  uint32_t group = 0;
+  Duration to{0};
+};
+
+// An operator asked a master about one of its records.
+struct Lookup {
+  enum class By : uint8_t { kId, kKey, kTime };
+
+  By by = By::kId;
+  size_t append = 0;
+  Duration at{0};
+  // The log offsets of the records in the answer that are that message. By time, the queue offset.
+  std::vector<int64_t> found;
+};
+
+// The latest that a nameserver said of a topic.
+struct Sighting {
+  NodeId nameserver = 0;
+  uint32_t topic = 0;
+  std::vector<uint32_t> shards;  // Those that it names with the topic, and with their real master.
+};
+
 struct History {
-  Contract contract;
+  const Replica& MasterOf(QueueId queue) const { return shards[queues[queue].shard].master(); }
+
+  // Each is the longest that it may take while no further fault disturbs it.
+  Duration handover{0};     // Of a queue, between members that agree who is in the group.
+  Duration convergence{0};  // Of routes and member lists, after a fault.
+  Duration longest_immunity{0};
+  Duration clock_offsets{0};  // How far steps may have set clocks apart.
+
   std::vector<std::string> nodes;
   std::vector<Shard> shards;
   std::vector<std::string> topics;
@@ -188,10 +282,18 @@ struct History {
   std::vector<Send> sends;
   std::vector<Tenure> tenures;
   std::vector<Probe> probes;
+  std::vector<Resize> resizes;
+  std::vector<Reset> resets;
+  std::vector<Lookup> lookups;
+  std::vector<Sighting> sightings;
+  uint64_t transaction_checks = 0;
 
   std::vector<Append> appends;
   std::vector<Damage> damages;
   std::vector<Disturbance> disturbances;
+  std::vector<Removal> removals;
+  std::vector<Usage> usages;
+  std::vector<Intervention> interventions;
   uint64_t faults = 0;
   Duration healed = kForever;
   Duration ended{0};

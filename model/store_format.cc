@@ -27,20 +27,27 @@ uint64_t Number(std::string_view bytes, size_t at, size_t width) {
 uint64_t Hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 std::optional<RecordLabel> ReadLabel(std::string_view bytes) {
-  if (Number(bytes, 0, 4) != bytes.size() || Number(bytes, 4, 4) != 0xDAA320A7) return std::nullopt;
+  const size_t size = Number(bytes, 0, 4);
+  if (size > bytes.size() || Number(bytes, 4, 4) != 0xDAA320A7) return std::nullopt;
+  bytes = bytes.substr(0, size);
   const size_t topic_at = kBodyAt + Number(bytes, kBodyAt - 4, 4) + 1;
   const size_t topic_size = Number(bytes, topic_at - 1, 1);
   const size_t properties_at = topic_at + topic_size + 2;
-  if (properties_at + Number(bytes, properties_at - 2, 2) != bytes.size()) return std::nullopt;
+  if (properties_at + Number(bytes, properties_at - 2, 2) != size) return std::nullopt;
 
-  constexpr std::string_view kKeyName = "UNIQ_KEY\1";
-  const size_t name_at = bytes.find(kKeyName, properties_at);
-  const std::string_view rest =
-      name_at == bytes.npos ? "" : bytes.substr(name_at + kKeyName.size());
-  return RecordLabel{.topic = bytes.substr(topic_at, topic_size),
-                     .queue_number = static_cast<int32_t>(Number(bytes, 12, 4)),
-                     .queue_offset = static_cast<int64_t>(Number(bytes, 20, 8)),
-                     .unique_key = rest.substr(0, rest.find('\2'))};
+  RecordLabel label{.topic = bytes.substr(topic_at, topic_size),
+                    .queue_number = static_cast<int32_t>(Number(bytes, 12, 4)),
+                    .queue_offset = static_cast<int64_t>(Number(bytes, 20, 8)),
+                    .store_time = static_cast<int64_t>(Number(bytes, 56, 8)),
+                    .retries = static_cast<int32_t>(Number(bytes, 72, 4)),
+                    .size = size};
+  for (size_t at = properties_at, end = 0; at < size; at = end + 1) {
+    end = std::min(bytes.find('\2', at), size);
+    const std::string_view pair = bytes.substr(at, end - at);
+    if (pair.starts_with("UNIQ_KEY\1")) label.unique_key = pair.substr(9);
+    if (pair.starts_with("REAL_TOPIC\1")) label.real_topic = pair.substr(11);
+  }
+  return label;
 }
 
 bool IsEndOfSegment(std::string_view bytes) {
@@ -77,15 +84,15 @@ bool SegmentReader::Reaches(uint64_t end) const {
   return !paths.empty() && paths.back() > PathOf(end - 1);
 }
 
-SegmentReader ReadLog(const History& history, const Replica& replica) {
-  return {replica, std::string(kLogFolder), history.contract.log_segment, 64 << 10};
+SegmentReader ReadLog(const Replica& replica) {
+  return {replica, std::string(kLogFolder), replica.contract.log_segment, 64 << 10};
 }
 
 QueueReader::QueueReader(const History& history, const Replica& replica, QueueId queue)
     : entries_(replica,
                fmt::format("{}{}/{}/", kQueueFolder, history.queues[queue].topic,
                            history.queues[queue].number),
-               (history.contract.queue_segment + kEntrySize - 1) / kEntrySize * kEntrySize,
+               (replica.contract.queue_segment + kEntrySize - 1) / kEntrySize * kEntrySize,
                200 * kEntrySize) {}
 
 bool QueueReader::Has(int64_t offset) {

@@ -20,10 +20,14 @@ struct RecordLabel {
   std::string_view topic;
   int32_t queue_number = 0;
   int64_t queue_offset = 0;
+  int64_t store_time = 0;
+  int32_t retries = 0;
   std::string_view unique_key;
+  std::string_view real_topic;  // Where a staged record is bound.
+  size_t size = 0;
 };
 
-// None unless `bytes` are exactly one record.
+// None unless `bytes` begin with a whole record.
 std::optional<RecordLabel> ReadLabel(std::string_view bytes);
 bool IsEndOfSegment(std::string_view bytes);
 
@@ -40,6 +44,7 @@ class SegmentReader {
   std::string_view At(uint64_t offset, size_t size);
   // Whether the byte before `end`, or any soon after it or in a later file, was written.
   bool Reaches(uint64_t end) const;
+  size_t CountFiles() const { return replica_.list(folder_).size(); }
   bool HasSegmentOf(uint64_t offset) const { return !Read(offset - offset % segment_, 1).empty(); }
 
  private:
@@ -54,13 +59,15 @@ class SegmentReader {
   std::string bytes_;
 };
 
-SegmentReader ReadLog(const History& history, const Replica& replica);
+SegmentReader ReadLog(const Replica& replica);
 
 class QueueReader {
  public:
   QueueReader(const History& history, const Replica& replica, QueueId queue);
 
+  bool IsEmpty() const { return entries_.CountFiles() == 0; }
   bool Has(int64_t offset);
+  bool EndsAt(int64_t offset) { return Has(offset - 1) && !Has(offset); }
   // Whether the entry at the record's queue offset points to it.
   bool Lists(const Append& record);
 

@@ -5,7 +5,11 @@
 namespace hotfire::model {
 
 Timeline::Timeline(const History& history)
-    : history_(history), local_(history.nodes.size()), damages_(history.nodes.size()) {
+    : history_(history),
+      local_(history.nodes.size()),
+      damages_(history.nodes.size()),
+      usages_(history.nodes.size()) {
+  for (const Usage& usage : history.usages) usages_[usage.node].push_back(&usage);
   for (const Disturbance& span : history.disturbances) {
     if (span.kind != Disturbance::Kind::kNetwork) local_[span.node].push_back(&span);
   }
@@ -36,6 +40,22 @@ const Disturbance* Timeline::FirstDown(NodeId node, Duration from, Duration to) 
     return span->kind <= Disturbance::Kind::kStopped && from <= span->from && span->from <= to;
   });
   return found == local_[node].end() ? nullptr : *found;
+}
+
+const Disturbance* Timeline::FirstClockFault(NodeId node, Duration by) const {
+  const auto found = std::ranges::find(local_[node], Disturbance::Kind::kClock, &Disturbance::kind);
+  return found == local_[node].end() || (*found)->from > by ? nullptr : *found;
+}
+
+Usage Timeline::UsageIn(NodeId node, Duration from, Duration to) const {
+  const std::vector<const Usage*>& samples = usages_[node];
+  auto sample = std::ranges::lower_bound(samples, from, {}, &Usage::at);
+  Usage range = sample == samples.begin() ? Usage() : *sample[-1];
+  for (; sample != samples.end() && (*sample)->at <= to; ++sample) {
+    range.least = std::min(range.least, (*sample)->least);
+    range.most = std::max(range.most, (*sample)->most);
+  }
+  return range;
 }
 
 const Damage* Timeline::FirstWipe(NodeId node, Duration from, Duration to) const {

@@ -20,12 +20,19 @@ class Timeline {
   const Disturbance* FirstDown(NodeId node, Duration from, Duration to) const;
   // The first such damage to the node in [from, to], or null.
   const Damage* FirstWipe(NodeId node, Duration from, Duration to) const;
+  // Whether a fault could still have been felt at `at`.
+  bool IsUnsettled(Duration at) const { return QuietBefore(at) <= history_.convergence; }
+  // The first step or drift of the node's clock up to `by`, or null.
+  const Disturbance* FirstClockFault(NodeId node, Duration by) const;
+  // The least and the most that the node's disk held in [from, to].
+  Usage UsageIn(NodeId node, Duration from, Duration to) const;
   const std::vector<const Damage*>& DamageTo(NodeId node) const { return damages_[node]; }
 
  private:
   const History& history_;
   std::vector<std::vector<const Disturbance*>> local_;  // By node, less those of the network.
   std::vector<std::vector<const Damage*>> damages_;
+  std::vector<std::vector<const Usage*>> usages_;
 };
 
 }  // namespace hotfire::model

@@ -126,6 +126,7 @@ Task<Status> VirtualDisk::Remove(std::string path) {
   HOTFIRE_CO_TRY(Attempt(errors_.write));
   const std::shared_ptr<Inode> inode = tree_.Find(path);
   if (!inode) co_return NoSuchFile(path);
+  if (removal_observer_) removal_observer_(path, inode->modified);
   Name(inode, "");
   co_return absl::OkStatus();
 }

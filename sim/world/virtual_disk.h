@@ -35,6 +35,8 @@ class VirtualDisk final : public Disk {
   using WriteObserver =
       std::function<void(std::string_view path, uint64_t offset, std::string_view bytes)>;
 
+  using RemovalObserver = std::function<void(std::string_view path, WallTime modified)>;
+
   VirtualDisk(Host& host, Scheduler& scheduler, VirtualClock& clock, uint32_t node,
               const DiskOptions& options, Random random);
 
@@ -60,6 +62,8 @@ class VirtualDisk final : public Disk {
   std::string Peek(std::string_view path, uint64_t offset = 0, size_t most = SIZE_MAX) const;
   // The observer sees each write just before it takes effect.
   void Observe(WriteObserver observer) { observer_ = std::move(observer); }
+  // Likewise for each file that node code removes.
+  void ObserveRemovals(RemovalObserver observer) { removal_observer_ = std::move(observer); }
 
   // The seam.
 
@@ -115,6 +119,7 @@ class VirtualDisk final : public Disk {
   Duration slowness_{0};
   DiskErrors errors_;
   WriteObserver observer_;
+  RemovalObserver removal_observer_;
 };
 
 }  // namespace hotfire::sim

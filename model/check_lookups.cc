@@ -1,0 +1,77 @@
+// lookups: what a master answers by id, key and time is what its log holds.
+#include <fmt/core.h>
+
+#include "hotfire/model/checks.h"
+
+namespace hotfire::model {
+namespace {
+
+// Cleanup may strike as the question is on its way.
+bool MayShow(const Copy& copy, const Lookup& lookup) {
+  return copy.cut == nullptr && (copy.cleaned == nullptr || copy.cleaned->at >= lookup.at);
+}
+
+bool AgreesOnRecords(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
+  size_t explained = 0;
+  for (const Copy* copy = evidence.copies.Of(asked.message); copy; copy = copy->same_message) {
+    const bool fits =
+        lookup.by == Lookup::By::kId
+            ? copy->shard == asked.shard && copy->log_offset == asked.log_offset
+            : copy->shard == asked.shard && evidence.QueueOf(*copy).role == Queue::Role::kPlain;
+    if (!fits || !MayShow(*copy, lookup)) continue;
+    const auto times = std::ranges::count(lookup.found, static_cast<int64_t>(copy->log_offset));
+    if (times > 1 || (times == 0 && copy->is_retained() && copy->at < lookup.at)) return false;
+    explained += times;
+  }
+  return explained == lookup.found.size();
+}
+
+bool AgreesOnTime(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
+  const int64_t answer = lookup.found.at(0);
+  int64_t end = 0;
+  for (const Copy* copy : evidence.copies.AppendsTo(asked.queue)) {
+    if (copy->cut != nullptr) continue;
+    if (copy->at >= lookup.at && answer == copy->offset) return true;
+    end = copy->offset + 1;
+    if (!MayShow(*copy, lookup) || copy->store_time < asked.store_time) continue;
+    if (answer == copy->offset || copy->is_retained()) return answer == copy->offset;
+  }
+  return answer == end;
+}
+
+Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
+  const Replica& master = evidence.history.MasterOf(asked.queue);
+  Reason reason = evidence.copies.WhyMisfiled(asked.message, asked.queue, asked.offset);
+  // The search passes through other records of the queue.
+  for (const Copy* copy : evidence.copies.AppendsTo(asked.queue)) {
+    if (!reason.excuse && copy->altered && lookup.by == Lookup::By::kTime)
+      reason = evidence.copies.WhyGarbled(*copy);
+  }
+  return FirstExcuse([&] { return reason; },
+                     [&] { return evidence.WhyClockWrong(master.node, lookup.at); },
+                     [&] { return evidence.WhyFull(master); });
+}
+
+}  // namespace
+
+void CheckLookups(const Evidence& evidence, Findings& findings) {
+  for (const Lookup& lookup : evidence.history.lookups) {
+    const Copy& asked = evidence.copies.all()[lookup.append];
+    const bool by_time = lookup.by == Lookup::By::kTime;
+    if (by_time ? AgreesOnTime(evidence, lookup, asked) : AgreesOnRecords(evidence, lookup, asked))
+      continue;
+    findings.Add(
+        Invariant::kLookups, {asked.message, asked.queue}, WhyWrong(evidence, lookup, asked), [&] {
+          const std::string answer = by_time ? fmt::format("offset {}", lookup.found[0])
+                                             : fmt::format("{} records", lookup.found.size());
+          return fmt::format("the query by {} for {}, at offset {} of {}, gave {}",
+                             by_time                        ? "time"
+                             : lookup.by == Lookup::By::kId ? "id"
+                                                            : "key",
+                             NameOfMessage(evidence.history, asked.message), asked.offset,
+                             NameOfQueue(evidence.history, asked.queue), answer);
+        });
+  }
+}
+
+}  // namespace hotfire::model

@@ -1,0 +1,149 @@
+// order: an orderly group consumes one key's messages as they were sent, and one at a time.
+#include <fmt/core.h>
+
+#include <tuple>
+
+#include "hotfire/model/checks.h"
+#include "hotfire/model/happens_before.h"
+
+namespace hotfire::model {
+namespace {
+
+// A member trusts its lock for this long.
+constexpr Duration kLockTrust = std::chrono::seconds(30);
+
+struct Call {
+  Duration began;
+  Duration ended;
+  const Tenure* tenure;
+};
+
+// For each message, its first success, and when a listener first failed it.
+struct Firsts {
+  absl::btree_map<MessageId, Call> successes;
+  absl::btree_map<MessageId, Duration> failures;
+};
+
+void CheckOneAtATime(const Evidence& evidence, const Succession& succession, Firsts& firsts,
+                     Findings& findings) {
+  const History& history = evidence.history;
+  std::vector<Call> calls;
+  for (const Tenure* tenure : succession) {
+    for (const Finish& finish : tenure->finishes) {
+      const Delivery& delivery = tenure->deliveries[finish.delivery];
+      const Call& call = calls.emplace_back(Call{delivery.at, finish.at, tenure});
+      if (finish.failed) {
+        Duration& first = firsts.failures.try_emplace(delivery.message, finish.at).first->second;
+        first = std::min(first, finish.at);
+      } else {
+        Call& first = firsts.successes.try_emplace(delivery.message, call).first->second;
+        if (call.ended < first.ended) first = call;
+      }
+    }
+  }
+  std::ranges::sort(calls, {}, [](const Call& call) {
+    return std::tuple(call.began, call.ended, call.tenure->turn);
+  });
+  for (size_t index = 1; index < calls.size(); ++index) {
+    const Call& one = calls[index - 1];
+    const Call& other = calls[index];
+    if (other.began >= one.ended) continue;
+    Reason reason;
+    if (one.tenure != other.tenure && history.groups[one.tenure->group].has_equal_ids) {
+      reason = {Excuse::kEqualClientIds, "a lock is held by a client id"};
+    } else if (one.tenure != other.tenure && (other.began - one.began >= kLockTrust ||
+                                              evidence.timeline.IsUnsettled(other.began))) {
+      reason = {Excuse::kLockExpired, "a lock lives in the broker's memory, and for a minute"};
+    }
+    findings.Add(Invariant::kOrder, {kNone, one.tenure->queue, one.tenure->group, other.began},
+                 reason, [&] {
+                   return fmt::format("at {} {} began a message of {}, while {} was at work on one",
+                                      Time(other.began), history.nodes[other.tenure->member],
+                                      NameOfQueue(history, one.tenure->queue),
+                                      history.nodes[one.tenure->member]);
+                 });
+  }
+}
+
+// `first` was sent before `second`, and consumed after it.
+Reason WhyOvertaken(const Evidence& evidence, uint32_t group, const Firsts& firsts, MessageId first,
+                    MessageId second) {
+  const History& history = evidence.history;
+  const Send& earlier = history.sends[first];
+  const Send& later = history.sends[second];
+  if (earlier.queue != later.queue) {
+    const std::string fact =
+        fmt::format("the key moved from {} to {}", NameOfQueue(history, earlier.queue),
+                    NameOfQueue(history, later.queue));
+    if (evidence.timeline.QuietBefore(later.acked) <=
+        later.acked - earlier.began + history.convergence) {
+      return {Excuse::kQueuesChanged, fact};
+    }
+    return {std::nullopt, fact + ", with no fault or resize"};
+  }
+  const auto failure = firsts.failures.find(first);
+  if (history.groups[group].max_retries && failure != firsts.failures.end() &&
+      failure->second <= firsts.successes.at(second).ended) {
+    return {Excuse::kRebalance, "it had been given up, and was then read again"};
+  }
+  const Copy* copy = evidence.copies.Acked(first);
+  if (copy == nullptr) return {};
+  for (const Tenure* tenure : evidence.SuccessionOf(group, copy->queue)) {
+    if (!tenure->answer && tenure->start > copy->offset) {
+      return {Excuse::kRebalance,
+              history.nodes[tenure->member] + " had started at the queue's end"};
+    }
+  }
+  return WhyNotConsumed(evidence, group, *copy);
+}
+
+void CheckKeys(const Evidence& evidence, uint32_t group, const Firsts& firsts, Findings& findings) {
+  const History& history = evidence.history;
+  absl::btree_map<uint32_t, std::vector<MessageId>> by_key;
+  for (const auto& [message, call] : firsts.successes) {
+    if (message == kNone) continue;
+    const Send& send = history.sends[message];
+    if (send.key != kNone && send.queue != kNone && !send.is_staged())
+      by_key[send.key].push_back(message);
+  }
+  for (auto& [key, messages] : by_key) {
+    std::ranges::sort(messages, {}, [&](MessageId message) {
+      return std::tuple(firsts.successes.at(message).ended, history.sends[message].acked, message);
+    });
+    for (const std::vector<MessageId>& cycle : FindCycles(history, messages)) {
+      MessageId oldest = cycle.back();  // Of those that were consumed later.
+      for (auto at = cycle.rbegin(); at != cycle.rend(); ++at) {
+        const Send& send = history.sends[*at];
+        if (history.sends[oldest].acked > send.began) {
+          if (send.acked < history.sends[oldest].acked) oldest = *at;
+          continue;
+        }
+        ++findings.counts().reordered;
+        const Subject subject{oldest, history.sends[oldest].queue, group,
+                              firsts.successes.at(oldest).ended};
+        findings.Add(Invariant::kOrder, subject, WhyOvertaken(evidence, group, firsts, oldest, *at),
+                     [&] {
+                       return fmt::format(
+                           "{} consumed {} before {}, which has the same key and was sent first",
+                           history.groups[group].name, NameOfMessage(history, *at),
+                           NameOfMessage(history, oldest));
+                     });
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void CheckOrder(const Evidence& evidence, Findings& findings) {
+  for (uint32_t group = 0; group < evidence.history.groups.size(); ++group) {
+    if (!evidence.history.groups[group].orderly) continue;
+    Firsts firsts;
+    for (const Succession* succession : evidence.SuccessionsOf(group)) {
+      CheckOneAtATime(evidence, *succession, firsts, findings);
+    }
+    CheckKeys(evidence, group, firsts, findings);
+  }
+}
+
+}  // namespace hotfire::model

@@ -1,0 +1,134 @@
+// retention: files go oldest first and only for cause, a full disk stops puts, and the broker does
+// not fill its own topics.
+#include <fmt/core.h>
+
+#include "hotfire/model/checks.h"
+
+namespace hotfire::model {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kSlack = 2s;
+
+const Replica& ReplicaOn(const History& history, NodeId node) {
+  for (const Shard& shard : history.shards) {
+    const auto found = std::ranges::find(shard.replicas, node, &Replica::node);
+    if (found != shard.replicas.end()) return *found;
+  }
+  return history.shards.front().master();
+}
+
+// Why the settings let the file go, or nothing if they do not.
+std::string GroundsFor(const Evidence& evidence, const Removal& removal) {
+  const Contract& contract = ReplicaOn(evidence.history, removal.node).contract;
+  // A pass decides as it begins, and a fault can hold it up for any time.
+  const Duration recent = removal.at - kSlack;
+  const bool prompt = evidence.timeline.LongestQuiet(removal.node, recent, removal.at) == kSlack;
+  const int32_t used =
+      evidence.timeline.UsageIn(removal.node, prompt ? recent : 0s, removal.at).most;
+  if (contract.forces_cleanup && used > contract.force_mark) {
+    return fmt::format("since its disk was over {}% full", contract.force_mark);
+  }
+  if (removal.age + kSlack < contract.reserved && prompt) return "";
+  const auto is_delete_hour = [&](Duration time) {
+    return contract.delete_hours[(time + 24h) / 1h % 24];
+  };
+  const bool due = used > contract.expire_mark || is_delete_hour(removal.time_of_day) ||
+                   is_delete_hour(removal.time_of_day - kSlack);
+  const bool expired = removal.age + kSlack >= contract.reserved ||
+                       evidence.timeline.FirstClockFault(removal.node, removal.at) != nullptr;
+  return expired && (due || !prompt) ? "since it had expired" : "";
+}
+
+// "413 messages, from 0 to 412", of the removals that make up this one's pass.
+std::string TollOf(const Evidence& evidence, const Removal& removal) {
+  MessageId first = kNone;
+  MessageId last = 0;
+  size_t count = 0;
+  for (const Copy& copy : evidence.copies.all()) {
+    if (copy.cleaned == nullptr || copy.message == kNone || copy.cleaned->node != removal.node)
+      continue;
+    if (std::chrono::abs(copy.cleaned->at - removal.at) > kSlack) continue;
+    first = std::min(first, copy.message);
+    last = std::max(last, copy.message);
+    ++count;
+  }
+  return count == 0 ? "no message" : fmt::format("{} messages, from {} to {}", count, first, last);
+}
+
+void CheckRefusals(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  for (const Copy& copy : evidence.copies.all()) {
+    const Replica& master = history.shards[copy.shard].master();
+    const Duration window = master.contract.clean_interval + kSlack;
+    if (evidence.timeline.UsageIn(master.node, copy.at - window, copy.at).least <=
+            master.contract.refuse_mark ||
+        evidence.timeline.LongestQuiet(master.node, copy.at - window, copy.at) < window) {
+      continue;
+    }
+    findings.Add(Invariant::kRetention, {copy.message, copy.queue, kNone, copy.at}, {}, [&] {
+      return fmt::format("at {} {} took a put, with its disk over {}% full for {}", Time(copy.at),
+                         history.nodes[master.node], master.contract.refuse_mark, Time(window));
+    });
+  }
+}
+
+// A scan appends a half again at most once, for each attempt that stored it. A crash repeats scans.
+void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings) {
+  const History& history = evidence.history;
+  const Send& send = history.sends[message];
+  int64_t halves = 0;
+  const Copy* latest = nullptr;
+  for (const Copy* copy = evidence.copies.Of(message); copy != nullptr; copy = copy->same_message) {
+    if (evidence.QueueOf(*copy).role != Queue::Role::kHalf) continue;
+    if (++halves == 1) latest = copy;
+  }
+  if (halves <= send.attempts) return;
+  const Replica& master = history.MasterOf(latest->queue);
+  const Duration span = latest->at - send.began;
+  if (evidence.timeline.QuietBefore(latest->at) < span) return;
+  const int64_t scans = span / master.contract.check_interval + 1;
+  if (halves <= send.attempts * (scans + 1)) return;
+  findings.Add(Invariant::kRetention, {message, latest->queue}, {}, [&] {
+    return fmt::format("{} has {} half messages after {} scans", NameOfMessage(history, message),
+                       halves, scans);
+  });
+}
+
+}  // namespace
+
+Reason Evidence::WhyRemoved(const Removal& removal) const {
+  const auto [known, added] = removal_reasons.try_emplace(&removal);
+  if (!added) return known->second;
+  const std::string grounds = removal.was_oldest ? GroundsFor(*this, removal) : "";
+  const std::string fact =
+      fmt::format("the cleanup pass of {} at {} took {}", history.nodes[removal.node],
+                  Time(removal.at), TollOf(*this, removal));
+  if (grounds.empty()) return known->second = {std::nullopt, fact + ", with no cause"};
+  return known->second = {Excuse::kCleanup, fact + ", " + grounds};
+}
+
+void CheckRetention(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  for (const Removal& removal : history.removals) {
+    if (removal.was_newest || (removal.was_oldest && !GroundsFor(evidence, removal).empty()))
+      continue;
+    const Reason reason{std::nullopt, removal.was_oldest
+                                          ? "neither its age nor the disk's usage called for it"
+                                          : "an older file was left"};
+    findings.Add(Invariant::kRetention, {.at = removal.at}, reason, [&] {
+      return fmt::format("at {} {} deleted the file at log offset {}", Time(removal.at),
+                         history.nodes[removal.node], removal.log_offset);
+    });
+  }
+  // No mark is lower than this.
+  if (std::ranges::any_of(history.usages, [](const Usage& usage) { return usage.least > 30; })) {
+    CheckRefusals(evidence, findings);
+  }
+  for (MessageId message = 0; message < history.sends.size(); ++message) {
+    if (history.sends[message].is_transaction()) CheckHalves(evidence, message, findings);
+  }
+}
+
+}  // namespace hotfire::model

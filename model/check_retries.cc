@@ -1,0 +1,118 @@
+// bounded-retries: a message comes back only after a failure, on schedule, and only so often.
+#include <absl/container/btree_set.h>
+#include <fmt/core.h>
+
+#include "hotfire/model/checks.h"
+
+namespace hotfire::model {
+namespace {
+
+using Role = Queue::Role;
+
+constexpr int32_t kFirstRetryLevel = 3;
+constexpr Duration kRounding = std::chrono::milliseconds(5);
+
+// By group and message: from when a member had cause to hand it back.
+using Failures = absl::btree_map<std::pair<uint32_t, MessageId>, Duration>;
+
+// A concurrent member calls its listener once for a copy. An orderly one retries it in place.
+void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failures,
+                Findings& findings) {
+  const History& history = evidence.history;
+  const Group& group = history.groups[tenure.group];
+  const auto note = [&](MessageId message, Duration at) {
+    Duration& first = failures.try_emplace({tenure.group, message}, at).first->second;
+    first = std::min(first, at);
+  };
+  absl::btree_map<int64_t, int64_t> failed;  // How often, by offset.
+  std::vector<bool> finished(tenure.deliveries.size());
+  for (const Finish& finish : tenure.finishes) {
+    const Delivery& delivery = tenure.deliveries[finish.delivery];
+    finished[finish.delivery] = finish.at - delivery.at < group.consume_timeout;
+    if (finish.failed) note(delivery.message, finish.at);
+    const auto before = failed.find(delivery.offset);
+    const int64_t retry = before == failed.end() ? 0 : before->second;
+    if (finish.failed) ++failed[delivery.offset];
+    if (retry <= (group.orderly ? group.max_retries.value_or(INT32_MAX) : 0)) continue;
+    Reason reason;
+    if (!group.broadcasting && evidence.timeline.IsUnsettled(delivery.at)) {
+      reason = {Excuse::kFailedSendBack, "faults kept the broker from taking it back"};
+    }
+    findings.Add(Invariant::kBoundedRetries,
+                 {delivery.message, tenure.queue, tenure.group, delivery.at}, reason, [&] {
+                   return fmt::format("at {} {} tried offset {} of {} again, after {} failures",
+                                      Time(delivery.at), history.nodes[tenure.member],
+                                      delivery.offset, NameOfQueue(history, tenure.queue), retry);
+                 });
+  }
+  for (size_t index = 0; index < finished.size() && group.consume_timeout != kForever; ++index) {
+    const Delivery& delivery = tenure.deliveries[index];
+    if (!finished[index]) note(delivery.message, delivery.at + group.consume_timeout - kRounding);
+  }
+}
+
+// What is wrong with a retry or a dead letter, if anything.
+std::string FaultOf(const Evidence& evidence, const Copy& copy, const Failures& failures) {
+  const Group& group = evidence.history.groups[copy.group];
+  const Queue& queue = evidence.QueueOf(copy);
+  const auto& [node, contract, read, list] = evidence.history.MasterOf(copy.queue);
+  const auto failure = failures.find({copy.group, copy.message});
+  if (failure == failures.end() || failure->second > copy.at)
+    return "although no listener had failed it";
+  const int32_t limit = group.max_retries.value_or(INT32_MAX);
+  if (queue.role == Role::kDeadLetter) {
+    return copy.retries >= limit ? "" : fmt::format("after {} of {} retries", copy.retries, limit);
+  }
+  if (copy.retries > limit) return fmt::format("as retry {} of at most {}", copy.retries, limit);
+  const int64_t level =
+      std::min<int64_t>(kFirstRetryLevel + copy.retries - 1, std::ssize(contract.delay_levels));
+  if (queue.role == Role::kSchedule) {
+    return queue.number + 1 == level
+               ? ""
+               : fmt::format("where retry {} has level {}", copy.retries, level);
+  }
+  const Duration due = failure->second + contract.DelayOf(level) - kRounding;
+  return copy.at >= due ? ""
+                        : fmt::format("before retry {} was due at {}", copy.retries, Time(due));
+}
+
+// Timeouts and delays go by wall clocks.
+Reason WhyOffSchedule(const Evidence& evidence, const Copy& copy) {
+  for (const Member& member : evidence.history.groups[copy.group].members) {
+    if (Reason clock = evidence.WhyClockWrong(member.node, copy.at); clock.excuse) return clock;
+  }
+  return FirstExcuse(
+      [&] { return evidence.WhyClockWrong(evidence.history.MasterOf(copy.queue).node, copy.at); },
+      [&] { return evidence.copies.WhyMiscopied(copy.shard); },
+      [&] {
+        // A send-back names a log offset, where another message may lie by now.
+        for (const Cut& cut : evidence.copies.cuts()) {
+          if (cut.shard == copy.shard && cut.noticed <= copy.at) return cut.reason;
+        }
+        return Reason();
+      });
+}
+
+}  // namespace
+
+void CheckBoundedRetries(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  Failures failures;
+  for (const Tenure& tenure : history.tenures) CheckCalls(evidence, tenure, failures, findings);
+  absl::btree_set<std::pair<uint32_t, MessageId>> dead;
+  for (const Copy& copy : evidence.copies.all()) {
+    if (copy.group == kNone || copy.message == kNone) continue;
+    if (evidence.QueueOf(copy).role == Role::kDeadLetter) dead.emplace(copy.group, copy.message);
+    const std::string fault = FaultOf(evidence, copy, failures);
+    if (fault.empty()) continue;
+    const Subject subject{copy.message, copy.queue, copy.group, copy.at};
+    findings.Add(Invariant::kBoundedRetries, subject, WhyOffSchedule(evidence, copy), [&] {
+      return fmt::format("at {} {} went to {}, {}", Time(copy.at),
+                         NameOfMessage(history, copy.message), NameOfQueue(history, copy.queue),
+                         fault);
+    });
+  }
+  findings.counts().dead_lettered = dead.size();
+}
+
+}  // namespace hotfire::model

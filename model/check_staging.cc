@@ -1,0 +1,180 @@
+// The invariants on messages that wait before they reach their topic: transactions and delays.
+#include <absl/container/btree_map.h>
+#include <fmt/core.h>
+
+#include "hotfire/model/checks.h"
+#include "hotfire/model/judge.h"
+
+namespace hotfire::model {
+namespace {
+
+using Role = Queue::Role;
+
+// A broker's times are whole milliseconds, and two reads of its clock may differ by one.
+constexpr Duration kRounding = std::chrono::milliseconds(5);
+
+Reason WhyGivenUp(const Evidence& evidence, const Copy& copy) {
+  const Replica& master = evidence.history.MasterOf(copy.queue);
+  const Send& send = evidence.history.sends[copy.message];
+  // Each check appends the half again.
+  int64_t checks = -1;
+  for (const Copy* earlier = &copy; earlier != nullptr; earlier = earlier->same_message) {
+    checks += evidence.QueueOf(*earlier).role == Role::kHalf ? 1 : 0;
+  }
+  const std::string fact =
+      fmt::format("{} gave it up at {}, after {} of {} checks", evidence.history.nodes[master.node],
+                  Time(copy.at), checks, master.contract.check_limit);
+  if (checks >= master.contract.check_limit ||
+      copy.at - send.began + kRounding * 10 >= master.contract.reserved) {
+    return {Excuse::kCheckLimit, fact};
+  }
+  return FirstExcuse([&] { return Reason{std::nullopt, fact}; },
+                     [&] { return evidence.WhyClockWrong(master.node, copy.at); },
+                     [&] { return evidence.WhyClockWrong(send.producer, copy.at); },
+                     [&] { return evidence.copies.WhyMiscopied(copy.shard); });
+}
+
+// How long the record is to wait in its staging queue.
+Duration WaitOf(const History& history, const Append& staged) {
+  const Queue& queue = history.queues[staged.queue];
+  const Contract& contract = history.MasterOf(staged.queue).contract;
+  if (queue.role == Role::kSchedule) return contract.DelayOf(queue.number + 1);
+  if (queue.role == Role::kTimer)
+    return history.sends[staged.message].delay + contract.timer_precision;
+  return std::max(contract.transaction_timeout, history.longest_immunity) +
+         2 * contract.check_interval;
+}
+
+}  // namespace
+
+Reason Evidence::WhyHalfReused(MessageId message) const {
+  for (const Copy* copy = copies.Of(message); copy != nullptr; copy = copy->same_message) {
+    if (QueueOf(*copy).role != Role::kHalf || copy->same_offset == nullptr) continue;
+    if (const Reason lost = copies.WhyLost(*copy->same_offset); lost.excuse) {
+      return {Excuse::kHalfReused,
+              fmt::format("its half took offset {} again after {}", copy->offset, lost.text)};
+    }
+  }
+  return {};
+}
+
+Reason Evidence::WhyNotReleased(const Copy& copy) const {
+  const Queue& queue = QueueOf(copy);
+  if (queue.role == Role::kAbandoned) return WhyGivenUp(*this, copy);
+  if (copy.is_lost()) return copies.WhyLost(copy);
+  if (copy.cleaned != nullptr) return WhyRemoved(*copy.cleaned);
+  const Replica& master = history.MasterOf(copy.queue);
+  const NodeId producer = history.sends[copy.message].producer;
+  const bool is_half = queue.role == Role::kHalf;
+  return FirstExcuse(
+      [&] {
+        const bool vetoed = is_half && history.sends[copy.message].rollback_read;
+        return Reason{std::nullopt,
+                      vetoed ? "a checker rolled it back" : "it still waits in " + queue.topic};
+      },
+      [&] { return is_half ? WhyHalfReused(copy.message) : Reason(); },
+      [&] {
+        // The broker's own saved position may lie beyond a shortened queue.
+        Reason lost = copy.same_offset != nullptr ? copies.WhyLost(*copy.same_offset) : Reason();
+        if (lost.excuse) lost.excuse = Excuse::kOffsetBeyondLog;
+        return lost;
+      },
+      [&] { return copies.WhyMiscopied(copy.shard); }, [&] { return WhyFull(master); },
+      [&] {
+        return queue.role != Role::kSchedule ? WhyClockWrong(master.node, history.ended) : Reason();
+      },
+      [&] { return is_half ? WhyClockWrong(producer, copy.at) : Reason(); });
+}
+
+Duration StagedUntil(const History& history) {
+  if (std::ranges::none_of(history.queues, &Queue::is_staging)) return Duration(0);
+  absl::btree_map<std::pair<MessageId, uint32_t>, const Append*> waiting;  // By message and group.
+  Duration until{0};
+  for (const Append& append : history.appends) {
+    if (append.message == kNone ||
+        (append.group == kNone && !history.sends[append.message].is_staged()))
+      continue;
+    if (!history.queues[append.queue].is_staging()) {
+      waiting.erase({append.message, append.group});
+      continue;
+    }
+    if (append.group != kNone || !history.sends[append.message].rollback_read) {
+      waiting[{append.message, append.group}] = &append;
+    }
+    // Damage may have taken the copy that was released, so that it is released again. And a retry
+    // that was released says nothing of a second one.
+    if (!history.damages.empty() || append.group != kNone) {
+      until = std::max(until, std::max(append.at, history.healed) + WaitOf(history, append) +
+                                  std::chrono::seconds(1));
+    }
+  }
+  for (const auto& [key, append] : waiting) {
+    const Duration wait = WaitOf(history, *append);
+    // A delay level is never more than one delay ahead, whatever the clock does.
+    const bool by_level = history.queues[append->queue].role == Role::kSchedule;
+    const Duration clocks =
+        by_level ? std::min(wait, history.clock_offsets) : history.clock_offsets;
+    until =
+        std::max(until, std::max(append->at + wait + clocks, history.healed) + history.convergence);
+  }
+  return until;
+}
+
+void CheckTransactionsResolve(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  for (MessageId message = 0; message < history.sends.size(); ++message) {
+    const Send& send = history.sends[message];
+    const Copy* copy = send.is_transaction() ? LeadingCopy(evidence, message, kNone) : nullptr;
+    if (copy == nullptr) continue;
+    const Queue& queue = evidence.QueueOf(*copy);
+    if (queue.role == Role::kAbandoned) ++findings.counts().transactions_abandoned;
+    if (send.outcome != Send::Outcome::kCommitted) continue;
+    if (queue.is_consumed() && (!copy->is_lost() || copy->delivered)) continue;
+    const Reason reason =
+        queue.is_consumed() ? evidence.copies.WhyLost(*copy) : evidence.WhyNotReleased(*copy);
+    findings.Add(Invariant::kTransactionsResolve, {message, copy->queue}, reason, [&] {
+      return fmt::format("{} committed locally, and is not in {}", NameOfMessage(history, message),
+                         history.topics[send.topic]);
+    });
+  }
+}
+
+void CheckTransactionIsolation(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  for (const Copy& copy : evidence.copies.all()) {
+    if (copy.message == kNone || evidence.QueueOf(copy).role != Role::kPlain) continue;
+    const Send& send = history.sends[copy.message];
+    if (!send.is_transaction() || send.committed <= copy.at) continue;
+    const Reason reason = FirstExcuse([&] { return evidence.WhyHalfReused(copy.message); },
+                                      [&] { return evidence.copies.WhyMiscopied(copy.shard); });
+    findings.Add(Invariant::kTransactionIsolation, {copy.message, copy.queue, kNone, copy.at},
+                 reason, [&] {
+                   return fmt::format("at {} {} reached {}, and nobody had committed it",
+                                      Time(copy.at), NameOfMessage(history, copy.message),
+                                      NameOfQueue(history, copy.queue));
+                 });
+  }
+}
+
+void CheckNotEarly(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  for (const Copy& copy : evidence.copies.all()) {
+    if (copy.message == kNone || evidence.QueueOf(copy).role != Role::kPlain) continue;
+    const Send& send = history.sends[copy.message];
+    if (send.delay == Duration(0) && send.delay_level == 0) continue;
+    const Replica& master = history.MasterOf(copy.queue);
+    const Duration delay =
+        send.delay_level > 0 ? master.contract.DelayOf(send.delay_level) : send.delay;
+    const Duration precision = send.delay_level > 0 ? Duration(0) : master.contract.timer_precision;
+    if (copy.at >= send.began + delay - precision - kRounding) continue;
+    const Reason reason = FirstExcuse([&] { return evidence.WhyClockWrong(master.node, copy.at); },
+                                      [&] { return evidence.copies.WhyMiscopied(copy.shard); });
+    findings.Add(Invariant::kNotEarly, {copy.message, copy.queue, kNone, copy.at}, reason, [&] {
+      return fmt::format("{} was sent at {} with a delay of {}, and reached {} at {}",
+                         NameOfMessage(history, copy.message), Time(send.began), Time(delay),
+                         NameOfQueue(history, copy.queue), Time(copy.at));
+    });
+  }
+}
+
+}  // namespace hotfire::model

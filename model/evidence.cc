@@ -1,0 +1,160 @@
+#include "hotfire/model/evidence.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hotfire/model/store_format.h"
+
+namespace hotfire::model {
+namespace {
+
+// Between two wall clocks that no fault has touched.
+constexpr Duration kSkew = std::chrono::milliseconds(50);
+
+}  // namespace
+
+Completions::Completions(const Group& group, const Tenure& tenure)
+    : start_(tenure.start),
+      finishes_(
+          tenure.fetches.empty() ? 0 : std::max<int64_t>(tenure.fetches.back().to - start_, 0),
+          kNone) {
+  for (uint32_t index = tenure.finishes.size(); index-- > 0;) {
+    const Finish& finish = tenure.finishes[index];
+    const int64_t offset = tenure.deliveries[finish.delivery].offset;
+    if ((!finish.failed || group.broadcasting) && offset >= start_ && offset < received_end()) {
+      finishes_[offset - start_] = index;
+    }
+  }
+}
+
+Evidence::Evidence(const History& facts)
+    : history(facts), timeline(facts), copies(facts, timeline) {
+  for (const Tenure& tenure : history.tenures) {
+    successions[{tenure.group, tenure.queue}].push_back(&tenure);
+  }
+}
+
+const Succession& Evidence::SuccessionOf(uint32_t group, QueueId queue) const {
+  static const Succession kNobody;
+  const auto found = successions.find({group, queue});
+  return found == successions.end() ? kNobody : found->second;
+}
+
+std::vector<const Succession*> Evidence::SuccessionsOf(uint32_t group) const {
+  std::vector<const Succession*> found;
+  const auto end = successions.lower_bound({group + 1, 0});
+  for (auto at = successions.lower_bound({group, 0}); at != end; ++at) found.push_back(&at->second);
+  return found;
+}
+
+size_t Evidence::CountTakers(uint32_t group, MessageId message) const {
+  return std::ranges::count_if(history.groups[group].members, [&](const Member& member) {
+    return !member.filter || member.filter(message);
+  });
+}
+
+Reason Evidence::WhyBothHeld(const Tenure& older, const Tenure& newer, Duration at) const {
+  const std::string fact = fmt::format("{} took the queue at {}, and {} held it until at least {}",
+                                       history.nodes[newer.member], Time(newer.answered),
+                                       history.nodes[older.member], Time(at));
+  if (history.groups[newer.group].has_equal_ids && older.member != newer.member) {
+    return {Excuse::kEqualClientIds, fact};
+  }
+  if (at - newer.answered <= history.handover || timeline.IsUnsettled(at)) {
+    return {Excuse::kStaleOwner, fact};
+  }
+  return {std::nullopt, fact + ", long after any handover or fault"};
+}
+
+Reason Evidence::WhySkipped(const Tenure& tenure, int64_t offset) const {
+  const Fetch* fetch = FetchOf(tenure, offset);
+  if (fetch == nullptr) return {};
+  // A record that cannot be read takes the rest of its batch with it.
+  for (int64_t earlier = fetch->from; earlier <= offset && !history.damages.empty(); ++earlier) {
+    if (Reason garbled = copies.WhyMisfiled(kNone, tenure.queue, earlier); garbled.excuse) {
+      return garbled;
+    }
+  }
+  if (!tenure.moved_to || *tenure.moved_to <= offset) return {};
+  if (const Copy* last = copies.At(tenure.queue, *tenure.moved_to - 1); last && last->cleaned) {
+    return WhyRemoved(*last->cleaned);
+  }
+  const Reason lost = copies.WhyLostAt(tenure.queue, *tenure.moved_to);
+  if (!lost.excuse) return lost;
+  return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};
+}
+
+Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duration at) const {
+  const std::vector<Copy*>& appends = copies.AppendsTo(queue);
+  const auto offset_at = [&](Duration time) {
+    const auto after = std::ranges::lower_bound(appends, time, {}, &Copy::at);
+    return after == appends.begin() ? 0 : after[-1]->offset + 1;
+  };
+  for (const Reset& reset : history.resets) {
+    if (reset.group != group || reset.at > at) continue;
+    const bool fits = offset >= offset_at(std::min(reset.to, reset.at) - kSkew) - 1 &&
+                      offset <= offset_at(reset.to + kSkew);
+    // Store times and offsets keep to the world's time only while nothing upsets them.
+    const NodeId master = history.MasterOf(queue).node;
+    const bool upset = timeline.LongestQuiet(master, {}, at) < at || !history.removals.empty();
+    if (!fits && !upset) continue;
+    return {Excuse::kReset, fmt::format("at {} the group's offsets were reset to {}",
+                                        Time(reset.at), Time(reset.to))};
+  }
+  return {};
+}
+
+Reason Evidence::WhyShrunk(QueueId queue) const {
+  const Queue& which = history.queues[queue];
+  for (const Resize& resize : history.resizes) {
+    if (which.role == Queue::Role::kPlain && resize.topic == which.owner &&
+        resize.queues <= which.number) {
+      return {Excuse::kTopicShrunk, fmt::format("at {} {} was resized to {} queues",
+                                                Time(resize.at), which.topic, resize.queues)};
+    }
+  }
+  return {};
+}
+
+Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
+  const Group& which = history.groups[group];
+  if (which.has_equal_ids) {
+    return {Excuse::kEqualClientIds, "members of " + which.name + " have one client id"};
+  }
+  for (const Tenure* tenure : SuccessionOf(group, queue)) {
+    if (!which.orderly || tenure->finishes.empty()) continue;
+    const Finish& last = tenure->finishes.back();
+    if (!last.failed || history.ended - last.at > history.convergence) continue;
+    // With a limit it moves on, unless the broker cannot take the message back.
+    if (which.max_retries) return WhyFull(history.MasterOf(queue));
+    return {Excuse::kOrderlyPoison,
+            fmt::format("{} still fails offset {}", history.nodes[tenure->member],
+                        tenure->deliveries[last.delivery].offset)};
+  }
+  return FirstExcuse([&] { return WhyShrunk(queue); },
+                     [&] { return WhyFull(history.MasterOf(queue)); });
+}
+
+Reason Evidence::WhyFull(const Replica& replica) const {
+  const Contract& contract = replica.contract;
+  const bool refused =
+      timeline.UsageIn(replica.node, {}, history.ended).most > contract.refuse_mark;
+  const int32_t used = timeline.UsageIn(replica.node, history.ended, history.ended).most;
+  if (!refused || used <= contract.force_mark) return {};
+  const std::string fact =
+      fmt::format("the disk of {} is {}% full", history.nodes[replica.node], used);
+  if (contract.forces_cleanup && ReadLog(replica).CountFiles() > 1) {
+    return {std::nullopt, fact + ", and has files that cleanup should take"};
+  }
+  return {Excuse::kDiskFull, fact};
+}
+
+Reason Evidence::WhyClockWrong(NodeId node, Duration by) const {
+  const Disturbance* fault = timeline.FirstClockFault(node, by);
+  if (fault == nullptr) return {};
+  return {Excuse::kClockStep, fmt::format("the clock of {} stepped or drifted at {}",
+                                          history.nodes[node], Time(fault->from))};
+}
+
+}  // namespace hotfire::model

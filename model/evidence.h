@@ -1,0 +1,76 @@
+// A history with what every check derives from it, and the explanations that several checks share.
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <vector>
+
+#include "hotfire/model/copies.h"
+
+namespace hotfire::model {
+
+// One group's tenures of one queue, in order.
+using Succession = std::vector<const Tenure*>;
+
+// When each offset that a tenure received was first finished for good.
+class Completions {
+ public:
+  Completions(const Group& group, const Tenure& tenure);
+
+  int64_t received_end() const { return start_ + std::ssize(finishes_); }
+  // Its position in the tenure's finishes, or kNone.
+  uint32_t FinishOf(int64_t offset) const {
+    return offset >= start_ && offset < received_end() ? finishes_[offset - start_] : kNone;
+  }
+
+ private:
+  int64_t start_;
+  std::vector<uint32_t> finishes_;
+};
+
+struct Evidence {
+  explicit Evidence(const History& facts);
+
+  const Succession& SuccessionOf(uint32_t group, QueueId queue) const;
+  std::vector<const Succession*> SuccessionsOf(uint32_t group) const;
+  const Queue& QueueOf(const Copy& copy) const { return history.queues[copy.queue]; }
+  // How many of the group's members have a filter that takes the message.
+  size_t CountTakers(uint32_t group, MessageId message) const;
+
+  // Why `older` was still at work on its queue at `at`, although `newer` had taken it.
+  Reason WhyBothHeld(const Tenure& older, const Tenure& newer, Duration at) const;
+  // Why a member passed over an offset that it had received.
+  Reason WhySkipped(const Tenure& tenure, int64_t offset) const;
+  // Why a group's offset jumped to `offset`, by `at`.
+  Reason WhyReset(uint32_t group, QueueId queue, int64_t offset, Duration at) const;
+  // Why a group does not get to the end of a queue.
+  Reason WhyUndrained(uint32_t group, QueueId queue) const;
+  Reason WhyShrunk(QueueId queue) const;
+  // Why a replica ended the run unable to write.
+  Reason WhyFull(const Replica& replica) const;
+  Reason WhyClockWrong(NodeId node, Duration by) const;
+  // Why a node deleted a file. If it is a master's, names the messages that the pass took.
+  Reason WhyRemoved(const Removal& removal) const;
+  // Why a message got no further than this copy, which waits in a staging queue or was given up.
+  Reason WhyNotReleased(const Copy& copy) const;
+  Reason WhyHalfReused(MessageId message) const;
+
+  const History& history;
+  Timeline timeline;
+  Copies copies;
+  absl::btree_map<std::pair<uint32_t, QueueId>, Succession> successions;  // By group and queue.
+  mutable absl::btree_map<const Removal*, Reason> removal_reasons;        // For look-up only.
+};
+
+// The first of the reasons that is an excuse, or else the first. Each is a call, made if need be.
+template <typename First, typename... Rest>
+Reason FirstExcuse(First first, Rest... rest) {
+  Reason reason = first();
+  if constexpr (sizeof...(rest) > 0) {
+    if (reason.excuse) return reason;
+    if (Reason other = FirstExcuse(rest...); other.excuse) return other;
+  }
+  return reason;
+}
+
+}  // namespace hotfire::model
