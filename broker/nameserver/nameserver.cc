@@ -24,6 +24,8 @@ class Nameserver final : public Service {
         return Unregister(*peer, request);
       case request::kRoute:
         return AnswerRoute(*peer, request);
+      case request::kDeleteRoute:
+        return DeleteRoute(*peer, request);
       default:
         return peer->RefuseAsUnsupported(request);
     }
@@ -79,6 +81,13 @@ class Nameserver final : public Service {
     if (!header) return;
     const auto address = sim::Address::Parse(header->address);
     Remove("unregistered", [&](const Member& known) { return known.address == address; });
+    peer.Reply(request, response::kSuccess);
+  }
+
+  void DeleteRoute(Peer& peer, const Frame& request) {
+    const auto header = peer.ParseOrRefuse<TopicHeader>(request);
+    if (!header) return;
+    routes_.DeleteTopic(header->topic);
     peer.Reply(request, response::kSuccess);
   }
 

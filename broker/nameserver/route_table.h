@@ -41,6 +41,11 @@ class RouteTable {
     return removed;
   }
 
+  // It returns if a broker registers it again.
+  void DeleteTopic(std::string_view topic) {
+    for (auto& [name, group] : groups_) group.topics.erase(topic);
+  }
+
   const Member* FindMaster(std::string_view name) const;
   std::optional<Route> RouteOf(std::string_view topic) const;
 

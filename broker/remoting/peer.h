@@ -36,6 +36,14 @@ class Peer {
     Send(outgoing_.view());
   }
 
+  // A one-way request, such as a server makes of its client.
+  template <typename Header>
+  void Tell(int32_t code, const Header& header, std::string_view body = {}) {
+    opaque_ = opaque_ == INT32_MAX ? 0 : opaque_ + 1;
+    Send({.code = code, .version = version_, .opaque = opaque_, .flag = Envelope::kOneWay}, header,
+         body);
+  }
+
   // Answers in the request's own serialisation. A one-way request gets no answer.
   template <typename Header = NoFields>
   void Reply(const Frame& request, int32_t code, const Header& header = {},
@@ -69,6 +77,7 @@ class Peer {
   sim::Host& host_;
   std::unique_ptr<sim::Stream> stream_;
   int32_t version_;
+  int32_t opaque_ = 0;
   sim::Instant last_active_;
   sim::Buffer outgoing_;
 };

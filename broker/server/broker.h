@@ -18,7 +18,7 @@ struct BrokerOptions {
   std::string name;
   int64_t id = kMasterId;
   BrokerSettings settings;
-  ByName<TopicConfig> topics;  // Created at start, unless they exist.
+  ByName<TopicConfig> topics;  // Created when it starts with none.
   std::vector<sim::Address> nameservers;
 
   uint16_t port = kBrokerPort;

@@ -12,35 +12,28 @@ bool ConsumerGroups::Group::Subscribe(const std::vector<Subscription>& wanted) {
                    return std::ranges::count(wanted, known.first, &Subscription::topic) == 0;
                  });
   for (const Subscription& subscription : wanted) {
-    const auto [known, added] = subscriptions.try_emplace(subscription.topic, subscription);
-    if (subscription.version > known->second.version) known->second = subscription;
-    changed |= added;
+    SelectionPtr& known = subscriptions[subscription.topic];
+    changed |= known == nullptr;
+    if (known == nullptr || subscription.version > known->version) {
+      known = std::make_shared<Selection>(subscription);
+    }
   }
   return changed;
 }
 
-void ConsumerGroups::OnHeartbeat(const PeerPtr& peer, Frame& request) {
-  const std::optional<Heartbeat> heartbeat = DecodeHeartbeat(request.ReadBody());
-  if (!heartbeat) return peer->RefuseAsMalformed(request);
-  for (const Heartbeat::Consumer& consumer : heartbeat->consumers) {
-    Group& group = groups_[consumer.group];
-    auto member = std::ranges::find(group.members, peer, &Member::peer);
-    const bool joined = member == group.members.end();
-    if (joined) member = group.members.insert(member, {.peer = peer});
-    member->client_id = heartbeat->client_id;
-    member->heard = host_.WallClock();
-    if (group.Subscribe(consumer.subscriptions) || joined) NotifyChanged(consumer.group, group);
-  }
-  peer->Reply(request, response::kSuccess);
+void ConsumerGroups::Join(const Heartbeat::Consumer& consumer, const std::string& client_id,
+                          const PeerPtr& peer) {
+  Group& group = groups_[consumer.group];
+  auto member = std::ranges::find(group.members, peer, &Member::peer);
+  const bool joined = member == group.members.end();
+  if (joined) member = group.members.insert(member, {.peer = peer});
+  member->client_id = client_id;
+  member->heard = host_.WallClock();
+  if (group.Subscribe(consumer.subscriptions) || joined) NotifyChanged(consumer.group, group);
 }
 
-void ConsumerGroups::OnUnregister(Peer& peer, const Frame& request) {
-  const auto header = peer.ParseOrRefuse<UnregisterClientHeader>(request);
-  if (!header) return;
-  if (const auto group = groups_.find(header->consumer_group); group != groups_.end()) {
-    Leave(group, peer);
-  }
-  peer.Reply(request, response::kSuccess);
+void ConsumerGroups::Leave(std::string_view group, const Peer& peer) {
+  if (const auto known = groups_.find(group); known != groups_.end()) Leave(known, peer);
 }
 
 void ConsumerGroups::OnListRequest(Peer& peer, const Frame& request) const {
@@ -69,8 +62,7 @@ ConsumerGroups::Groups::iterator ConsumerGroups::Leave(Groups::iterator group, c
 }
 
 // As in Apache, the other members are not told: they find out at their next rebalance.
-void ConsumerGroups::Expire() {
-  const sim::WallTime oldest = host_.WallClock() - settings_.channel_expired_timeout;
+void ConsumerGroups::Expire(sim::WallTime oldest) {
   absl::erase_if(groups_, [&](auto& group) {
     std::erase_if(group.second.members, [&](const Member& member) {
       if (member.heard >= oldest) return false;
@@ -82,24 +74,26 @@ void ConsumerGroups::Expire() {
   });
 }
 
-const Subscription* ConsumerGroups::FindSubscription(std::string_view group,
-                                                     std::string_view topic) const {
+SelectionPtr ConsumerGroups::FindSelection(std::string_view group, std::string_view topic) const {
   const auto known = groups_.find(group);
   if (known == groups_.end()) return nullptr;
   const auto found = known->second.subscriptions.find(topic);
-  return found == known->second.subscriptions.end() ? nullptr : &found->second;
+  return found == known->second.subscriptions.end() ? nullptr : found->second;
+}
+
+std::vector<Peer*> ConsumerGroups::MembersOf(std::string_view group) const {
+  std::vector<Peer*> peers;
+  if (const auto known = groups_.find(group); known != groups_.end()) {
+    for (const Member& member : known->second.members) peers.push_back(member.peer.get());
+  }
+  return peers;
 }
 
 void ConsumerGroups::NotifyChanged(std::string_view name, const Group& group) {
   host_.Log("consumers-changed", "group", name, "members", group.members.size());
   if (!settings_.notify_consumer_ids_changed_enable) return;
   for (const Member& member : group.members) {
-    opaque_ = opaque_ == INT32_MAX ? 0 : opaque_ + 1;
-    member.peer->Send({.code = request::kConsumersChanged,
-                       .version = settings_.version.protocol_version,
-                       .opaque = opaque_,
-                       .flag = Envelope::kOneWay},
-                      GroupHeader{name});
+    member.peer->Tell(request::kConsumersChanged, GroupHeader{name});
   }
 }
 

@@ -40,13 +40,22 @@ sim::Task<> Membership::KeepRegistering(sim::Address nameserver) {
   const Millis period = std::clamp<Millis>(options_.settings.register_name_server_period, 10s, 60s);
   for (sim::Duration wait = kFirstRound;; wait = period) {
     const sim::Instant next = host_.DeadlineIn(wait);
-    co_await Register(nameserver);
-    co_await host_.SleepUntil(next);
+    ConfigFile<TopicTable>& topics = metadata_.topics();
+    uint64_t registered = 0;
+    do {
+      registered = topics.version();
+      co_await Register(nameserver);
+    } while (co_await topics.changed().WaitUnless(topics.version() != registered, next));
   }
 }
 
 sim::Task<> Membership::Register(sim::Address nameserver) {
-  const sim::Buffer topics = EncodeRegistration(metadata_.topics());
+  TopicTable table = *metadata_.topics();
+  const auto allowed = static_cast<int32_t>(options_.settings.broker_permission);
+  for (auto& [name, config] : table.topics) {
+    config.permissions &= allowed | TopicConfig::kInheritable;
+  }
+  const sim::Buffer topics = EncodeRegistration(table);
   const std::string replication_address = ToString(options_.advertised_replication);
   const RegisterBrokerHeader header{.broker = identity(),
                                     .replication_address = replication_address,
@@ -76,10 +85,20 @@ sim::Task<> Membership::KeepCopyingMetadata() {
 
 sim::Task<> Membership::CopyMetadata(sim::Address master) {
   if (auto reply = co_await caller_.Call({master, request::kAllTopics}); Succeeded(reply)) {
-    if (auto topics = DecodeTopics(reply->ReadBody())) metadata_.Adopt(*std::move(topics));
+    if (auto topics = DecodeTopics(reply->ReadBody()))
+      metadata_.topics().Replace(*std::move(topics));
   }
   if (auto reply = co_await caller_.Call({master, request::kAllOffsets}); Succeeded(reply)) {
     if (const auto offsets = DecodeOffsets(reply->ReadBody())) metadata_.Adopt(*offsets);
+  }
+  if (auto reply = co_await caller_.Call({master, request::kAllDelayOffsets}); Succeeded(reply)) {
+    if (auto offsets = DecodeDelayOffsets(reply->ReadBody())) {
+      metadata_.delay_offsets().Replace(*std::move(offsets));
+    }
+  }
+  if (auto reply = co_await caller_.Call({master, request::kAllGroups}); Succeeded(reply)) {
+    if (auto groups = DecodeGroups(reply->ReadBody()))
+      metadata_.groups().Replace(*std::move(groups));
   }
 }
 

@@ -1,97 +1,140 @@
 #include "hotfire/broker/server/metadata.h"
 
 #include "hotfire/broker/protocol/record.h"
-#include "hotfire/sim/runtime/disk.h"
 
 namespace hotfire::broker {
-namespace {
 
-constexpr const char* kTopicsPath = "config/topics.json";
-constexpr const char* kOffsetsPath = "config/consumerOffset.json";
-
-// Apache overwrites its files in place, so a store of its making may have only the backup whole.
-template <typename Table>
-sim::Task<sim::Status> LoadFile(sim::Disk& disk, std::string path,
-                                std::optional<Table> (*decode)(JsonReader), Table& table) {
-  bool malformed = false;
-  for (const char* suffix : {"", ".bak"}) {
-    auto text = co_await sim::ReadFile(disk, path + suffix);
-    if (absl::IsNotFound(text.status())) continue;
-    HOTFIRE_CO_TRY(text.status());
-    if (std::optional<Table> decoded = decode(JsonReader(*text))) {
-      table = *std::move(decoded);
-      co_return absl::OkStatus();
-    }
-    malformed |= !text->empty();
-  }
-  co_return malformed ? absl::DataLossError(path + " is malformed") : absl::OkStatus();
+bool IsSystemTopic(std::string_view name) {
+  return name == topic::kAutoCreate || name == topic::kSchedule || name == topic::kHalf ||
+         name == topic::kOp || name == topic::kAbandoned || name.starts_with("rmq_sys_");
 }
 
-}  // namespace
+Metadata::Metadata(sim::Host& host, const BrokerOptions& options)
+    : host_(host),
+      options_(options),
+      topics_(host, "config/topics.json", EncodeTopics, DecodeTopics),
+      groups_(host, "config/subscriptionGroup.json", EncodeGroups, DecodeGroups),
+      offsets_(host, "config/consumerOffset.json", EncodeOffsets, DecodeOffsets),
+      delay_offsets_(host, "config/delayOffset.json", EncodeDelayOffsets, DecodeDelayOffsets) {}
 
 sim::Task<sim::Status> Metadata::Load() {
-  HOTFIRE_CO_TRY(co_await LoadFile(host_.disk(), kTopicsPath, DecodeTopics, topics_));
-  co_return co_await LoadFile(host_.disk(), kOffsetsPath, DecodeOffsets, offsets_);
-}
-
-sim::Task<sim::Status> Metadata::SaveFile(const char* path, sim::Buffer text, Versions& versions) {
-  const uint64_t changes = versions.latest;
-  HOTFIRE_CO_TRY(co_await sim::ReplaceFile(host_.disk(), path, std::string(text.view())));
-  versions.saved = changes;
+  HOTFIRE_CO_TRY(co_await topics_.Load());
+  HOTFIRE_CO_TRY(co_await groups_.Load());
+  HOTFIRE_CO_TRY(co_await offsets_.Load());
+  HOTFIRE_CO_TRY(co_await delay_offsets_.Load());
+  if (*topics_ == TopicTable()) {
+    for (const auto& [name, config] : options_.topics) ChangeTopics()[name] = config;
+  }
+  const auto queues = static_cast<int32_t>(options_.settings.default_topic_queue_nums);
+  const int32_t all = TopicConfig::kReadable | TopicConfig::kWritable | TopicConfig::kInheritable;
+  if (options_.settings.auto_create_topic_enable) {
+    SetTopic(topic::kAutoCreate, {queues, queues, all});
+  } else {
+    DeleteTopic(topic::kAutoCreate);
+  }
   co_return absl::OkStatus();
 }
 
 sim::Task<sim::Status> Metadata::Save() {
-  const sim::Permit lock = co_await saving_.Lock();
-  if (offset_versions_.latest != offset_versions_.saved) {
-    co_await host_.FaultPoint<"broker.saving-offsets">();
-    HOTFIRE_CO_TRY(co_await SaveFile(kOffsetsPath, EncodeOffsets(offsets_), offset_versions_));
-  }
-  if (topic_versions_.latest == topic_versions_.saved) co_return absl::OkStatus();
-  co_return co_await SaveFile(kTopicsPath, EncodeTopics(topics_), topic_versions_);
+  sim::Status status = co_await offsets_.Save();
+  status.Update(co_await delay_offsets_.Save());
+  status.Update(co_await topics_.Save());
+  status.Update(co_await groups_.Save());
+  co_return status;
 }
 
 const TopicConfig* Metadata::FindTopic(std::string_view name) const {
-  const auto found = topics_.topics.find(name);
+  const auto found = topics_->topics.find(name);
   // Its name becomes part of a path, and may have come from a file or from the master.
-  return found == topics_.topics.end() || !IsTopicName(name) ? nullptr : &found->second;
+  return found == topics_->topics.end() || !IsTopicName(name) ? nullptr : &found->second;
 }
 
-void Metadata::CreateTopic(const std::string& name, TopicConfig config) {
-  if (!topics_.topics.try_emplace(name, config).second) return;
-  ++topics_.version_counter;
-  topics_.version_timestamp = sim::ToMillis(host_.WallClock());
-  ++topic_versions_.latest;
+ByName<TopicConfig>& Metadata::ChangeTopics() {
+  TopicTable& table = topics_.Change();
+  ++table.version_counter;
+  table.version_timestamp = sim::ToMillis(host_.WallClock());
+  return table.topics;
+}
+
+void Metadata::SetTopic(std::string_view name, TopicConfig config) {
+  const TopicConfig* known = FindTopic(name);
+  if (known != nullptr && *known == config) return;
+  host_.Log("topic-set", "topic", name, "read", config.read_queues, "write", config.write_queues);
+  if (ChangeTopics().insert_or_assign(std::string(name), config).second) {
+    created_[std::string(name)] = topics_.version();
+  }
+}
+
+void Metadata::AddTopic(std::string_view name) {
+  if (FindTopic(name) == nullptr) SetTopic(name, {1, 1});
+}
+
+sim::Task<> Metadata::EnsureTopic(std::string_view name) {
+  AddTopic(name);
+  if (IsUnsaved(name)) (co_await topics_.Save()).IgnoreError();
+}
+
+bool Metadata::IsUnsaved(std::string_view topic) const {
+  if (topics_.is_saved()) return false;
+  const auto found = created_.find(topic);
+  return found != created_.end() && found->second > topics_.saved_version();
+}
+
+void Metadata::DeleteTopic(std::string_view name) {
+  if (FindTopic(name) == nullptr) return;
+  host_.Log("topic-deleted", "topic", name);
+  ChangeTopics().erase(name);
+  const std::string& prefix = KeyOf("", name);
+  const auto is_its = [&](const auto& entry) { return entry.first.starts_with(prefix); };
+  absl::erase_if(offsets_.Change(), is_its);
+  absl::erase_if(resets_, is_its);
+}
+
+const GroupConfig* Metadata::FindGroup(std::string_view name) {
+  if (const auto found = groups_->find(name); found != groups_->end()) return &found->second;
+  if (!options_.settings.auto_create_subscription_group || name.empty()) return nullptr;
+  return &(groups_.Change()[std::string(name)] = {.name = std::string(name)});
 }
 
 const std::string& Metadata::KeyOf(std::string_view group, std::string_view topic) {
   return key_.assign(topic).append("@").append(group);
 }
 
-std::optional<int64_t> Metadata::FindOffset(std::string_view group, const QueueHeader& queue) {
-  const auto queues = offsets_.find(KeyOf(group, queue.topic));
-  if (queues == offsets_.end()) return std::nullopt;
+std::optional<int64_t> Metadata::Find(const OffsetTable& table, std::string_view group,
+                                      const QueueHeader& queue) {
+  if (table.empty()) return std::nullopt;
+  const auto queues = table.find(KeyOf(group, queue.topic));
+  if (queues == table.end()) return std::nullopt;
   const auto found = queues->second.find(queue.queue_id);
   if (found == queues->second.end()) return std::nullopt;
   return found->second;
 }
 
-void Metadata::Commit(std::string_view group, const QueueHeader& queue, int64_t offset) {
-  const auto [stored, added] =
-      offsets_[KeyOf(group, queue.topic)].try_emplace(queue.queue_id, offset);
-  if (added || stored->second != offset) ++offset_versions_.latest;
-  stored->second = offset;
+std::optional<int64_t> Metadata::FindOffset(std::string_view group, const QueueHeader& queue) {
+  return Find(*offsets_, group, queue);
 }
 
-void Metadata::Adopt(TopicTable topics) {
-  if (topics != topics_) ++topic_versions_.latest;
-  topics_ = std::move(topics);
+void Metadata::Commit(std::string_view group, const QueueHeader& queue, int64_t offset) {
+  if (Find(resets_, group, queue) || FindOffset(group, queue) == offset) return;
+  offsets_.Change()[KeyOf(group, queue.topic)][queue.queue_id] = offset;
+}
+
+void Metadata::Reset(std::string_view group, const QueueHeader& queue, int64_t offset) {
+  const std::string& key = KeyOf(group, queue.topic);
+  offsets_.Change()[key][queue.queue_id] = offset;
+  resets_[key][queue.queue_id] = offset;
+}
+
+std::optional<int64_t> Metadata::TakeReset(std::string_view group, const QueueHeader& queue) {
+  const std::optional<int64_t> offset = Find(resets_, group, queue);
+  if (offset) resets_[KeyOf(group, queue.topic)].erase(queue.queue_id);
+  return offset;
 }
 
 void Metadata::Adopt(const OffsetTable& offsets) {
-  for (const auto& [key, queues] : offsets) {
-    if (std::exchange(offsets_[key], queues) != queues) ++offset_versions_.latest;
-  }
+  OffsetTable merged = offsets;
+  merged.insert(offsets_->begin(), offsets_->end());
+  offsets_.Replace(std::move(merged));
 }
 
 }  // namespace hotfire::broker

@@ -1,54 +1,72 @@
-// The broker's topics and its groups' committed offsets, with their files in config/.
+// The broker's topics, its consumer groups' settings and offsets, and its delay levels' progress,
+// with their files in config/.
 #pragma once
 
 #include <optional>
 #include <string>
 
 #include "hotfire/broker/protocol/bodies.h"
-#include "hotfire/broker/protocol/headers.h"
-#include "hotfire/sim/runtime/semaphore.h"
-#include "hotfire/sim/runtime/status.h"
+#include "hotfire/broker/protocol/config_file.h"
+#include "hotfire/broker/server/broker.h"
 
 namespace hotfire::broker {
 
+// Of a topic that the broker itself writes, or that steers it.
+bool IsSystemTopic(std::string_view name);
+
 class Metadata {
  public:
-  explicit Metadata(sim::Host& host) : host_(host), saving_(host) {}
+  Metadata(sim::Host& host, const BrokerOptions& options);
 
-  // Fails with kDataLoss if a file is malformed and has no sound `.bak`.
+  // Both do each file, and fail as ConfigFile does.
   sim::Task<sim::Status> Load();
-  // Replaces each file that is out of date, atomically and durably.
   sim::Task<sim::Status> Save();
 
-  const TopicTable& topics() const { return topics_; }
-  const TopicConfig* FindTopic(std::string_view name) const;
-  void CreateTopic(const std::string& name, TopicConfig config);
+  ConfigFile<TopicTable>& topics() { return topics_; }
+  ConfigFile<GroupTable>& groups() { return groups_; }
+  ConfigFile<OffsetTable>& offsets() { return offsets_; }
+  ConfigFile<DelayOffsets>& delay_offsets() { return delay_offsets_; }
 
-  const OffsetTable& offsets() const { return offsets_; }
+  // Valid until the topics change.
+  const TopicConfig* FindTopic(std::string_view name) const;
+  void SetTopic(std::string_view name, TopicConfig config);
+  // Creates it with one queue, unless it exists.
+  void AddTopic(std::string_view name);
+  // The same, and waits for the file. As in Apache, a failure to save stops nothing.
+  sim::Task<> EnsureTopic(std::string_view name);
+  // Whether a crash now could forget that it exists.
+  bool IsUnsaved(std::string_view topic) const;
+  // Its offsets go too.
+  void DeleteTopic(std::string_view name);
+
+  // Creates it if autoCreateSubscriptionGroup allows. Valid until the groups change.
+  const GroupConfig* FindGroup(std::string_view name);
+
   std::optional<int64_t> FindOffset(std::string_view group, const QueueHeader& queue);
-  // As in Apache, any value is taken from anyone, even a lower one.
+  // As in Apache, any value is taken from anyone, even a lower one, except while a reset waits.
   void Commit(std::string_view group, const QueueHeader& queue, int64_t offset);
+  // Commits, and keeps the offset for the group's next pull to take.
+  void Reset(std::string_view group, const QueueHeader& queue, int64_t offset);
+  std::optional<int64_t> TakeReset(std::string_view group, const QueueHeader& queue);
 
   // A slave takes these from its master, in place of its own.
-  void Adopt(TopicTable topics);
   void Adopt(const OffsetTable& offsets);
 
  private:
-  struct Versions {
-    uint64_t latest = 0;
-    uint64_t saved = 0;
-  };
-
   const std::string& KeyOf(std::string_view group, std::string_view topic);
-  sim::Task<sim::Status> SaveFile(const char* path, sim::Buffer text, Versions& versions);
+  std::optional<int64_t> Find(const OffsetTable& table, std::string_view group,
+                              const QueueHeader& queue);
+  ByName<TopicConfig>& ChangeTopics();
 
   sim::Host& host_;
-  TopicTable topics_;
-  OffsetTable offsets_;
-  Versions topic_versions_;
-  Versions offset_versions_;
+  const BrokerOptions& options_;
+  ConfigFile<TopicTable> topics_;
+  ConfigFile<GroupTable> groups_;
+  ConfigFile<OffsetTable> offsets_;
+  ConfigFile<DelayOffsets> delay_offsets_;
+  ByName<uint64_t> created_;  // The version of `topics_` that first had each new topic.
+  OffsetTable resets_;
   std::string key_;
-  sim::Mutex saving_;
 };
 
 }  // namespace hotfire::broker

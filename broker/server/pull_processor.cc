@@ -10,30 +10,58 @@ constexpr sim::Duration kHoldSweep = std::chrono::seconds(5);
 
 }  // namespace
 
-ConsumeQueue* PullProcessor::FindQueue(Peer& peer, const Frame& request, const QueueHeader& name) {
-  const TopicConfig* topic = metadata_.FindTopic(name.topic);
+ConsumeQueue* FindQueue(Store& store, const Metadata& metadata, Peer& peer, const Frame& request,
+                        const QueueHeader& name) {
+  const TopicConfig* topic = metadata.FindTopic(name.topic);
   if (topic == nullptr) {
     peer.Refuse(request, response::kNoTopic, "this broker has no such topic");
   } else if (name.queue_id < 0 || name.queue_id >= topic->read_queues) {
     peer.Refuse(request, response::kSystemError, "the topic has no such queue");
   } else {
-    return &store_.queue(name.topic, name.queue_id);
+    return &store.queue(name.topic, name.queue_id);
   }
   return nullptr;
 }
 
-bool PullProcessor::CheckSubscription(Peer& peer, const Frame& request,
-                                      const PullHeader& header) const {
-  if ((header.sys_flag & PullHeader::kHasSubscription) != 0) return true;
-  const Subscription* known = groups_.FindSubscription(header.group, header.queue.topic);
-  if (known == nullptr) {
-    peer.Refuse(request, response::kNoSubscription, "the group has not subscribed here");
-  } else if (known->version < header.subscription_version) {
-    peer.Refuse(request, response::kSubscriptionNotLatest, "this subscription is newer than ours");
+bool PullProcessor::MayPull(Peer& peer, const Frame& request, const PullHeader& header) {
+  const GroupConfig* group = metadata_.FindGroup(header.group);
+  const int64_t permissions =
+      options_.settings.broker_permission & metadata_.FindTopic(header.queue.topic)->permissions;
+  if (group == nullptr) {
+    peer.Refuse(request, response::kNoGroup, "this broker has no such group");
+  } else if (!group->consume_enable) {
+    peer.Refuse(request, response::kNoPermission, "the group's consumeEnable is off");
+  } else if ((permissions & TopicConfig::kReadable) == 0) {
+    peer.Refuse(request, response::kNoPermission, "the broker or the topic forbids reading");
   } else {
     return true;
   }
   return false;
+}
+
+SelectionPtr PullProcessor::SelectionOf(Peer& peer, const Frame& request,
+                                        const PullHeader& header) const {
+  SelectionPtr selection;
+  if ((header.sys_flag & PullHeader::kHasSubscription) != 0) {
+    selection =
+        std::make_shared<Selection>(Subscription{.expression = std::string(header.subscription),
+                                                 .version = header.subscription_version,
+                                                 .type = ParseFilterType(header.expression_type)});
+  } else {
+    selection = groups_.FindSelection(header.group, header.queue.topic);
+  }
+  if (selection == nullptr) {
+    peer.Refuse(request, response::kNoSubscription, "the group has not subscribed here");
+  } else if (selection->version < header.subscription_version) {
+    peer.Refuse(request, response::kSubscriptionNotLatest, "this subscription is newer than ours");
+  } else if (!selection->takes_all && !selection->filter.ok()) {
+    peer.Refuse(request, response::kBadSubscription, sim::MessageOf(selection->filter.status()));
+  } else if (selection->type == FilterType::kSql92 && !options_.settings.enable_property_filter) {
+    peer.Refuse(request, response::kSystemError, "enablePropertyFilter is off");
+  } else {
+    return selection;
+  }
+  return nullptr;
 }
 
 void PullProcessor::OnPull(const PeerPtr& peer, Frame request) {
@@ -44,56 +72,86 @@ void PullProcessor::OnPull(const PeerPtr& peer, Frame request) {
   const auto header = peer->ParseOrRefuse<PullHeader>(request);
   if (!header) return;
   if (header->max_messages < 1) return peer->RefuseAsMalformed(request);
-  ConsumeQueue* queue = FindQueue(*peer, request, header->queue);
-  if (queue == nullptr || !CheckSubscription(*peer, request, *header)) return;
+  ConsumeQueue* queue = FindQueue(store_, metadata_, *peer, request, header->queue);
+  if (queue == nullptr || !MayPull(*peer, request, *header)) return;
+  SelectionPtr selection = SelectionOf(*peer, request, *header);
+  if (selection == nullptr) return;
   if ((header->sys_flag & PullHeader::kCommits) != 0 && !options_.is_slave()) {
     metadata_.Commit(header->group, header->queue, header->commit_offset);
   }
-  tasks_.Spawn(Answer(peer, std::move(request), *header, *queue));
+  tasks_.Spawn(Answer({peer, std::move(request), *header, *queue, std::move(selection)}));
 }
 
 sim::Instant PullProcessor::EndOfHold(int64_t millis) const {
   const Millis asked(std::clamp<int64_t>(millis, 0, INT32_MAX));
-  return started_ + ((host_.Now() - started_ + asked) / kHoldSweep + 1) * kHoldSweep;
+  return NextRound(started_, kHoldSweep, host_.Now() + asked);
 }
 
-sim::Task<> PullProcessor::Answer(PeerPtr peer, Frame request, PullHeader header,
-                                  ConsumeQueue& queue) {
-  const int64_t offset = header.queue_offset;
-  if (offset == queue.max() && (header.sys_flag & PullHeader::kSuspends) != 0) {
-    co_await queue.grown().Wait(EndOfHold(header.suspend_millis));
+void PullProcessor::Reply(const Pull& pull, int32_t code, int64_t next, std::string_view records) {
+  pull.peer->Reply(pull.request, code, PullReply{next, pull.queue.min(), pull.queue.max()}, records,
+                   records.empty() ? "" : "FOUND");
+}
+
+bool PullProcessor::Redirect(const Pull& pull, int64_t offset) {
+  if (const auto reset = metadata_.TakeReset(pull.header.group, pull.header.queue)) {
+    Reply(pull, response::kOffsetMoved, *reset);
+    return true;
   }
-  PullReply reply{.next_offset = offset, .min_offset = queue.min(), .max_offset = queue.max()};
-  if (offset == queue.max()) {
-    peer->Reply(request, response::kPullNotFound, reply);
-    co_return;
+  const int64_t nearest = std::clamp(offset, pull.queue.min(), pull.queue.max());
+  if (nearest == offset) return false;
+  if (options_.is_slave()) {
+    // It may only be behind, so it moves nobody's offset.
+    Reply(pull, response::kPullAgain, offset);
+    return true;
   }
-  if (offset < queue.min() || offset > queue.max()) {
-    // A slave may only be behind, so it moves nobody's offset.
-    if (options_.is_slave()) {
-      peer->Reply(request, response::kPullAgain, reply);
-      co_return;
-    }
-    host_.Probe<"broker.offset-moved">();
-    reply.next_offset = std::clamp(offset, queue.min(), queue.max());
-    peer->Reply(request, response::kOffsetMoved, reply);
-    co_return;
-  }
+  host_.Probe<"broker.offset-moved">();
+  host_.Log("offset-moved", "group", pull.header.group, "topic", pull.header.queue.topic, "queue",
+            pull.header.queue.queue_id, "from", offset, "to", nearest);
+  Reply(pull, response::kOffsetMoved, nearest);
+  return true;
+}
+
+sim::Task<> PullProcessor::Answer(Pull pull) {
+  const PullHeader& header = pull.header;
+  int64_t offset = header.queue_offset;
+  const bool held = offset == pull.queue.max() && (header.sys_flag & PullHeader::kSuspends) != 0;
+  const sim::Instant deadline = held ? EndOfHold(header.suspend_millis) : sim::Instant::min();
   sim::Buffer records;
-  const auto count = co_await store_.Get(queue, offset, header.max_messages, records);
-  if (!count.ok()) {
-    peer->Refuse(request, response::kSystemError, sim::MessageOf(count.status()));
-    co_return;
+  while (!Redirect(pull, offset)) {
+    if (offset == pull.queue.max()) {
+      if (host_.Now() >= deadline) {
+        const bool skipped = offset > header.queue_offset;
+        co_return Reply(pull, skipped ? response::kPullAgain : response::kPullNotFound, offset);
+      }
+      co_await pull.queue.grown().Wait(deadline);
+      // The group's subscription may have changed meanwhile.
+      pull.selection = SelectionOf(*pull.peer, pull.request, header);
+      if (pull.selection == nullptr) co_return;
+      continue;
+    }
+    const Filter* filter = pull.selection->takes_all ? nullptr : &*pull.selection->filter;
+    records.Clear();
+    const auto count =
+        co_await store_.Get(pull.queue, offset, header.max_messages, records, filter);
+    if (!count.ok()) {
+      if (offset < pull.queue.min()) continue;  // Cleanup struck during the read.
+      co_return pull.peer->Refuse(pull.request, response::kSystemError,
+                                  sim::MessageOf(count.status()));
+    }
+    offset += *count;
+    if (!records.empty()) {
+      if (options_.is_slave()) host_.Probe<"broker.slave-served-pull">();
+      co_return Reply(pull, response::kSuccess, offset, records.view());
+    }
+    host_.Probe<"broker.pull-filtered-out">();
+    if (host_.Now() >= deadline) co_return Reply(pull, response::kPullAgain, offset);
   }
-  if (options_.is_slave()) host_.Probe<"broker.slave-served-pull">();
-  reply.next_offset += *count;
-  reply.max_offset = queue.max();
-  peer->Reply(request, response::kSuccess, reply, records.view(), "FOUND");
 }
 
 void PullProcessor::OnQueryOffset(Peer& peer, const Frame& request) {
   const auto header = peer.ParseOrRefuse<QueryOffsetHeader>(request);
-  const ConsumeQueue* queue = header ? FindQueue(peer, request, header->queue) : nullptr;
+  const ConsumeQueue* queue =
+      header ? FindQueue(store_, metadata_, peer, request, header->queue) : nullptr;
   if (queue == nullptr) return;
   std::optional<int64_t> offset = metadata_.FindOffset(header->group, header->queue);
   // A new group starts at zero for as long as the first message is there, wherever it asked to.
@@ -104,14 +162,15 @@ void PullProcessor::OnQueryOffset(Peer& peer, const Frame& request) {
 
 void PullProcessor::OnUpdateOffset(Peer& peer, const Frame& request) {
   const auto header = peer.ParseOrRefuse<UpdateOffsetHeader>(request);
-  if (!header || FindQueue(peer, request, header->queue) == nullptr) return;
+  if (!header || FindQueue(store_, metadata_, peer, request, header->queue) == nullptr) return;
   metadata_.Commit(header->group, header->queue, header->commit_offset);
   peer.Reply(request, response::kSuccess);
 }
 
 void PullProcessor::OnBoundRequest(Peer& peer, const Frame& request) {
   const auto header = peer.ParseOrRefuse<QueueHeader>(request);
-  const ConsumeQueue* queue = header ? FindQueue(peer, request, *header) : nullptr;
+  const ConsumeQueue* queue =
+      header ? FindQueue(store_, metadata_, peer, request, *header) : nullptr;
   if (queue == nullptr) return;
   const bool least = request.code() == request::kMinOffset;
   peer.Reply(request, response::kSuccess, OffsetReply{least ? queue->min() : queue->max()});

@@ -8,6 +8,10 @@
 
 namespace hotfire::broker {
 
+// If there is no such queue, refuses the request and yields null.
+ConsumeQueue* FindQueue(Store& store, const Metadata& metadata, Peer& peer, const Frame& request,
+                        const QueueHeader& name);
+
 class PullProcessor {
  public:
   PullProcessor(sim::Host& host, const BrokerOptions& options, Store& store, Metadata& metadata,
@@ -27,11 +31,23 @@ class PullProcessor {
   void OnBoundRequest(Peer& peer, const Frame& request);
 
  private:
-  // If there is no such queue, refuses the request and yields null.
-  ConsumeQueue* FindQueue(Peer& peer, const Frame& request, const QueueHeader& name);
-  bool CheckSubscription(Peer& peer, const Frame& request, const PullHeader& header) const;
+  struct Pull {
+    PeerPtr peer;
+    Frame request;
+    PullHeader header;
+    ConsumeQueue& queue;
+    SelectionPtr selection;
+  };
+
+  // These refuse the request if they yield false or null.
+  bool MayPull(Peer& peer, const Frame& request, const PullHeader& header);
+  SelectionPtr SelectionOf(Peer& peer, const Frame& request, const PullHeader& header) const;
+
   sim::Instant EndOfHold(int64_t millis) const;
-  sim::Task<> Answer(PeerPtr peer, Frame request, PullHeader header, ConsumeQueue& queue);
+  // Answers, and yields true, if the group must go on from elsewhere than `offset`.
+  bool Redirect(const Pull& pull, int64_t offset);
+  static void Reply(const Pull& pull, int32_t code, int64_t next, std::string_view records = {});
+  sim::Task<> Answer(Pull pull);
 
   sim::Host& host_;
   const BrokerOptions& options_;

@@ -1,29 +1,12 @@
 #include "hotfire/broker/server/send_processor.h"
 
+#include "hotfire/broker/transaction/ends.h"
+
 namespace hotfire::broker {
 namespace {
 
 sim::Task<sim::Permit> Acquire(sim::Semaphore& semaphore) {
   co_return co_await semaphore.Acquire();
-}
-
-// The producer's, less WAIT and with the cluster's name.
-sim::Buffer StoredProperties(std::string_view sent, const BrokerOptions& options) {
-  sim::Buffer stored;
-  while (!sent.empty()) {
-    const property::Pair pair = property::Take(sent);
-    if (!pair.value.empty() && pair.name != property::kWait && pair.name != property::kCluster) {
-      property::Append(stored, pair);
-    }
-  }
-  property::Append(stored, {property::kCluster, options.cluster});
-  if (!options.settings.version.closes_last_property) stored.Truncate(stored.size() - 1);
-  return stored;
-}
-
-int32_t CodeOf(const sim::Status& failure) {
-  if (absl::IsInvalidArgument(failure)) return response::kMessageIllegal;
-  return absl::IsDeadlineExceeded(failure) ? response::kBusy : response::kSystemError;
 }
 
 }  // namespace
@@ -36,35 +19,108 @@ void SendProcessor::OnSend(const PeerPtr& peer, Frame request) {
     header = peer->ParseOrRefuse<SendHeader>(request);
   }
   if (!header || !Admit(*peer, request, *header)) return;
-  tasks_.Spawn(Process(peer, std::move(request), *header));
+  Drafts drafts;
+  if (!Unpack(*peer, request, *header, drafts)) return;
+  if (!header->batch && !Route(*peer, request, *header, drafts.front())) return;
+  tasks_.Spawn(Process(peer, std::move(request), *header, std::move(drafts)));
 }
 
-bool SendProcessor::Admit(Peer& peer, const Frame& request, const SendHeader& header) const {
+const TopicConfig* SendProcessor::FindOrCreateTopic(const SendHeader& header) {
+  if (const TopicConfig* known = metadata_.FindTopic(header.topic)) return known;
+  if (!IsTopicName(header.topic)) return nullptr;
+  const TopicConfig* model = metadata_.FindTopic(header.default_topic);
+  if (header.topic.starts_with(topic::kRetryPrefix)) {
+    metadata_.AddTopic(header.topic);
+  } else if (model != nullptr && (model->permissions & TopicConfig::kInheritable) != 0) {
+    host_.Probe<"broker.topic-auto-created">();
+    const int32_t queues = std::max(0, std::min(header.default_topic_queues, model->write_queues));
+    metadata_.SetTopic(header.topic,
+                       {queues, queues, model->permissions & ~TopicConfig::kInheritable});
+  }
+  return metadata_.FindTopic(header.topic);
+}
+
+// As in Apache, permission to write is not checked here: without it there is no route.
+bool SendProcessor::Admit(Peer& peer, const Frame& request, SendHeader& header) {
   const BrokerSettings& settings = options_.settings;
-  const TopicConfig* topic = metadata_.FindTopic(header.topic);
   if (options_.is_slave()) {
     const bool busy = settings.version.slave_refuses_sends_as_busy;
     peer.Refuse(request, busy ? response::kBusy : response::kServiceNotAvailable,
                 "a slave takes no messages");
-  } else if (header.batch || (header.sys_flag & Record::kUncommitted) != 0) {
-    peer.RefuseAsUnsupported(request);
-  } else if (topic == nullptr) {
+  } else if (IsSystemTopic(header.topic)) {
+    peer.Refuse(request, response::kNoPermission, "that is a system topic");
+  } else if (const TopicConfig* topic = FindOrCreateTopic(header); topic == nullptr) {
     peer.Refuse(request, response::kNoTopic, "this broker has no such topic");
-  } else if (header.queue_id < 0 ||
-             header.queue_id >= std::max(topic->write_queues, topic->read_queues)) {
+  } else if (header.queue_id >= std::max(topic->write_queues, topic->read_queues) ||
+             (header.queue_id < 0 && topic->write_queues <= 0)) {
     peer.Refuse(request, response::kSystemError, "the topic has no such queue");
   } else if (std::cmp_greater(request.body().size(), settings.max_message_size)) {
     peer.Refuse(request, response::kMessageIllegal, "the body is over maxMessageSize");
+  } else {
+    if (header.queue_id < 0) {
+      header.queue_id = static_cast<int32_t>(host_.random().Below(topic->write_queues));
+    }
+    header.batch |= request.code() == request::kSendBatch;
+    return true;
+  }
+  return false;
+}
+
+bool SendProcessor::Unpack(Peer& peer, const Frame& request, const SendHeader& header,
+                           Drafts& drafts) const {
+  const auto add = [&](const BatchItem& item) {
+    drafts.emplace_back(Record{.queue_id = header.queue_id,
+                               .flag = item.flag,
+                               .sys_flag = header.sys_flag & ~kTransactionBits,
+                               .born_timestamp = header.born_timestamp,
+                               .born_host = peer.address(),
+                               .reconsume_times = header.reconsume_times,
+                               .body = item.body,
+                               .topic = header.topic,
+                               .properties = item.properties});
+    drafts.back().Set(property::kCluster, options_.cluster);
+  };
+  std::string_view rest = request.body();
+  if (!header.batch) {
+    add({header.flag, rest, header.properties});
+    return true;
+  }
+  while (const std::optional<BatchItem> item = TakeBatchItem(rest)) add(*item);
+  const auto level = ParseInteger(property::Find(header.properties, property::kDelayLevel));
+  if (drafts.empty() || !rest.empty()) {
+    peer.Refuse(request, response::kMessageIllegal, "the batch is malformed");
+  } else if (level > 0 || (header.sys_flag & kTransactionBits) != 0 ||
+             header.topic.starts_with(topic::kRetryPrefix)) {
+    peer.Refuse(request, response::kMessageIllegal,
+                "a batch cannot be delayed, retried or transactional");
   } else {
     return true;
   }
   return false;
 }
 
-sim::Task<sim::StatusOr<Store::Placement>> SendProcessor::Put(Record record) {
-  if (record.properties.size() > kMaxPropertiesSize) {
-    co_return absl::InvalidArgumentError("the properties are over 32,767 bytes");
+bool SendProcessor::Route(Peer& peer, const Frame& request, const SendHeader& header,
+                          Draft& draft) {
+  const bool is_retry = header.topic.starts_with(topic::kRetryPrefix);
+  // The retry of a committed message may still have the property.
+  const bool is_half = !is_retry && draft.Find(property::kTransactional) == "true";
+  if (is_retry && !retries_.Route(draft, header.max_reconsume_times)) {
+    peer.Refuse(request, response::kNoGroup, "this broker has no such group");
+  } else if (is_half && options_.settings.reject_transaction_message) {
+    peer.Refuse(request, response::kNoPermission, "rejectTransactionMessage is on");
+  } else if (!is_half && (header.sys_flag & Record::kUncommitted) != 0) {
+    peer.Refuse(request, response::kMessageIllegal, "an uncommitted message needs TRAN_MSG");
+  } else if (const sim::Status status =
+                 is_half ? courier_.Divert(draft, topic::kHalf, 0) : courier_.Schedule(draft);
+             !status.ok()) {
+    peer.Refuse(request, CodeOfFailedPut(status), sim::MessageOf(status));
+  } else {
+    return true;
   }
+  return false;
+}
+
+sim::Task<sim::StatusOr<Store::Placement>> SendProcessor::Put(Drafts& drafts) {
   const BrokerSettings& settings = options_.settings;
   std::optional<sim::Permit> thread;
   if (++putting_ > kThreads && settings.broker_fast_failure_enable) {
@@ -77,7 +133,8 @@ sim::Task<sim::StatusOr<Store::Placement>> SendProcessor::Put(Record record) {
     host_.Probe<"broker.send-refused-as-busy">();
     co_return absl::DeadlineExceededError("the send waited too long for the log");
   }
-  auto placement = co_await store_.Put(record);
+  auto placement =
+      co_await (drafts.size() == 1 ? courier_.Put(drafts.front()) : courier_.PutBatch(drafts));
   --putting_;
   co_return placement;
 }
@@ -90,35 +147,38 @@ sim::Task<int32_t> SendProcessor::AwaitPolicies(uint64_t log_end) {
     code = co_await replication_.AwaitCopies(log_end, appended + settings.slave_timeout);
   }
   if (settings.flush_disk_type == FlushDiskType::kSyncFlush &&
-      !co_await store_.AwaitFlush(log_end, appended + settings.sync_flush_timeout)) {
+      !co_await courier_.store().AwaitFlush(log_end, appended + settings.sync_flush_timeout)) {
     host_.Probe<"broker.flush-timed-out">();
     if (code == response::kSuccess) code = response::kFlushDiskTimeout;
   }
   co_return code;
 }
 
-sim::Task<> SendProcessor::Process(PeerPtr peer, Frame request, SendHeader header) {
-  const sim::Buffer properties = StoredProperties(header.properties, options_);
-  const auto placement = co_await Put({.queue_id = header.queue_id,
-                                       .flag = header.flag,
-                                       .sys_flag = header.sys_flag,
-                                       .born_timestamp = header.born_timestamp,
-                                       .born_host = peer->address(),
-                                       .store_host = options_.advertised,
-                                       .reconsume_times = header.reconsume_times,
-                                       .body = request.body(),
-                                       .topic = header.topic,
-                                       .properties = properties.view()});
+std::string SendProcessor::IdsOf(Drafts& drafts, uint64_t log_offset) const {
+  std::string ids = OffsetId(options_.advertised, static_cast<int64_t>(log_offset));
+  for (size_t index = 1; index < drafts.size(); ++index) {
+    log_offset += courier_.Seal(drafts[index - 1]).size();
+    ids.append(",").append(OffsetId(options_.advertised, static_cast<int64_t>(log_offset)));
+  }
+  return ids;
+}
+
+sim::Task<> SendProcessor::Process(PeerPtr peer, Frame request, SendHeader header, Drafts drafts) {
+  // No crash may leave an acknowledged message in a topic that the broker has forgotten.
+  if (metadata_.IsUnsaved(header.topic) || metadata_.IsUnsaved(drafts.front().record().topic)) {
+    (co_await metadata_.topics().Save()).IgnoreError();
+  }
+  const auto placement = co_await Put(drafts);
   if (!placement.ok()) {
-    peer->Refuse(request, CodeOf(placement.status()), sim::MessageOf(placement.status()));
+    peer->Refuse(request, CodeOfFailedPut(placement.status()), sim::MessageOf(placement.status()));
     co_return;
   }
   co_await host_.FaultPoint<"store.appended">();
   const bool waits = property::Find(header.properties, property::kWait) != "false";
   const int32_t code = waits ? co_await AwaitPolicies(placement->log_end) : response::kSuccess;
   co_await host_.FaultPoint<"broker.acknowledging">();
-  const std::string id = OffsetId(options_.advertised, static_cast<int64_t>(placement->log_offset));
-  peer->Reply(request, code, SendReply{id, header.queue_id, placement->queue_offset});
+  const std::string ids = IdsOf(drafts, placement->log_offset);
+  peer->Reply(request, code, SendReply{ids, header.queue_id, placement->queue_offset});
 }
 
 }  // namespace hotfire::broker

@@ -3,22 +3,22 @@
 
 #include "hotfire/broker/remoting/peer.h"
 #include "hotfire/broker/replication/master.h"
-#include "hotfire/broker/server/broker.h"
-#include "hotfire/broker/server/metadata.h"
+#include "hotfire/broker/server/retries.h"
 
 namespace hotfire::broker {
 
 class SendProcessor {
  public:
-  SendProcessor(sim::Host& host, const BrokerOptions& options, Store& store, Metadata& metadata,
-                ReplicationMaster& replication)
-      : host_(host),
+  SendProcessor(const Courier& courier, const BrokerOptions& options, Metadata& metadata,
+                Retries& retries, ReplicationMaster& replication)
+      : host_(courier.host()),
+        courier_(courier),
         options_(options),
-        store_(store),
         metadata_(metadata),
+        retries_(retries),
         replication_(replication),
-        threads_(host, kThreads),
-        tasks_(host) {}
+        threads_(host_, kThreads),
+        tasks_(host_) {}
 
   void OnSend(const PeerPtr& peer, Frame request);
 
@@ -26,15 +26,25 @@ class SendProcessor {
   // As many sends as Apache's pool has threads may wait for the log. The rest queue behind them.
   static constexpr size_t kThreads = 4;
 
-  bool Admit(Peer& peer, const Frame& request, const SendHeader& header) const;
-  sim::Task<> Process(PeerPtr peer, Frame request, SendHeader header);
-  sim::Task<sim::StatusOr<Store::Placement>> Put(Record record);
+  // The messages of one request.
+  using Drafts = std::vector<Draft, sim::PoolAllocator<Draft>>;
+
+  // These refuse the request if they yield false.
+  bool Admit(Peer& peer, const Frame& request, SendHeader& header);
+  bool Unpack(Peer& peer, const Frame& request, const SendHeader& header, Drafts& drafts) const;
+  bool Route(Peer& peer, const Frame& request, const SendHeader& header, Draft& draft);
+
+  const TopicConfig* FindOrCreateTopic(const SendHeader& header);
+  sim::Task<> Process(PeerPtr peer, Frame request, SendHeader header, Drafts drafts);
+  sim::Task<sim::StatusOr<Store::Placement>> Put(Drafts& drafts);
   sim::Task<int32_t> AwaitPolicies(uint64_t log_end);
+  std::string IdsOf(Drafts& drafts, uint64_t log_offset) const;
 
   sim::Host& host_;
+  const Courier& courier_;
   const BrokerOptions& options_;
-  Store& store_;
   Metadata& metadata_;
+  Retries& retries_;
   ReplicationMaster& replication_;
   sim::Semaphore threads_;
   size_t putting_ = 0;  // Sends that hold a thread or wait for one.

@@ -1,0 +1,119 @@
+#include "hotfire/broker/delay/timers.h"
+
+namespace hotfire::broker {
+namespace {
+
+// A message is appended again rather than wait this many slots, so that it outlives retention.
+constexpr int64_t kRollSlots = 172'800;
+
+int64_t DueOf(const Record& record) {
+  const auto due = ParseInteger(property::Find(record.properties, property::kTimerDue));
+  return std::max<int64_t>(due.value_or(0), 0);
+}
+
+}  // namespace
+
+Timers::Timers(const Courier& courier)
+    : host_(courier.host()),
+      courier_(courier),
+      queue_(courier.store().queue(topic::kTimer, 0)),
+      progress_(host_, "config/timerProgress.json", EncodeTimerProgress, DecodeTimerProgress),
+      firing_(host_),
+      tasks_(host_) {}
+
+sim::Task<sim::Status> Timers::Start() {
+  const BrokerSettings& settings = courier_.settings();
+  if (!settings.version.has_timers || !settings.timer_wheel_enable) co_return absl::OkStatus();
+  HOTFIRE_CO_TRY(co_await progress_.Load());
+  TimerProgress cut = *progress_;
+  cut.CutAt(queue_.max());
+  progress_.Replace(std::move(cut));
+  if (!progress_.is_saved()) host_.Probe<"broker.timer-progress-clamped">();
+  // Otherwise another crash could bring back a checkpoint that skips new messages.
+  HOTFIRE_CO_TRY(co_await progress_.Save());
+  known_ = progress_->first;
+  tasks_.Spawn(KeepFiring());
+  tasks_.Spawn(progress_.KeepSaving(settings.timer_flush_interval_ms));
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> Timers::Stop() {
+  const sim::Permit lock = co_await firing_.Lock();
+  const sim::Status status = co_await progress_.Save();
+  tasks_.Cancel();
+  co_return status;
+}
+
+int64_t Timers::SlotOf(const Record& record) const {
+  const int64_t due = DueOf(record);
+  const int64_t stored = std::max<int64_t>(record.store_timestamp, 0) / precision();
+  const int64_t beyond = due / precision() - stored - kRollSlots;
+  if (beyond < 0) return due;
+  // As in Apache, the last leg is never short.
+  return (stored + (beyond < kRollSlots / 3 ? kRollSlots / 2 : kRollSlots)) * precision();
+}
+
+sim::Task<> Timers::KeepFiring() {
+  while (true) {
+    sim::Status status = co_await ReadNew();
+    if (status.ok()) status = co_await FireDue();
+    if (!status.ok()) {
+      host_.Probe<"broker.timer-delivery-failed">();
+      co_await host_.Sleep(Courier::kRetryDelay);
+      continue;
+    }
+    sim::Instant next = sim::kNever;
+    if (!wheel_.empty()) {
+      const int64_t left = wheel_.begin()->slot - courier_.NowMillis() + precision();
+      next = host_.DeadlineIn(NapFor(std::max<int64_t>(left, 0)));
+    }
+    co_await queue_.grown().WaitUnless(known_ < queue_.max(), next);
+  }
+}
+
+sim::Task<sim::Status> Timers::ReadNew() {
+  for (const int64_t end = queue_.max(); (known_ = std::max(known_, queue_.min())) < end;
+       ++known_) {
+    const auto held = co_await courier_.Read(queue_, known_);
+    HOTFIRE_CO_TRY(held.status());
+    const Timer timer{held->record ? SlotOf(*held->record) : 0, known_};
+    if (progress_->HasFired(timer)) continue;
+    wheel_.insert(timer);
+    offsets_.insert(timer.offset);
+  }
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> Timers::FireDue() {
+  // A slot fires once it has ended.
+  while (!wheel_.empty() && wheel_.begin()->slot <= courier_.NowMillis() - precision()) {
+    const Timer timer = *wheel_.begin();
+    const sim::Permit lock = co_await firing_.Lock();
+    HOTFIRE_CO_TRY(co_await Fire(timer));
+    wheel_.erase(timer);
+    offsets_.erase(timer.offset);
+    progress_.Change().Advance({known_, timer}, offsets_.empty() ? known_ : *offsets_.begin());
+  }
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> Timers::Fire(Timer timer) {
+  if (timer.offset < queue_.min()) {
+    host_.Probe<"broker.timer-expired">();
+    co_return absl::OkStatus();
+  }
+  const auto held = co_await courier_.Read(queue_, timer.offset);
+  HOTFIRE_CO_TRY(held.status());
+  if (held->record && DueOf(*held->record) > timer.slot) {
+    host_.Probe<"broker.timer-rolled">();
+    Draft again(*held->record);
+    again.MoveTo(topic::kTimer, 0);
+    co_return (co_await courier_.Put(again)).status();
+  }
+  HOTFIRE_CO_TRY(co_await courier_.Release(*held));
+  host_.Probe<"broker.timer-fired">();
+  host_.Log("timer-fired", "offset", timer.offset);
+  co_return absl::OkStatus();
+}
+
+}  // namespace hotfire::broker

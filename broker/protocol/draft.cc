@@ -1,0 +1,53 @@
+#include "hotfire/broker/protocol/draft.h"
+
+#include <fmt/format.h>
+
+#include "hotfire/broker/protocol/json.h"
+
+namespace hotfire::broker {
+
+Draft::Draft(const Record& from) : record_(from) { Rewrite(property::kWait, {}); }
+
+std::string_view Draft::Find(std::string_view name) const {
+  return property::Find(record_.properties, name);
+}
+
+void Draft::Rewrite(std::string_view dropped, property::Pair added) {
+  sim::Buffer rewritten;
+  for (std::string_view rest = record_.properties; !rest.empty();) {
+    const property::Pair pair = property::Take(rest);
+    if (!pair.value.empty() && pair.name != dropped) property::Append(rewritten, pair);
+  }
+  if (!added.value.empty()) property::Append(rewritten, added);
+  properties_ = std::move(rewritten);
+  record_.properties = properties_.view();
+}
+
+void Draft::Set(std::string_view name, std::string_view value) { Rewrite(name, {name, value}); }
+
+void Draft::Set(std::string_view name, int64_t value) {
+  const fmt::format_int digits(value);
+  Set(name, {digits.data(), digits.size()});
+}
+
+void Draft::MoveTo(std::string_view topic, int32_t queue_id) {
+  topic_ = sim::Buffer(topic);
+  record_.topic = topic_.view();
+  record_.queue_id = queue_id;
+}
+
+void Draft::Divert(std::string_view topic, int32_t queue_id) {
+  Set(property::kRealTopic, record_.topic);
+  Set(property::kRealQueue, record_.queue_id);
+  MoveTo(topic, queue_id);
+}
+
+bool Draft::Restore() {
+  const std::string_view topic = Find(property::kRealTopic);
+  const int64_t queue_id = ParseInteger(Find(property::kRealQueue)).value_or(-1);
+  if (!IsTopicName(topic) || queue_id < 0 || queue_id > INT32_MAX) return false;
+  MoveTo(topic, static_cast<int32_t>(queue_id));
+  return true;
+}
+
+}  // namespace hotfire::broker
