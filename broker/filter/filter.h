@@ -12,6 +12,8 @@
 
 namespace hotfire::broker {
 
+class Condition;
+
 class Filter {
  public:
   // Fails with kInvalidArgument, and says where the expression is wrong.
@@ -24,9 +26,8 @@ class Filter {
   bool Matches(std::string_view properties) const;
 
  private:
-  struct Condition;
-
   std::vector<std::string> tags_;  // Empty takes all.
+  std::vector<int32_t> codes_;
   std::shared_ptr<const Condition> condition_;
 };
 
