@@ -35,7 +35,6 @@ class Admin {
  private:
   sim::Task<sim::Status> ResetStoredOffsets(sim::Address broker, std::string group,
                                             std::string topic, sim::WallTime to);
-  std::string NameOf(sim::Address broker, const std::string& topic);
 
   Client& client_;
 };

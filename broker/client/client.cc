@@ -1,30 +1,11 @@
+// The client's life and its heartbeats. Its routes are in client_routes.cc.
 #include "hotfire/broker/client/client.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "hotfire/broker/protocol/codes.h"
-
 namespace hotfire::broker {
-namespace {
-
-Client::Topic TopicOf(const std::string& name, Route route) {
-  Client::Topic topic{.route = std::move(route)};
-  for (const auto& [broker, config] : topic.route.queues) {
-    const auto add = [&](std::vector<QueueName>& queues, int32_t permission, int32_t count) {
-      if ((config.permissions & permission) == 0) return;
-      for (int32_t id = 0; id < count; ++id) queues.push_back({name, broker, id});
-    };
-    add(topic.readable, TopicConfig::kReadable, config.read_queues);
-    const std::optional<Client::Target> target = Client::Locate(topic, broker);
-    if (target && target->is_master)
-      add(topic.writable, TopicConfig::kWritable, config.write_queues);
-  }
-  return topic;
-}
-
-}  // namespace
 
 Client::Client(sim::Host& host, ClientSettings settings, std::vector<sim::Address> nameservers,
                std::string client_id)
@@ -32,17 +13,19 @@ Client::Client(sim::Host& host, ClientSettings settings, std::vector<sim::Addres
       settings_(settings),
       nameservers_(std::move(nameservers)),
       nameserver_(host.random().Below(nameservers_.size())),
+      id_(std::move(client_id)),
+      learning_type_(host),
       caller_(host, settings.version.protocol_version, settings.binary_headers,
               {.request =
-                   [this](const Frame& request) {
-                     if (request.code() == request::kConsumersChanged) NotifyChange();
+                   [this](const Frame& request, sim::Address broker) {
+                     for (Party* party : parties_) {
+                       if (party->Handle(request, broker)) return;
+                     }
                    },
                .connected = [this](sim::Address server) { OnConnected(server); }}),
       tasks_(host) {
-  // Like the Java client's, it differs at each start.
   const uint64_t instance = host.random().Next() >> 16;
-  identity_.client_id = fmt::format("{}@{}", sim::IpToString(host.network().ip()), instance);
-  if (!client_id.empty()) identity_.client_id = std::move(client_id);
+  if (id_.empty()) id_ = fmt::format("{}@{}", sim::IpToString(host.network().ip()), instance);
 }
 
 sim::Task<> Client::Start() {
@@ -56,25 +39,7 @@ sim::Task<> Client::Start() {
 sim::Task<> Client::Stop() {
   running_ = false;
   tasks_.Cancel();
-  for (const sim::Address broker : Brokers()) tasks_.Spawn(Unregister(broker));
-  co_await tasks_.Join();
-}
-
-void Client::NotifyChange() {
-  for (const auto& action : on_change_) action();
-}
-
-// The broker may have restarted, and so know nothing of us.
-void Client::OnConnected(sim::Address server) {
-  if (running_ && settings_.version.heartbeats_on_connect &&
-      std::ranges::binary_search(Brokers(), server)) {
-    tasks_.Spawn(Rejoin(server));
-  }
-}
-
-sim::Task<> Client::Rejoin(sim::Address broker) {
-  co_await Announce(broker);
-  NotifyChange();
+  co_await Withdraw(Identity());
 }
 
 sim::Task<> Client::Repeat(sim::Duration interval, sim::Task<> (Client::*job)()) {
@@ -85,52 +50,20 @@ sim::Task<> Client::Repeat(sim::Duration interval, sim::Task<> (Client::*job)())
   }
 }
 
-const Client::Topic& Client::Watch(const std::string& topic) {
-  std::unique_ptr<Topic>& known = topics_[topic];
-  if (!known) known = std::make_unique<Topic>();
-  return *known;
-}
-
-sim::Task<> Client::RefreshRoutes() {
-  std::vector<std::string> names;
-  for (const auto& [name, topic] : topics_) names.push_back(name);
-  for (const std::string& name : names) co_await RefreshRoute(name);
-}
-
-sim::Task<> Client::RefreshRoute(std::string topic) {
-  for (size_t tries = 0; tries < nameservers_.size(); ++tries) {
-    const size_t asked = nameserver_;
-    auto reply = co_await caller_.Call({nameservers_[asked], request::kRoute}, RouteHeader{topic});
-    if (!reply.ok()) {
-      host_.Probe<"client.nameserver-failed">();
-      if (nameserver_ == asked) nameserver_ = (asked + 1) % nameservers_.size();
-      continue;
-    }
-    std::optional<Route> route = Succeeded(reply) ? DecodeRoute(reply->ReadBody()) : std::nullopt;
-    Topic& known = *topics_.at(topic);
-    if (route && *route != known.route) {
-      known = TopicOf(topic, *std::move(route));
-      host_.Log("route", "topic", topic, "writable", known.writable.size(), "readable",
-                known.readable.size());
-    }
-    break;
-  }
-}
-
-std::optional<Client::Target> Client::Locate(const Topic& topic, std::string_view broker) {
-  const auto group = topic.route.brokers.find(broker);
-  if (group == topic.route.brokers.end() || group->second.members.empty()) return std::nullopt;
-  const auto& [id, address] = *group->second.members.begin();
-  return Target{address, id == kMasterId};
+Heartbeat Client::Identity() const {
+  Heartbeat identity{.client_id = id_};
+  for (const Party* party : parties_) party->Describe(identity);
+  return identity;
 }
 
 // Slaves need to know only of consumers.
-std::vector<sim::Address> Client::Brokers() const {
+std::vector<sim::Address> Client::BrokersFor(const Heartbeat& identity) const {
   std::vector<sim::Address> brokers;
+  if (identity.consumers.empty() && identity.producer_groups.empty()) return brokers;
   for (const auto& [topic_name, topic] : topics_) {
     for (const auto& [group_name, group] : topic->route.brokers) {
       for (const auto& [id, address] : group.members) {
-        if (id == kMasterId || !identity_.consumers.empty()) brokers.push_back(address);
+        if (id == kMasterId || !identity.consumers.empty()) brokers.push_back(address);
       }
     }
   }
@@ -139,25 +72,53 @@ std::vector<sim::Address> Client::Brokers() const {
   return brokers;
 }
 
+// The broker may have restarted, and so know nothing of us.
+void Client::OnConnected(sim::Address server) {
+  if (running_ && settings_.version.heartbeats_on_connect &&
+      std::ranges::binary_search(BrokersFor(Identity()), server)) {
+    tasks_.Spawn(Rejoin(server));
+  }
+}
+
+sim::Task<> Client::Rejoin(sim::Address broker) {
+  co_await Announce(broker);
+  for (Party* party : parties_) party->OnRejoined();
+}
+
 sim::Task<> Client::SendHeartbeats() {
   sim::TaskGroup calls(host_);
-  for (const sim::Address broker : Brokers()) calls.Spawn(Announce(broker));
+  for (const sim::Address broker : BrokersFor(Identity())) calls.Spawn(Announce(broker));
   co_await calls.Join();
 }
 
 sim::Task<> Client::Announce(sim::Address broker) {
-  const sim::Buffer body = EncodeHeartbeat(identity_);
+  const sim::Buffer body = EncodeHeartbeat(Identity());
   const auto reply = co_await caller_.Call({broker, request::kHeartbeat}, NoFields{}, body.view());
   if (!Succeeded(reply)) host_.Log("heartbeat-failed", "to", broker);
 }
 
-sim::Task<> Client::Unregister(sim::Address broker) {
-  std::vector<UnregisterClientHeader> groups;
-  for (const std::string& group : identity_.producer_groups) {
-    groups.push_back({.client_id = identity_.client_id, .producer_group = group});
+sim::Task<> Client::Unregister(Party& party) {
+  Heartbeat identity;
+  party.Describe(identity);
+  Remove(party);
+  co_await Withdraw(std::move(identity));
+}
+
+sim::Task<> Client::Withdraw(Heartbeat identity) {
+  sim::TaskGroup calls(host_);
+  for (const sim::Address broker : BrokersFor(identity)) {
+    calls.Spawn(WithdrawFrom(broker, identity));
   }
-  for (const Heartbeat::Consumer& consumer : identity_.consumers) {
-    groups.push_back({.client_id = identity_.client_id, .consumer_group = consumer.group});
+  co_await calls.Join();
+}
+
+sim::Task<> Client::WithdrawFrom(sim::Address broker, const Heartbeat& identity) {
+  std::vector<UnregisterClientHeader> groups;
+  for (const std::string& group : identity.producer_groups) {
+    groups.push_back({.client_id = id_, .producer_group = group});
+  }
+  for (const Heartbeat::Consumer& consumer : identity.consumers) {
+    groups.push_back({.client_id = id_, .consumer_group = consumer.group});
   }
   for (const UnregisterClientHeader& header : groups) {
     if (!Succeeded(co_await caller_.Call({broker, request::kUnregisterClient}, header))) break;

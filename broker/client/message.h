@@ -62,6 +62,9 @@ class MessageView {
   int64_t queue_offset() const { return record_.queue_offset; }
   const Record& record() const { return record_; }
 
+  // The same message, at the attempt after this one.
+  MessageView Retried() const;
+
  private:
   std::shared_ptr<const void> bytes_;
   const QueueName* queue_;

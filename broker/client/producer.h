@@ -2,6 +2,7 @@
 // A send that fails may still have been stored, unless the status is kInvalidArgument.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -22,7 +23,7 @@ struct SendReceipt {
 };
 
 // The fate of a half message. With neither call, the broker asks the group's checker.
-// A call does nothing unless the send gave code 0. The producer must still exist.
+// Only the first call counts, and only if the send gave code 0. The producer must still exist.
 class Transaction {
  public:
   void Commit() { End(TransactionResolution::kCommit); }
@@ -38,6 +39,7 @@ class Transaction {
 
 class Producer {
  public:
+  // Throws std::logic_error if `group` is not a valid name.
   Producer(Client& client, std::string group, TransactionChecker checker = {});
   ~Producer();
 

@@ -12,6 +12,7 @@ namespace hotfire::broker {
 
 class PullConsumer {
  public:
+  // Throws std::logic_error, which names the cause, if the options are invalid.
   PullConsumer(Client& client, ConsumerOptions options);
   ~PullConsumer();
 

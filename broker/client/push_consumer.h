@@ -9,12 +9,11 @@
 
 namespace hotfire::broker {
 
-class Member;
-
 class PushConsumer {
  public:
   static constexpr sim::Duration kRebalanceInterval = std::chrono::seconds(20);
 
+  // Throws std::logic_error, which names the cause, if the options are invalid.
   PushConsumer(Client& client, ConsumerOptions options, MessageListener listener);
   ~PushConsumer();
 
@@ -24,7 +23,9 @@ class PushConsumer {
   sim::Task<> Stop();
 
  private:
-  std::unique_ptr<Member> member_;
+  class Dispatcher;
+
+  std::unique_ptr<Dispatcher> dispatcher_;
 };
 
 }  // namespace hotfire::broker

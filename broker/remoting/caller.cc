@@ -1,5 +1,7 @@
 #include "hotfire/broker/remoting/caller.h"
 
+#include <fmt/core.h>
+
 namespace hotfire::broker {
 
 // A call that awaits its reply. It leaves the table even if its task is cancelled.
@@ -59,7 +61,7 @@ sim::Task<> Caller::Converse(LinkPtr link) {
     sim::StatusOr<Frame> frame = co_await link->peer->Receive();
     if (!frame.ok()) break;
     if (!frame->envelope().is_response()) {
-      if (handlers_.request) handlers_.request(*frame);
+      if (handlers_.request) handlers_.request(*frame, link->address);
     } else if (const auto found = link->pending.find(frame->envelope().opaque);
                found != link->pending.end()) {
       found->second->reply = *std::move(frame);
@@ -74,6 +76,11 @@ void Caller::Close(Link& link) {
   if (link.peer) link.peer->Close();
   for (const auto& [opaque, pending] : link.pending) pending->settled.Notify();
   links_.erase(link.address);
+}
+
+sim::Status StatusOf(const sim::StatusOr<Frame>& reply) {
+  if (!reply.ok() || reply->code() == 0) return reply.status();
+  return absl::AbortedError(fmt::format("code {}: {}", reply->code(), reply->envelope().remark));
 }
 
 }  // namespace hotfire::broker

@@ -25,7 +25,8 @@ class Caller {
   };
 
   struct Handlers {
-    std::function<void(const Frame&)> request;  // One that a server makes of its client.
+    // One that a server makes of its client.
+    std::function<void(const Frame&, sim::Address)> request;
     std::function<void(sim::Address)> connected;
   };
 
@@ -48,9 +49,9 @@ class Caller {
 
   // A one-way request.
   template <typename Header>
-  void Tell(sim::Address to, int32_t code, const Header& header) {
+  void Tell(sim::Address to, int32_t code, const Header& header, std::string_view body = {}) {
     sim::Buffer frame;
-    EncodeFrame(frame, NextEnvelope(code, Envelope::kOneWay), header, {});
+    EncodeFrame(frame, NextEnvelope(code, Envelope::kOneWay), header, body);
     LinkTo(to)->Send(frame.view());
   }
 
@@ -87,5 +88,8 @@ class Caller {
 inline bool Succeeded(const sim::StatusOr<Frame>& reply) {
   return reply.ok() && reply->code() == 0;
 }
+
+// The call's failure, or kAborted with the server's code and remark unless that code is 0.
+sim::Status StatusOf(const sim::StatusOr<Frame>& reply);
 
 }  // namespace hotfire::broker
