@@ -233,9 +233,9 @@ sim::Task<> Member::KeepCommitting() {
 }
 
 sim::Task<> Member::KeepLocks() {
-  for (sim::Instant next = host_.DeadlineIn(QueueLocks::kRenewalInterval);;) {
+  for (sim::Instant next = host_.DeadlineIn(HeldLocks::kRenewalInterval);;) {
     co_await host_.SleepUntil(next);
-    next = host_.DeadlineIn(QueueLocks::kRenewalInterval);
+    next = host_.DeadlineIn(HeldLocks::kRenewalInterval);
     co_await locks_.Lock(Assignments());
   }
 }

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "hotfire/broker/client/held_locks.h"
 #include "hotfire/broker/client/offset_store.h"
-#include "hotfire/broker/client/queue_locks.h"
 #include "hotfire/broker/client/queue_puller.h"
 
 namespace hotfire::broker {
@@ -23,7 +23,7 @@ class Member final : private Client::Party {
   sim::Task<> Stop();
 
   const ConsumerOptions& options() const { return options_; }
-  QueueLocks& locks() { return locks_; }
+  HeldLocks& locks() { return locks_; }
   std::vector<AssignmentPtr> Assignments() const;
 
  private:
@@ -54,7 +54,7 @@ class Member final : private Client::Party {
   absl::btree_map<QueueName, AssignmentPtr> assignments_;
   sim::Event rebalance_wanted_;
   OffsetStore offsets_;
-  QueueLocks locks_;
+  HeldLocks locks_;
   QueuePuller puller_;
   sim::TaskGroup tasks_;
 };

@@ -68,7 +68,7 @@ sim::Task<bool> SendBack::Resend(const MessageView& message) {
                 .properties = PropertiesOfCopy(message),
                 .flag = message.record().flag,
                 .reconsume_times = message.record().reconsume_times + 1,
-                .max_reconsume_times = options_.max_retries};
+                .max_reconsume_times = options_.max_retries.value_or(-1)};
   packer_.Compress(copy);
   const auto sent = co_await sender_.Send(std::move(copy), Sender::Mode::kSync);
   if (!sent.ok()) {

@@ -117,7 +117,7 @@ sim::Task<Sender::Outcome> Sender::Attempt(const Outgoing& message, Mode mode,
       .flag = message.flag,
       .properties = message.properties.view(),
       .reconsume_times = message.reconsume_times,
-      .max_reconsume_times = message.max_reconsume_times.value_or(0),
+      .max_reconsume_times = message.max_reconsume_times,
       .batch = message.batch,
       .broker_name = queue.broker};
   SendReceipt receipt{.message_id = message.id, .broker = queue.broker, .queue_id = queue.id};

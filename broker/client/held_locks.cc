@@ -1,4 +1,4 @@
-#include "hotfire/broker/client/queue_locks.h"
+#include "hotfire/broker/client/held_locks.h"
 
 #include <algorithm>
 
@@ -13,7 +13,7 @@ std::optional<sim::Address> MasterOf(Client& client, const QueueName& queue) {
 
 }  // namespace
 
-sim::Task<bool> QueueLocks::Lock(std::vector<AssignmentPtr> assignments) {
+sim::Task<bool> HeldLocks::Lock(std::vector<AssignmentPtr> assignments) {
   sim::Host& host = client_.host();
   absl::btree_map<sim::Address, std::vector<Assignment*>> by_master;
   for (const AssignmentPtr& held : assignments) {
@@ -42,7 +42,7 @@ sim::Task<bool> QueueLocks::Lock(std::vector<AssignmentPtr> assignments) {
   co_return granted == assignments.size();
 }
 
-void QueueLocks::Unlock(const Assignment& assignment) {
+void HeldLocks::Unlock(const Assignment& assignment) {
   const std::optional<sim::Address> master = MasterOf(client_, *assignment.queue);
   if (!master) return;
   const sim::Buffer body = EncodeLockRequest({group_, client_.id(), {*assignment.queue}});

@@ -8,13 +8,13 @@
 
 namespace hotfire::broker {
 
-class QueueLocks {
+class HeldLocks {
  public:
   static constexpr sim::Duration kRenewalInterval = std::chrono::seconds(20);
   // Half of the time for which a broker keeps a lock.
   static constexpr sim::Duration kTrust = std::chrono::seconds(30);
 
-  QueueLocks(Client& client, std::string group) : client_(client), group_(std::move(group)) {}
+  HeldLocks(Client& client, std::string group) : client_(client), group_(std::move(group)) {}
 
   // Takes or renews them, and notes each answer in its assignment. True if all were granted.
   sim::Task<bool> Lock(std::vector<AssignmentPtr> assignments);
