@@ -27,6 +27,7 @@ Json Describe(const Failure& failure) {
   json["repro"] = failure.repro;
   json["what"] = first.what;
   json["cause"] = first.cause;
+  json["slice"] = first.slice;
   json["digest"] = HexOrNull(failure.digest);
   json["replay"] = ShellCommand(failure.replay);
   for (const Problem& problem : failure.problems) {
@@ -34,6 +35,7 @@ Json Describe(const Failure& failure) {
     entry["invariant"] = problem.invariant;
     entry["what"] = problem.what;
     entry["cause"] = problem.cause;
+    entry["slice"] = problem.slice;
     entry["count"] = problem.count;
   }
   if (!failure.output.empty()) json["output"] = failure.output;

@@ -20,6 +20,7 @@ struct Problem {
   std::string what;
   std::string cause;  // Only an invariant's violation has one.
   uint64_t count = 1;
+  std::vector<std::string> slice;  // What led up to it, in order.
 };
 
 struct Failure {

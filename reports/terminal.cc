@@ -177,7 +177,11 @@ std::string Describe(const Group& group, Colour colour) {
   if (problem->count > 1) what += fmt::format(" (and {} more)", Grouped(problem->count - 1));
   text += Row(fmt::format("  seed {} ", example->seed), what);
   if (!problem->cause.empty()) text += Row("  cause", Printable(problem->cause));
-  std::string_view label = "  output";
+  std::string_view label = "  before it";
+  for (const std::string& line : problem->slice) {
+    text += Row(std::exchange(label, ""), Printable(line));
+  }
+  label = "  output";
   for (std::string_view rest = example->output; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     text += Row(std::exchange(label, ""), Printable(line));

@@ -26,8 +26,8 @@ void Transfer(Bytes& bytes, Value& value) {
     auto& [counts, excused, violations] = value;
     TransferEach(bytes, counts, excused, violations);
   } else if constexpr (std::is_same_v<Value, model::Violation>) {
-    auto& [invariant, what, cause, count] = value;
-    TransferEach(bytes, invariant, what, cause, count);
+    auto& [invariant, what, cause, slice, count] = value;
+    TransferEach(bytes, invariant, what, cause, slice, count);
   } else {
     size_t size = value.size();
     Transfer(bytes, size);

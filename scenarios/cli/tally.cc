@@ -40,7 +40,9 @@ bool Holds(double mean, char comparison, double value) {
 }  // namespace
 
 Tally::Tally(const Scenario& scenario)
-    : scenario_(scenario), report_{.name = scenario.name}, unfired_(scenario.plan.steps.size()) {
+    : scenario_(scenario),
+      report_{.name = scenario.name, .notes = scenario.notes},
+      unfired_(scenario.plan.steps.size()) {
   for (const sim::Site& site : sim::AllSites()) report_.sites.push_back({site.name, site.kind});
 }
 
@@ -55,8 +57,8 @@ reports::Failure* Tally::Add(const sim::SeedResult& result) {
     const RunResult run = DecodeResult(result.payload);
     AddTotals(run);
     failure.digest = run.digest;
-    for (const auto& [invariant, what, cause, count] : run.verdict.violations) {
-      failure.problems.push_back({std::string(NameOf(invariant)), what, cause, count});
+    for (const auto& [invariant, what, cause, slice, count] : run.verdict.violations) {
+      failure.problems.push_back({std::string(NameOf(invariant)), what, cause, count, slice});
     }
   } else {
     failure.output = LastLines(result.output);

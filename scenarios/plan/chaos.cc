@@ -37,15 +37,13 @@ class Chaos {
  public:
   Chaos(const Plan& plan, std::vector<StepKind> kinds)
       : random_(sim::Random(plan.seed).Fork("chaos")),
+        plan_(plan),
         duration_(plan.duration),
         kinds_(std::move(kinds)),
         nodes_(NodesOf(plan)),
-        slave_is_one_node_(plan.cluster.replicas == 2),
+        requests_(RequestsOf(plan)),
         fault_points_(SiteNames(sim::SiteKind::kFaultPoint)) {
-    std::erase_if(fault_points_, [&](std::string_view point) {
-      const std::optional<NodeKind> who = WhoReaches(point);
-      return !who || !Has(*who);
-    });
+    std::erase_if(fault_points_, [&](std::string_view point) { return Reaching(point).empty(); });
     // Some bugs need one kind of fault again and again, so half of the seeds use only a few.
     if (OneIn(2)) {
       Shuffle(kinds_);
@@ -95,6 +93,14 @@ class Chaos {
     return *random_.Pick(fitting);
   }
 
+  std::vector<const PlannedNode*> Reaching(std::string_view fault_point) const {
+    std::vector<const PlannedNode*> reaching;
+    for (const PlannedNode& node : nodes_) {
+      if (Reaches(plan_, node, fault_point)) reaching.push_back(&node);
+    }
+    return reaching;
+  }
+
   const PlannedNode& AnyNode() {
     NodeKind kind = random_.Pick(kVictims);
     while (!Has(kind)) kind = random_.Pick(kVictims);
@@ -103,8 +109,8 @@ class Chaos {
 
   // Its name, or sometimes its role. If `exactly`, only a role that can mean no other node.
   Target Name(const PlannedNode& node, bool exactly) {
-    const bool has_role =
-        node.kind == NodeKind::kBroker && (!exactly || node.member == 0 || slave_is_one_node_);
+    const bool has_role = node.kind == NodeKind::kBroker &&
+                          (!exactly || Candidates(nodes_, RoleOf(node)).size() == 1);
     return has_role && OneIn(3) ? RoleOf(node) : node.name;
   }
 
@@ -130,9 +136,9 @@ class Chaos {
   const PlannedNode* Aim(Step& step) {
     const Operand operand = InfoOf(step.kind).operand;
     if (operand == Operand::kRequest) {
-      const RequestKind* request = OneIn(3) ? kRequestKinds.data() : &random_.Pick(kRequestKinds);
+      const RequestKind* request = OneIn(3) ? requests_.data() : &random_.Pick(requests_);
       while (step.kind == StepKind::kLoseReply && !request->answered) {
-        request = &random_.Pick(kRequestKinds);
+        request = &random_.Pick(requests_);
       }
       step.request = request->name;
       return nullptr;
@@ -177,10 +183,13 @@ class Chaos {
   void DrawTrigger(Step& step, const PlannedNode* target) {
     std::vector<std::string_view> own = fault_points_;
     std::erase_if(own, [&](std::string_view point) {
-      return target == nullptr || WhoReaches(point) != target->kind;
+      return target == nullptr || !Reaches(plan_, *target, point);
     });
     step.when = random_.Pick(own.empty() ? fault_points_ : own);
-    if (own.empty()) step.on = Name(NodeOf(*WhoReaches(step.when)), false);
+    if (own.empty()) {
+      const std::vector<const PlannedNode*> reaching = Reaching(step.when);
+      step.on = Name(*random_.Pick(reaching), false);
+    }
     step.nth = OneIn(2) ? 1 : random_.Between(2, 10);
   }
 
@@ -193,10 +202,11 @@ class Chaos {
   }
 
   sim::Random random_;
+  const Plan& plan_;
   Duration duration_;
   std::vector<StepKind> kinds_;
   std::vector<PlannedNode> nodes_;
-  bool slave_is_one_node_;
+  std::vector<RequestKind> requests_;
   std::vector<std::string_view> fault_points_;
 };
 

@@ -60,6 +60,12 @@ class Fields {
     if (const Value* value = Find(key)) field = Parsed(*value, parse);
   }
 
+  // `names` are in the order of the field's values.
+  template <typename Field>
+  void Choose(std::string_view key, Field& field, std::span<const std::string_view> names) const {
+    if (const Value* value = Find(key)) field = static_cast<Field>(ChoiceOf(*value, key, names));
+  }
+
   // These accept a key of an unsupported feature only with the value that turns it off.
   void OnlyFirstOf(std::string_view key, std::string_view choices) const;
   void OnlyEmpty(std::string_view key) const;

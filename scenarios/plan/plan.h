@@ -226,6 +226,7 @@ struct Scenario {
   Plan plan;
   std::vector<StepKind> chaos;
   std::vector<Expectation> expect;
+  std::vector<std::string> notes;  // For the user: what Apache makes of the conf files.
 
   // A repro file holds one run: its Plan has the seed, and this is the digest that it gave.
   bool is_repro = false;

@@ -11,10 +11,6 @@
 namespace hotfire::scenarios {
 namespace {
 
-constexpr std::string_view kUnsupportedInvariants =
-    "order transactions-resolve transaction-isolation not-early bounded-retries retention lookups "
-    "routes-converge";
-
 void CheckQuantity(const Value& entry) {
   std::vector<std::string> quantities;
   quantities.reserve(model::kCountFields.size());
@@ -52,11 +48,6 @@ std::vector<model::Invariant> ReadRequirements(const Value& section) {
   const std::vector<std::string_view> names = NamesOf(model::kInvariants);
   std::vector<model::Invariant> invariants;
   for (const Value& item : ItemsOf(section)) {
-    const std::string name = Fold(TextOf(item));
-    if (std::ranges::count(names, name) == 0 &&
-        std::ranges::count(Words(kUnsupportedInvariants), name) > 0) {
-      RefuseUnsupported(item, "the invariant " + Quote(name));
-    }
     invariants.push_back(static_cast<model::Invariant>(ChoiceOf(item, "invariant", names)));
   }
   return invariants;

@@ -1,4 +1,5 @@
-// The cluster, its topics and its clients.
+// The cluster and its topics.
+#include "hotfire/scenarios/plan/choices.h"
 #include "hotfire/scenarios/plan/fields.h"
 #include "hotfire/scenarios/plan/sections.h"
 #include "hotfire/scenarios/plan/text.h"
@@ -6,15 +7,6 @@
 
 namespace hotfire::scenarios {
 namespace {
-
-// A map, or a list of maps in which a later setting overrides an earlier one.
-Overrides OverridesOf(const Value& value) {
-  Overrides overrides;
-  for (const Value& map : ItemsOf(value)) {
-    for (const Value& entry : EntriesOf(map)) overrides.emplace_back(entry.key, TextOf(entry));
-  }
-  return overrides;
-}
 
 broker::Version VersionOf(const Value& value) {
   const std::string version = Fold(TextOf(value)) + ".";
@@ -25,85 +17,34 @@ broker::Version VersionOf(const Value& value) {
   value.Refuse("rocketmq takes 4.9 or 5, not " + Quote(value.text));
 }
 
-bool MatchesEveryTag(const Value& filter) { return TextOf(filter).empty() || filter.text == "*"; }
-
-void ReadGroup(const Value& entry, const Fields& fields, const std::vector<TopicPlan>& topics,
-               ClientGroupPlan& group) {
-  group.name = entry.key;
-  if (const Value* topic = fields.Find("topic")) {
-    group.topic = TextOf(*topic);
-  } else if (topics.size() == 1) {
-    group.topic = topics[0].name;
-  } else if (topics.size() > 1) {
-    entry.Refuse(Quote(entry.key) + " needs a 'topic', since there are several");
+std::vector<BrokerPlan> ReadBrokers(const Value& section) {
+  std::vector<BrokerPlan> brokers;
+  for (const Value& item : ItemsOf(section)) {
+    const Fields fields(item, "in a broker", Words("group config"));
+    fields.Read("group", brokers.emplace_back().group, TextOf);
+    fields.Read("config", brokers.back().config, OverridesOf);
   }
-  fields.Read("count", group.count, CountOf);
-  fields.Read("client", group.client, OverridesOf);
-  fields.OnlyEmpty("members");
-  fields.OnlyEmpty("shares-client");
+  return brokers;
 }
 
-ProducerPlan ReadProducer(const Value& entry, const std::vector<TopicPlan>& topics) {
-  RefuseMisplaced(entry, broker::ClientSettings::Keys(), "client");
-  const Fields fields(entry, "in a producer",
-                      Words("topic count rate size client send batch tags keys delay delay-level "
-                            "transaction members shares-client"));
-  ProducerPlan producer;
-  ReadGroup(entry, fields, topics, producer);
-  fields.Read("rate", producer.rate, ParseRate);
-  fields.Read("size", producer.size, ParseBytes);
-  fields.OnlyFirstOf("send", "sync async oneway");
-  fields.Only("batch", 1, CountOf);
-  fields.OnlyEmpty("tags");
-  fields.Only("keys", 0, CountOf);
-  fields.Only("delay", Duration(0), ParseDuration);
-  fields.Only("delay-level", 0, CountOf);
-  // Even with nothing in it, this key asks for transactions.
-  if (const Value* value = fields.Find("transaction")) RefuseUnsupported(*value, "'transaction'");
-  return producer;
-}
-
-ConsumerPlan ReadConsumer(const Value& entry, const std::vector<TopicPlan>& topics) {
-  RefuseMisplaced(entry, broker::ClientSettings::Keys(), "client");
-  const Fields fields(entry, "in a consumer",
-                      Words("topic count from takes client kind model orderly filter fails "
-                            "max-retries members shares-client"));
-  ConsumerPlan consumer;
-  ReadGroup(entry, fields, topics, consumer);
-  if (const Value* from = fields.Find("from")) {
-    consumer.from_first = ChoiceOf(*from, "starting point", Words("first last")) == 0;
-  }
-  fields.Read("takes", consumer.takes, ParseDuration);
-  fields.OnlyFirstOf("kind", "push pull simple");
-  fields.OnlyFirstOf("model", "clustering broadcasting");
-  fields.Only("orderly", false, FlagOf);
-  fields.Only("filter", true, MatchesEveryTag);
-  fields.Only("fails", Chance{}, ParseShare);
-  fields.Only("max-retries", 16, CountOf);
-  return consumer;
-}
-
-template <typename Group>
-std::vector<Group> ReadGroups(const Value* section, const std::vector<TopicPlan>& topics,
-                              const std::string& default_suffix,
-                              Group (*read)(const Value&, const std::vector<TopicPlan>&)) {
-  std::vector<Group> groups;
-  if (section == nullptr) {
-    for (const TopicPlan& topic : topics) {
-      groups.emplace_back().name = topic.name + default_suffix;
-      groups.back().topic = topic.name;
-    }
-    return groups;
-  }
-  if (section->kind == Value::Kind::kEmpty) {
-    section->Refuse(Quote(section->key) +
-                    " has no value; write {} for none, or leave it out for one to each topic");
-  }
-  for (const Value& entry : EntriesOf(*section)) groups.push_back(read(entry, topics));
-  return groups;
+TopicPlan ReadTopic(const Value& entry) {
+  const Fields fields(entry, "in a topic", Words("queues type auto-create"));
+  TopicPlan topic{.name = entry.key};
+  fields.Read("queues", topic.queues, CountOf);
+  fields.Choose("type", topic.type, kMessageTypes);
+  fields.Read("auto-create", topic.auto_created, FlagOf);
+  return topic;
 }
 
 }  // namespace
+
+Overrides OverridesOf(const Value& value) {
+  Overrides overrides;
+  for (const Value& map : ItemsOf(value)) {
+    for (const Value& entry : EntriesOf(map)) overrides.emplace_back(entry.key, TextOf(entry));
+  }
+  return overrides;
+}
 
 ClusterPlan ReadCluster(const Value& section) {
   RefuseMisplaced(section, broker::BrokerSettings::Keys(), "config");
@@ -115,6 +56,7 @@ ClusterPlan ReadCluster(const Value& section) {
   fields.Read("disk", cluster.disk, ParseBytes);
   fields.Read("rocketmq", cluster.rocketmq, VersionOf);
   fields.Read("config", cluster.config, OverridesOf);
+  fields.Read("brokers", cluster.brokers, ReadBrokers);
   fields.Only("controllers", 0, CountOf);
   fields.OnlyEmpty("conf");
   fields.Only("vary", false, FlagOf);
@@ -132,24 +74,9 @@ std::vector<TopicPlan> ReadTopics(const Value& section) {
     if (const Value* name = item.Find("name"); name != nullptr && !name->text.empty()) {
       name->Refuse("a topic's name is its key, as in 'topics: {orders: {queues: 4}}'");
     }
-    for (const Value& entry : item.items) {
-      const Fields fields(entry, "in a topic", Words("queues type"));
-      topics.push_back({.name = entry.key});
-      fields.Read("queues", topics.back().queues, CountOf);
-      fields.OnlyFirstOf("type", "normal fifo delay transaction");
-    }
+    for (const Value& entry : item.items) topics.push_back(ReadTopic(entry));
   }
   return topics;
-}
-
-std::vector<ProducerPlan> ReadProducers(const Value* section,
-                                        const std::vector<TopicPlan>& topics) {
-  return ReadGroups(section, topics, "-producer", ReadProducer);
-}
-
-std::vector<ConsumerPlan> ReadConsumers(const Value* section,
-                                        const std::vector<TopicPlan>& topics) {
-  return ReadGroups(section, topics, "-consumer", ReadConsumer);
 }
 
 }  // namespace hotfire::scenarios

@@ -17,12 +17,6 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kTriggerKeys = "at when nth on";
 
-void RefuseAdminStep(const Value& value, std::string_view name) {
-  if (name == "resize-topic" || name == "reset-offset") {
-    RefuseUnsupported(value, "the step " + Quote(name));
-  }
-}
-
 bool IsOption(std::string_view key) {
   return std::ranges::count(Words(kTriggerKeys), key) > 0 ||
          std::ranges::any_of(kSteps, [&](const StepInfo& info) { return Takes(info.kind, key); });
@@ -32,7 +26,6 @@ bool IsOption(std::string_view key) {
 const StepInfo& ActionOf(const Value& item) {
   const StepInfo* action = nullptr;
   for (const Value& entry : EntriesOf(item)) {
-    RefuseAdminStep(entry, entry.key);
     const auto* info = std::ranges::find(kSteps, entry.key, &StepInfo::name);
     if (info == kSteps.end()) continue;
     if (action != nullptr) {
@@ -99,7 +92,13 @@ void ReadAmounts(const Fields& fields, Step& step) {
   fields.Read("by", step.by, ParseSignedDuration);
   fields.Read("drift", step.drift_per_million, ParsePerMillion);
   fields.Read("rate", step.share, ParseShare);
-  fields.Read("to", step.share, ParseShare);
+  if (step.kind == StepKind::kResizeTopic) {
+    fields.Read("to", step.count, ParseCount);
+  } else if (step.kind == StepKind::kResetOffset) {
+    fields.Read("to", step.by, ParseDuration);
+  } else {
+    fields.Read("to", step.share, ParseShare);
+  }
   fields.Read("one-way", step.one_way, FlagOf);
   fields.Read("count", step.count, ParseCount);
   fields.Read("bandwidth", step.bytes_per_second, ParseBandwidth);
@@ -120,6 +119,10 @@ Step ReadStep(const Value& item) {
   const Fields fields(item, fmt::format("in the step {}", info.name), keys);
   Step step{.kind = info.kind};
   ReadOperand(*fields.Find(info.name), step);
+  if (!step.subject.empty() && fields.Find("to") == nullptr) {
+    item.Refuse(fmt::format("{} needs 'to', as in 'to: {}'", info.name,
+                            info.kind == StepKind::kResizeTopic ? "8" : "10s"));
+  }
   ReadTrigger(fields, step);
   ReadAmounts(fields, step);
   return step;
@@ -138,10 +141,9 @@ std::vector<StepKind> ReadChaos(const Value& section) {
   names.emplace_back("all");
   std::vector<bool> wanted(names.size());
   for (const Value& item : ItemsOf(section)) {
-    RefuseAdminStep(item, Fold(TextOf(item)));
     const size_t choice = ChoiceOf(item, "step", names);
     if (choice < kSteps.size() && !kSteps[choice].is_fault) {
-      item.Refuse(Quote(item.text) + " is not a fault, and chaos undoes its own faults");
+      item.Refuse(Quote(item.text) + " is not a fault; chaos injects only those, and undoes them");
     }
     wanted[choice] = true;
   }

@@ -60,8 +60,9 @@ int Locate(const Value& value, std::span<const std::string> path) {
   for (size_t index = 0; index < items.size(); ++index) {
     const Value& item = items[index];
     if (item.Find(path[0]) != nullptr) return Locate(item, path);
-    const bool is_step = value.key == "steps" && path[0] == std::to_string(index);
-    if (is_step || item.text == path[0]) return Locate(item, path.subspan(1));
+    const bool is_numbered =
+        (value.key == "steps" || value.key == "brokers") && path[0] == std::to_string(index);
+    if (is_numbered || item.text == path[0]) return Locate(item, path.subspan(1));
   }
   return value.line;
 }

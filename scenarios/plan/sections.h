@@ -11,7 +11,10 @@
 namespace hotfire::scenarios {
 
 inline constexpr std::string_view kClusterKeys =
-    "nameservers groups replicas disk rocketmq config controllers conf vary";
+    "nameservers groups replicas disk rocketmq config controllers conf brokers vary";
+
+// A map, or a list of maps in which a later setting overrides an earlier one.
+Overrides OverridesOf(const Value& value);
 
 ClusterPlan ReadCluster(const Value& section);
 std::vector<TopicPlan> ReadTopics(const Value& section);

@@ -20,4 +20,12 @@ std::optional<NodeKind> WhoReaches(std::string_view fault_point) {
   return std::nullopt;
 }
 
+bool Reaches(const Plan& plan, const PlannedNode& node, std::string_view fault_point) {
+  const std::optional<NodeKind> who = WhoReaches(fault_point);
+  if (who != NodeKind::kConsumer) return who == node.kind;
+  return std::ranges::any_of(node.residents, [&](const Resident& resident) {
+    return resident.kind == NodeKind::kConsumer && !plan.consumers[resident.group].pulls;
+  });
+}
+
 }  // namespace hotfire::scenarios

@@ -16,4 +16,7 @@ std::vector<std::string_view> SiteNames(sim::SiteKind kind);
 // Brokers for store.* and broker.*, and consumers for client.*. Empty for any other name.
 std::optional<NodeKind> WhoReaches(std::string_view fault_point);
 
+// Of consumers only those that push do, on whichever node they run.
+bool Reaches(const Plan& plan, const PlannedNode& node, std::string_view fault_point);
+
 }  // namespace hotfire::scenarios

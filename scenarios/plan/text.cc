@@ -66,21 +66,27 @@ std::vector<std::string_view> Words(std::string_view list) {
   return words;
 }
 
-std::string Quote(std::string_view text) {
-  constexpr size_t kLongest = 80;
-  std::string quoted = "'";
-  while (!text.empty() && quoted.size() <= kLongest) {
+bool FitsName(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+         (letter >= '0' && letter <= '9') || std::string_view("%_-|").find(letter) < 4;
+}
+
+std::string Escape(std::string_view text, size_t longest) {
+  std::string shown;
+  while (!text.empty() && shown.size() < longest) {
     const std::string_view before = text;
     const utf::code_point point = TakeCodePoint(text);
     if (point == utf::illegal) {
-      quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(before[0]));
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(before[0]));
     } else if (IsInvisible(point)) {
-      quoted += fmt::format("\\u{:04x}", point);
+      shown += fmt::format("\\u{:04x}", point);
     } else {
-      quoted += before.substr(0, before.size() - text.size());
+      shown += before.substr(0, before.size() - text.size());
     }
   }
-  return quoted + (text.empty() ? "'" : "...'");
+  return text.empty() ? shown : shown + "...";
 }
+
+std::string Quote(std::string_view text) { return fmt::format("'{}'", Escape(text, 80)); }
 
 }  // namespace hotfire::scenarios

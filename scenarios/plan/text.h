@@ -18,7 +18,12 @@ std::string Fold(std::string_view text);
 // The words of a list that is separated by single spaces.
 std::vector<std::string_view> Words(std::string_view list);
 
-// For a message: in single quotes, cut short if long, and with what is unprintable escaped.
+// Whether RocketMQ allows it in the name of a topic or a group.
+bool FitsName(char letter);
+
+// For a message: with what is unprintable escaped, and cut short after about `longest` bytes.
+std::string Escape(std::string_view text, size_t longest = 200);
+// Likewise, in single quotes.
 std::string Quote(std::string_view text);
 
 }  // namespace hotfire::scenarios

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "hotfire/sim/runtime/assert.h"
 
@@ -120,6 +121,40 @@ broker::ClientSettings ClientSettingsOf(const Plan& plan, const ClientGroupPlan&
   const bool shares = !group.shares_client.empty();
   Apply((shares ? *FindGroup(plan, group.shares_client) : group).client, settings);
   return settings;
+}
+
+bool HandsBack(const Plan& plan, const ConsumerPlan& consumer) {
+  if (consumer.pulls || consumer.broadcasting) return false;
+  if (consumer.orderly && !consumer.max_retries) return false;
+  const std::chrono::minutes timeout(ClientSettingsOf(plan, consumer).consume_timeout);
+  bool fails = consumer.own_listener || consumer.fails != Chance{} || consumer.takes >= timeout;
+  for (const auto& [number, member] : consumer.members) {
+    fails |= member.fails.value_or(Chance{}) != Chance{} || member.takes >= timeout;
+  }
+  return fails;
+}
+
+std::vector<RequestKind> RequestsOf(const Plan& plan) {
+  std::set<std::string_view> names = {"register-broker"};
+  if (!plan.producers.empty() || !plan.consumers.empty()) {
+    names.insert({"route", "heartbeat", "unregister"});
+  }
+  for (const ProducerPlan& producer : plan.producers) {
+    names.insert("send");
+    if (producer.transaction) names.insert({"end-transaction", "check-transaction"});
+  }
+  for (const ConsumerPlan& consumer : plan.consumers) {
+    names.insert({"pull", "consumers-changed"});
+    if (!consumer.from_first) names.insert("max-offset");
+    if (consumer.broadcasting) continue;
+    names.insert({"query-offset", "update-offset", "consumer-list"});
+    if (consumer.orderly) names.insert({"lock", "unlock"});
+    if (!consumer.orderly && HandsBack(plan, consumer)) names.insert("send-back");
+  }
+  std::vector<RequestKind> kinds;
+  std::ranges::copy_if(kRequestKinds, std::back_inserter(kinds),
+                       [&](const RequestKind& kind) { return names.contains(kind.name); });
+  return kinds;
 }
 
 }  // namespace hotfire::scenarios

@@ -53,6 +53,9 @@ std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::strin
 broker::BrokerSettings BrokerSettingsOf(const Plan& plan, const PlannedNode& broker);
 broker::ClientSettings ClientSettingsOf(const Plan& plan, const ClientGroupPlan& group);
 
+// Whether its members may give a message to the broker, for a retry or as a dead letter.
+bool HandsBack(const Plan& plan, const ConsumerPlan& consumer);
+
 // What lose-request and lose-reply can name.
 struct RequestKind {
   std::string_view name;
@@ -78,5 +81,8 @@ inline constexpr auto kRequestKinds = std::to_array<RequestKind>({
     {"lock", 41, true},
     {"unlock", 42, true},
 });
+
+// The kinds that the Plan's own nodes have cause to send.
+std::vector<RequestKind> RequestsOf(const Plan& plan);
 
 }  // namespace hotfire::scenarios

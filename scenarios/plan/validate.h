@@ -17,10 +17,4 @@ struct Flaw {
 // The first thing that is wrong with the Plan or past a limit. RunPlan accepts a Plan with none.
 std::optional<Flaw> FindFlaw(const Plan& plan);
 
-namespace internal {
-
-// The part of FindFlaw for the steps of a Plan that is otherwise sound. Throws the Flaw.
-void CheckSteps(const Plan& plan);
-
-}  // namespace internal
 }  // namespace hotfire::scenarios

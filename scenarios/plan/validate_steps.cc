@@ -5,11 +5,10 @@
 
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/nearest.h"
+#include "hotfire/scenarios/plan/refusal.h"
 #include "hotfire/scenarios/plan/sites.h"
 #include "hotfire/scenarios/plan/steps.h"
 #include "hotfire/scenarios/plan/text.h"
-#include "hotfire/scenarios/plan/topology.h"
-#include "hotfire/scenarios/plan/validate.h"
 
 namespace hotfire::scenarios {
 namespace {
@@ -39,17 +38,19 @@ class StepChecker {
 
   const std::vector<size_t>& Resolve(std::string_view key, const Target& target) const {
     if (const auto found = targets_.find(target); found != targets_.end()) return found->second;
-    if (target.ends_with(".slave") && plan_.cluster.replicas == 1) {
-      Refuse(key, Quote(target) + " names no node: slaves need 'replicas' above 1");
+    if (target.ends_with(".slave") &&
+        targets_.contains(target.substr(0, target.rfind('.')) + ".master")) {
+      Refuse(key, Quote(target) + " names no node: slaves need 'replicas' above 1, or a conf file");
+    }
+    const ClientGroupPlan* group = FindGroup(plan_, target.substr(0, target.rfind('-')));
+    if (group != nullptr && !group->shares_client.empty()) {
+      Refuse(key, fmt::format("{} names no node: its group runs on those of {}", Quote(target),
+                              Quote(group->shares_client)));
     }
     std::vector<std::string_view> known;
     known.reserve(targets_.size());
     for (const auto& [name, candidates] : targets_) known.emplace_back(name);
     Refuse(key, "unknown node or role " + Quote(target) + Hint(target, known));
-  }
-
-  NodeKind KindOf(std::string_view key, const Target& target) const {
-    return nodes_[Resolve(key, target).front()].kind;
   }
 
   void CheckOperand(const Step& step) const {
@@ -71,9 +72,38 @@ class StepChecker {
         CheckRequest(step);
         break;
       case Operand::kTopic:
+        CheckResize(step);
+        break;
       case Operand::kGroup:
+        CheckReset(step);
+        break;
       case Operand::kAll:
         break;
+    }
+  }
+
+  void CheckResize(const Step& step) const {
+    if (std::ranges::count(plan_.topics, step.subject, &TopicPlan::name) == 0) {
+      Refuse(NameOf(step.kind),
+             "unknown topic " + Quote(step.subject) + Hint(step.subject, NamesOf(plan_.topics)));
+    }
+    if (step.count < 1 || step.count > limits::kTopicQueues) {
+      Refuse("to", fmt::format("a topic has from 1 to {} queues", limits::kTopicQueues));
+    }
+  }
+
+  void CheckReset(const Step& step) const {
+    const std::string_view name = NameOf(step.kind);
+    const auto group = std::ranges::find(plan_.consumers, step.subject, &ConsumerPlan::name);
+    if (group == plan_.consumers.end()) {
+      Refuse(name, "unknown consumer group " + Quote(step.subject) +
+                       Hint(step.subject, NamesOf(plan_.consumers)));
+    }
+    if (group->broadcasting) {
+      Refuse(name, Quote(step.subject) + " is broadcasting, so no broker holds its offsets");
+    }
+    if (step.by < Duration(0) || step.by > limits::kDuration) {
+      Refuse("to", "to must be from 0s to 30 days");
     }
   }
 
@@ -97,9 +127,6 @@ class StepChecker {
   void CheckRequest(const Step& step) const {
     const std::string_view name = NameOf(step.kind);
     const auto* kind = std::ranges::find(kRequestKinds, step.request, &RequestKind::name);
-    if (step.request == "end-transaction") {
-      Refuse(name, "the request 'end-transaction' is not supported in this version");
-    }
     if (kind == kRequestKinds.end()) {
       Refuse(name,
              "unknown request " + Quote(step.request) + Hint(step.request, NamesOf(kRequestKinds)));
@@ -127,7 +154,8 @@ class StepChecker {
       if (step.by < -limits::kClockStep || step.by > limits::kClockStep) {
         Refuse("by", "by must be within 3650 days either way");
       }
-    } else if (step.by < Duration(0) || step.by > limits::kDelay) {
+    } else if (step.kind != StepKind::kResetOffset &&
+               (step.by < Duration(0) || step.by > limits::kDelay)) {
       Refuse("by", "by must be from 0s to 1h");
     }
     if (step.drift_per_million < -limits::kDriftPerMillion ||
@@ -150,11 +178,12 @@ class StepChecker {
       Refuse("when", fmt::format("{} names no node, so 'on' must say which one reaches {}",
                                  NameOf(step.kind), Quote(step.when)));
     }
-    const NodeKind kind = KindOf("on", watched);
-    if (const std::optional<NodeKind> who = WhoReaches(step.when); who && *who != kind) {
+    const PlannedNode& node = nodes_[Resolve("on", watched).front()];
+    const std::optional<NodeKind> who = WhoReaches(step.when);
+    if (who && !Reaches(plan_, node, step.when)) {
       Refuse("when",
              fmt::format("{} never reaches {}; name a {} with 'on'", Quote(watched),
-                         Quote(step.when), who == NodeKind::kBroker ? "broker" : "consumer"));
+                         Quote(step.when), who == NodeKind::kBroker ? "broker" : "push consumer"));
     }
   }
 

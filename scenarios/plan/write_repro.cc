@@ -1,9 +1,11 @@
-// A Plan as YAML. Every value is spelt out, so that a change of defaults cannot change the run.
+// A Plan as YAML. Every amount is spelt out, so that a change of defaults cannot change the run.
+// A feature that the Plan does not use is left out.
 #include <fmt/core.h>
 #include <yaml-cpp/emitter.h>
 
 #include <set>
 
+#include "hotfire/scenarios/plan/choices.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 #include "hotfire/scenarios/plan/steps.h"
 #include "hotfire/scenarios/plan/text.h"
@@ -44,21 +46,99 @@ void WriteOverrides(Emitter& out, const char* section, const Overrides& override
 void WriteCluster(Emitter& out, const ClusterPlan& cluster) {
   out << "cluster" << BeginMap;
   out << "nameservers" << cluster.nameservers;
-  out << "groups" << cluster.groups;
-  out << "replicas" << cluster.replicas;
+  if (cluster.brokers.empty()) out << "groups" << cluster.groups << "replicas" << cluster.replicas;
   out << "disk" << FormatBytes(cluster.disk);
   out << "rocketmq" << (cluster.rocketmq == broker::Version::k5 ? "5" : "4.9");
   WriteOverrides(out, "config", cluster.config);
+  if (!cluster.brokers.empty()) {
+    out << "brokers" << BeginSeq;
+    for (const auto& [group, config] : cluster.brokers) {
+      out << BeginMap << "group" << group;
+      WriteOverrides(out, "config", config);
+      out << EndMap;
+    }
+    out << EndSeq;
+  }
+  out << EndMap;
+}
+
+template <typename Enum>
+std::string WordFor(Enum choice, std::span<const std::string_view> names) {
+  return std::string(names[static_cast<size_t>(choice)]);
+}
+
+void WriteTopic(Emitter& out, const TopicPlan& topic) {
+  out << topic.name << Flow << BeginMap;
+  if (topic.auto_created) {
+    out << "auto-create" << true;
+  } else {
+    out << "queues" << topic.queues;
+  }
+  if (topic.type != broker::MessageType::kUnspecified) {
+    out << "type" << WordFor(topic.type, kMessageTypes);
+  }
+  out << EndMap;
+}
+
+void WriteTransaction(Emitter& out, const TransactionPlan& transaction) {
+  const uint32_t commit = transaction.commit.per_million;
+  const uint32_t rollback = transaction.rollback.per_million;
+  out << "transaction" << BeginMap;
+  out << "commit" << FormatPercent(commit) << "rollback" << FormatPercent(rollback);
+  out << "unknown" << FormatPercent(Chance::kCertain - commit - rollback);
+  out << "takes" << sim::ToString(transaction.takes);
+  if (transaction.immunity > Duration(0)) out << "immunity" << sim::ToString(transaction.immunity);
+  out << "checker" << WordFor(transaction.checker, kCheckerKinds);
+  if (transaction.checker == CheckerKind::kSlow) {
+    out << "checker-takes" << sim::ToString(transaction.checker_takes);
+  }
   out << EndMap;
 }
 
 void WriteOwnKeys(Emitter& out, const ProducerPlan& producer) {
   out << "rate" << FormatRate(producer.rate) << "size" << FormatBytes(producer.size);
+  if (producer.messages) out << "messages" << *producer.messages;
+  if (producer.send != SendMode::kSync) out << "send" << WordFor(producer.send, kSendModes);
+  if (producer.batch > 1) out << "batch" << producer.batch;
+  if (!producer.tags.empty()) {
+    out << "tags" << BeginSeq;
+    for (const std::string& tag : producer.tags) out << YAML::DoubleQuoted << tag;
+    out << EndSeq;
+  }
+  if (producer.keys > 0) out << "keys" << producer.keys;
+  if (producer.delay > Duration(0)) out << "delay" << sim::ToString(producer.delay);
+  if (producer.delay_level > 0) out << "delay-level" << producer.delay_level;
+  if (producer.transaction) WriteTransaction(out, *producer.transaction);
+}
+
+void WriteFilter(Emitter& out, const FilterPlan& filter) {
+  out << (filter.type == broker::FilterType::kSql92 ? "sql" : "filter");
+  out << YAML::DoubleQuoted << filter.expression;
 }
 
 void WriteOwnKeys(Emitter& out, const ConsumerPlan& consumer) {
   out << "from" << (consumer.from_first ? "first" : "last");
   out << "takes" << sim::ToString(consumer.takes);
+  if (consumer.pulls) out << "kind" << "pull";
+  if (consumer.broadcasting) out << "model" << "broadcasting";
+  if (consumer.orderly) out << "orderly" << true;
+  if (consumer.filter != FilterPlan{}) WriteFilter(out, consumer.filter);
+  if (consumer.fails != Chance{}) out << "fails" << FormatPercent(consumer.fails.per_million);
+  if (consumer.max_retries) out << "max-retries" << *consumer.max_retries;
+}
+
+void WriteMembers(Emitter& out, const std::map<int, MemberPlan>& members) {
+  if (members.empty()) return;
+  out << "members" << BeginMap;
+  for (const auto& [number, member] : members) {
+    out << number << BeginMap;
+    if (!member.client_id.empty()) out << "client-id" << YAML::DoubleQuoted << member.client_id;
+    if (member.filter) WriteFilter(out, *member.filter);
+    if (member.takes) out << "takes" << sim::ToString(*member.takes);
+    if (member.fails) out << "fails" << FormatPercent(member.fails->per_million);
+    out << EndMap;
+  }
+  out << EndMap;
 }
 
 template <typename Group>
@@ -68,6 +148,8 @@ void WriteGroups(Emitter& out, const char* section, const std::vector<Group>& gr
     out << group.name << Flow << BeginMap << "topic" << group.topic << "count" << group.count;
     WriteOwnKeys(out, group);
     WriteOverrides(out, "client", group.client);
+    WriteMembers(out, group.members);
+    if (!group.shares_client.empty()) out << "shares-client" << group.shares_client;
     out << EndMap;
   }
   out << EndMap;
@@ -121,7 +203,9 @@ void WriteStep(Emitter& out, const Step& step) {
     out << "bandwidth" << FormatBytes(step.bytes_per_second) + "/s";
   }
   if (Takes(step.kind, "rate")) out << "rate" << FormatPercent(step.share.per_million);
-  if (Takes(step.kind, "to")) out << "to" << FormatPercent(step.share.per_million);
+  if (step.kind == StepKind::kFillDisk) out << "to" << FormatPercent(step.share.per_million);
+  if (step.kind == StepKind::kResizeTopic) out << "to" << step.count;
+  if (step.kind == StepKind::kResetOffset) out << "to" << sim::ToString(step.by);
   if (Takes(step.kind, "count")) out << "count" << step.count;
   if (step.lasts) out << "for" << sim::ToString(*step.lasts);
   out << EndMap;
@@ -138,9 +222,7 @@ std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional
   if (digest) out << "digest" << YAML::DoubleQuoted << fmt::format("{:016x}", *digest);
   WriteCluster(out, plan.cluster);
   out << "topics" << BeginMap;
-  for (const TopicPlan& topic : plan.topics) {
-    out << topic.name << Flow << BeginMap << "queues" << topic.queues << EndMap;
-  }
+  for (const TopicPlan& topic : plan.topics) WriteTopic(out, topic);
   out << EndMap;
   WriteGroups(out, "producers", plan.producers);
   WriteGroups(out, "consumers", plan.consumers);

@@ -1,0 +1,109 @@
+// The brokers, and the settings of brokers and clients.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hotfire/scenarios/plan/limits.h"
+#include "hotfire/scenarios/plan/nearest.h"
+#include "hotfire/scenarios/plan/refusal.h"
+#include "hotfire/scenarios/plan/text.h"
+#include "hotfire/scenarios/plan/units.h"
+
+namespace hotfire::scenarios::internal {
+namespace {
+
+using broker::BrokerSettings;
+
+template <typename Settings>
+void CheckSetting(const Path& path, std::string_view what, const std::string& value) {
+  const std::string& key = path.back();
+  const sim::Status status = Settings().Set(key, value);
+  if (status.ok()) return;
+  if (absl::IsNotFound(status)) {
+    Refuse(path, fmt::format("unknown or unsupported {} setting {}{}", what, Quote(key),
+                             Hint(key, Settings::Keys())));
+  }
+  // The message ends with the value as it was typed, which may be long or unprintable.
+  const std::string_view message = sim::MessageOf(status);
+  Refuse(path, fmt::format("{}, not {}", message.substr(0, message.find(", not '")), Quote(value)));
+}
+
+void CheckBrokerSettings(const Path& path, const Overrides& overrides) {
+  for (const auto& [key, value] : overrides) {
+    CheckSetting<BrokerSettings>(Below(path, key), "broker", value);
+  }
+}
+
+void CheckBrokers(const ClusterPlan& cluster) {
+  const Path path = {"cluster", "brokers"};
+  if (cluster.brokers.size() > limits::kNodes) {
+    Refuse(path, fmt::format("more than the limit of {} nodes", limits::kNodes));
+  }
+  for (size_t index = 0; index < cluster.brokers.size(); ++index) {
+    const auto& [group, config] = cluster.brokers[index];
+    const Path own = Below(path, std::to_string(index));
+    if (group.empty() || group.size() > limits::kTopicName ||
+        !std::ranges::all_of(group, FitsName)) {
+      Refuse(own, fmt::format("a broker's group takes 1 to {} ASCII letters, digits and % _ - |, "
+                              "not {}",
+                              limits::kTopicName, Quote(group)));
+    }
+    CheckBrokerSettings(Below(own, "config"), config);
+  }
+  const std::vector<BrokerGroup> groups = BrokerGroupsOf(cluster);
+  if (groups.size() > limits::kGroups ||
+      std::ranges::max(groups, {}, &BrokerGroup::replicas).replicas > limits::kReplicas) {
+    Refuse(path, fmt::format("more than the limit of {} broker groups, or of {} brokers in one",
+                             limits::kGroups, limits::kReplicas));
+  }
+}
+
+Masters MastersOf(const Plan& plan) {
+  Masters masters;
+  const Path path = {"cluster", "brokers"};
+  for (int group = 0; const auto& [name, replicas] : BrokerGroupsOf(plan.cluster)) {
+    PlannedNode node{.kind = NodeKind::kBroker, .group = group++, .member = 0, .group_name = name};
+    const BrokerSettings& master = masters.emplace_back(BrokerSettingsOf(plan, node));
+    if (master.broker_role == broker::BrokerRole::kSlave) {
+      Refuse(path, fmt::format("the first broker of {} must be its master", Quote(name)));
+    }
+    for (node.member = 1; node.member < replicas && !plan.cluster.brokers.empty(); ++node.member) {
+      const int64_t segment = BrokerSettingsOf(plan, node).mapped_file_size_commit_log;
+      if (segment == master.mapped_file_size_commit_log) continue;
+      Refuse(path, fmt::format("mappedFileSizeCommitLog is {} on the master of {} and {} on a "
+                               "slave, which could not copy its log",
+                               master.mapped_file_size_commit_log, Quote(name), segment));
+    }
+  }
+  return masters;
+}
+
+}  // namespace
+
+void CheckClientSettings(const Path& path, const Overrides& overrides) {
+  for (const auto& [key, value] : overrides) {
+    CheckSetting<broker::ClientSettings>(Below(path, key), "client", value);
+  }
+}
+
+Masters CheckCluster(const Plan& plan) {
+  const ClusterPlan& cluster = plan.cluster;
+  CheckCount({"cluster", "nameservers"}, cluster.nameservers, 1, limits::kNameservers);
+  CheckCount({"cluster", "groups"}, cluster.groups, 1, limits::kGroups);
+  CheckCount({"cluster", "replicas"}, cluster.replicas, 1, limits::kReplicas);
+  if (cluster.disk < limits::kLeastDisk || cluster.disk > limits::kDisk) {
+    Refuse({"cluster", "disk"},
+           fmt::format("disk must be from {} to {}, not {}", FormatBytes(limits::kLeastDisk),
+                       FormatBytes(limits::kDisk), FormatBytes(cluster.disk)));
+  }
+  CheckBrokerSettings({"cluster", "config"}, cluster.config);
+  for (const auto& [key, value] : cluster.config) {
+    if (key != "brokerRole" || Fold(value) != "slave") continue;
+    Refuse({"cluster", "config", key},
+           "brokerRole is the masters' role, ASYNC_MASTER or SYNC_MASTER; 'replicas' adds slaves");
+  }
+  CheckBrokers(cluster);
+  return MastersOf(plan);
+}
+
+}  // namespace hotfire::scenarios::internal
