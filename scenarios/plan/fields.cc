@@ -90,12 +90,6 @@ void Fields::OnlyFirstOf(std::string_view key, std::string_view choices) const {
   if (value != nullptr && ChoiceOf(*value, key, Words(choices)) != 0) RefuseValue(key);
 }
 
-void Fields::OnlyEmpty(std::string_view key) const {
-  const Value* value = Find(key);
-  if (value == nullptr || (value->text.empty() && value->items.empty())) return;
-  RefuseUnsupported(*value, Quote(key));
-}
-
 void Fields::RefuseValue(std::string_view key) const {
   const Value& value = *Find(key);
   RefuseUnsupported(value, Quote(value.key + ": " + value.text));

@@ -68,7 +68,6 @@ class Fields {
 
   // These accept a key of an unsupported feature only with the value that turns it off.
   void OnlyFirstOf(std::string_view key, std::string_view choices) const;
-  void OnlyEmpty(std::string_view key) const;
   template <typename Result, typename Reader>
   void Only(std::string_view key, Result off, Reader reader) const {
     Result given = off;

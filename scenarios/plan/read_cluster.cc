@@ -46,7 +46,8 @@ Overrides OverridesOf(const Value& value) {
   return overrides;
 }
 
-ClusterPlan ReadCluster(const Value& section) {
+ClusterPlan ReadCluster(const Value& section, const std::filesystem::path& folder,
+                        std::vector<std::string>& notes) {
   RefuseMisplaced(section, broker::BrokerSettings::Keys(), "config");
   const Fields fields(section, "in cluster", Words(kClusterKeys));
   ClusterPlan cluster;
@@ -58,8 +59,18 @@ ClusterPlan ReadCluster(const Value& section) {
   fields.Read("config", cluster.config, OverridesOf);
   fields.Read("brokers", cluster.brokers, ReadBrokers);
   fields.Only("controllers", 0, CountOf);
-  fields.OnlyEmpty("conf");
   fields.Only("vary", false, FlagOf);
+  const Value* conf = fields.Find("conf");
+  const bool has_files = conf != nullptr && !ItemsOf(*conf).empty();
+  if (!has_files && cluster.brokers.empty()) return cluster;
+  for (const std::string_view key :
+       Words(has_files ? "groups replicas brokers" : "groups replicas")) {
+    const Value* value = fields.Find(key);
+    if (value == nullptr) continue;
+    value->Refuse(Quote(key) + " cannot go with '" + (has_files ? "conf" : "brokers") +
+                  "', which says what brokers there are");
+  }
+  if (has_files) cluster.brokers = ReadConf(*conf, folder, cluster, notes);
   return cluster;
 }
 

@@ -56,6 +56,9 @@ uint64_t DigestOf(const Value& value) {
 int Locate(const Value& value, std::span<const std::string> path) {
   if (path.empty()) return value.line;
   if (const Value* entry = value.Find(path[0])) return Locate(*entry, path.subspan(1));
+  if (const Value* conf = value.Find("conf"); conf != nullptr && path[0] == "brokers") {
+    return conf->line;
+  }
   const std::span<const Value> items = ItemsOf(value);
   for (size_t index = 0; index < items.size(); ++index) {
     const Value& item = items[index];
@@ -67,10 +70,12 @@ int Locate(const Value& value, std::span<const std::string> path) {
   return value.line;
 }
 
-Plan ReadPlan(const Value& root, const Fields& fields) {
+Plan ReadPlan(const Value& root, const Fields& fields, const fs::path& folder,
+              std::vector<std::string>& notes) {
   Plan plan;
   fields.Read("seed", plan.seed, ParseCount);
-  fields.Read("cluster", plan.cluster, ReadCluster);
+  if (const Value* value = fields.Find("cluster"))
+    plan.cluster = ReadCluster(*value, folder, notes);
   fields.Read("topics", plan.topics, ReadTopics);
   plan.producers = ReadProducers(fields.Find("producers"), plan.topics);
   plan.consumers = ReadConsumers(fields.Find("consumers"), plan.topics);
@@ -97,7 +102,7 @@ Scenario ReadScenario(const Value& root, std::string_view file_name) {
   if (const Value* about = fields.Find("about"); about != nullptr && !ItemsOf(*about).empty()) {
     scenario.about = TextOf(*about);
   }
-  scenario.plan = ReadPlan(root, fields);
+  scenario.plan = ReadPlan(root, fields, fs::path(file_name).parent_path(), scenario.notes);
   fields.Read("chaos", scenario.chaos, ReadChaos);
   fields.Read("expect", scenario.expect, ReadExpectations);
   fields.Read("digest", scenario.digest, DigestOf);
@@ -112,15 +117,10 @@ Scenario ReadScenario(const Value& root, std::string_view file_name) {
 }
 
 sim::StatusOr<Scenario> LoadFile(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(limits::kFileBytes + 1, '\0');
-  if (file) file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!file.is_open() || file.bad()) {
-    return absl::InvalidArgumentError(
-        fmt::format("{}: cannot read it: {}", path.string(), std::strerror(errno)));
-  }
-  text.resize(file.gcount());
-  return ParseScenario(text, path.string());
+  const sim::StatusOr<std::string> text = ReadStart(path, limits::kFileBytes + 1);
+  if (text.ok()) return ParseScenario(*text, path.string());
+  return absl::InvalidArgumentError(
+      fmt::format("{}: {}", path.string(), sim::MessageOf(text.status())));
 }
 
 sim::StatusOr<std::vector<fs::path>> FilesIn(const fs::path& folder) {
@@ -153,6 +153,17 @@ sim::StatusOr<std::vector<Scenario>> LoadFiles(const std::vector<fs::path>& file
 }
 
 }  // namespace
+
+sim::StatusOr<std::string> ReadStart(const fs::path& path, size_t most) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text(most, '\0');
+  if (file) file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (!file.is_open() || file.bad()) {
+    return absl::InvalidArgumentError(fmt::format("cannot read it: {}", std::strerror(errno)));
+  }
+  text.resize(file.gcount());
+  return text;
+}
 
 sim::StatusOr<Scenario> ParseScenario(std::string_view yaml, std::string_view file_name) try {
   return ReadScenario(ReadDocument(yaml), file_name);

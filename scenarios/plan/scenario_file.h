@@ -16,14 +16,15 @@ namespace hotfire::scenarios {
 // The newest `format:` that this version reads, and the one that it writes.
 inline constexpr uint64_t kScenarioFormat = 1;
 
-// The scenario takes its name from `file_name`, unless it has a `scenario:` key.
+// The scenario takes its name from `file_name`, unless it has a `scenario:` key, and finds its
+// conf files from that file's folder.
 sim::StatusOr<Scenario> ParseScenario(std::string_view yaml, std::string_view file_name);
 
 // `argument` is a file, a folder (its .yaml and .yml files, in name order) or the name of a library
 // scenario. The result is never empty. Fails with kNotFound if it is none of the three.
 sim::StatusOr<std::vector<Scenario>> LoadScenarios(std::string_view argument);
 
-// One run of `scenario` as a file that parses back to an equal Plan.
+// One run of `scenario` as a file that parses back to an equal Plan, but for the user's own code.
 std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional<uint64_t> digest);
 
 // --set KEY=VALUE, a broker setting. A failure leaves the scenario as it was. A change to a repro's

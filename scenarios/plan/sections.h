@@ -2,11 +2,13 @@
 // the parts make sense together is for FindFlaw.
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
 #include "hotfire/scenarios/plan/document.h"
 #include "hotfire/scenarios/plan/plan.h"
+#include "hotfire/sim/runtime/status.h"
 
 namespace hotfire::scenarios {
 
@@ -16,7 +18,15 @@ inline constexpr std::string_view kClusterKeys =
 // A map, or a list of maps in which a later setting overrides an earlier one.
 Overrides OverridesOf(const Value& value);
 
-ClusterPlan ReadCluster(const Value& section);
+// Up to `most` bytes of a file. The message of a failure does not name it.
+sim::StatusOr<std::string> ReadStart(const std::filesystem::path& path, size_t most);
+
+// These find conf files from `folder`, and add to `notes` what the user should know of them.
+ClusterPlan ReadCluster(const Value& section, const std::filesystem::path& folder,
+                        std::vector<std::string>& notes);
+std::vector<BrokerPlan> ReadConf(const Value& section, const std::filesystem::path& folder,
+                                 const ClusterPlan& cluster, std::vector<std::string>& notes);
+
 std::vector<TopicPlan> ReadTopics(const Value& section);
 
 // If `section` is null, each topic gets one group.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "hotfire/broker/config/conf_keys.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/nearest.h"
 #include "hotfire/scenarios/plan/refusal.h"
@@ -28,10 +29,23 @@ void CheckSetting(const Path& path, std::string_view what, const std::string& va
   Refuse(path, fmt::format("{}, not {}", message.substr(0, message.find(", not '")), Quote(value)));
 }
 
-void CheckBrokerSettings(const Path& path, const Overrides& overrides) {
-  for (const auto& [key, value] : overrides) {
-    CheckSetting<BrokerSettings>(Below(path, key), "broker", value);
+void CheckBrokerSetting(const Path& path, const std::string& value) {
+  using enum broker::Bearing;
+  const std::string& name = path.back();
+  std::optional<broker::ConfKey> key = FindConfKey(name, broker::Version::k5);
+  if (!key) key = FindConfKey(name, broker::Version::k4_9);
+  if (!key || !absl::IsNotFound(BrokerSettings().Set(name, value))) {
+    CheckSetting<BrokerSettings>(path, "broker", value);
+  } else if (key->bearing == kIdentity) {
+    Refuse(path, name + " cannot be set for all brokers; use 'groups' and 'replicas', or 'conf'");
+  } else if (key->bearing != kNone && Fold(value) != Fold(key->fallback)) {
+    Refuse(path, fmt::format("{} is not supported in this version, except as {}", name,
+                             Quote(key->fallback)));
   }
+}
+
+void CheckBrokerSettings(const Path& path, const Overrides& overrides) {
+  for (const auto& [key, value] : overrides) CheckBrokerSetting(Below(path, key), value);
 }
 
 void CheckBrokers(const ClusterPlan& cluster) {
