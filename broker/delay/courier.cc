@@ -21,7 +21,7 @@ sim::Status PropertiesTooLong() {
 
 }  // namespace
 
-Stored::Stored(sim::Buffer read) : bytes(std::move(read)) {
+Fetched::Fetched(sim::Buffer read) : bytes(std::move(read)) {
   std::string_view rest = bytes.view();
   record = TakeRecord(rest);
 }
@@ -104,7 +104,7 @@ sim::Task<sim::StatusOr<Store::Placement>> Courier::PutBatch(std::span<Draft> dr
   co_return co_await store_.PutBatch(records);
 }
 
-sim::Task<sim::Status> Courier::Release(const Stored& held) const {
+sim::Task<sim::Status> Courier::Release(const Fetched& held) const {
   if (held.record) {
     Draft copy(*held.record);
     if (copy.Restore()) {
@@ -117,10 +117,10 @@ sim::Task<sim::Status> Courier::Release(const Stored& held) const {
   co_return absl::OkStatus();
 }
 
-sim::Task<sim::StatusOr<Stored>> Courier::Read(const ConsumeQueue& queue, int64_t offset) const {
+sim::Task<sim::StatusOr<Fetched>> Courier::Read(const ConsumeQueue& queue, int64_t offset) const {
   sim::Buffer bytes;
   HOTFIRE_CO_TRY((co_await store_.Get(queue, offset, 1, bytes)).status());
-  co_return Stored(std::move(bytes));
+  co_return Fetched(std::move(bytes));
 }
 
 }  // namespace hotfire::broker

@@ -11,8 +11,8 @@
 namespace hotfire::broker {
 
 // One record, read back from the log.
-struct Stored {
-  explicit Stored(sim::Buffer read);
+struct Fetched {
+  explicit Fetched(sim::Buffer read);
 
   sim::Buffer bytes;
   std::optional<Record> record;  // None if it is damaged.
@@ -41,10 +41,10 @@ class Courier {
   sim::Task<sim::StatusOr<Store::Placement>> Put(Draft& draft) const;
   sim::Task<sim::StatusOr<Store::Placement>> PutBatch(std::span<Draft> drafts) const;
   // Copies a held message to its real topic, or drops it if no later attempt could succeed.
-  sim::Task<sim::Status> Release(const Stored& held) const;
+  sim::Task<sim::Status> Release(const Fetched& held) const;
 
   // `offset` is below the queue's max(). Fails with kOutOfRange if cleanup has taken it.
-  sim::Task<sim::StatusOr<Stored>> Read(const ConsumeQueue& queue, int64_t offset) const;
+  sim::Task<sim::StatusOr<Fetched>> Read(const ConsumeQueue& queue, int64_t offset) const;
 
   // The record as the log is to hold it.
   Record Seal(Draft& draft) const;

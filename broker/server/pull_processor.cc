@@ -124,6 +124,7 @@ sim::Task<> PullProcessor::Answer(Pull pull) {
         co_return Reply(pull, skipped ? response::kPullAgain : response::kPullNotFound, offset);
       }
       co_await pull.queue.grown().Wait(deadline);
+      if ((header.sys_flag & PullHeader::kHasSubscription) != 0) continue;
       // The group's subscription may have changed meanwhile.
       pull.selection = SelectionOf(*pull.peer, pull.request, header);
       if (pull.selection == nullptr) co_return;

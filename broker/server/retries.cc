@@ -68,7 +68,7 @@ sim::Task<> Retries::SendBack(PeerPtr peer, Frame request, SendBackHeader header
 sim::Task<sim::Status> Retries::Copy(SendBackHeader header, int32_t limit) {
   auto bytes = co_await courier_.store().Look(header.log_offset);
   HOTFIRE_CO_TRY(bytes.status());
-  const Stored failed(*std::move(bytes));
+  const Fetched failed(*std::move(bytes));
   // After the log has lost its tail, the offset may name a half message or an op.
   if (!failed.record ||
       (IsSystemTopic(failed.record->topic) && failed.record->topic != topic::kAbandoned)) {

@@ -57,7 +57,7 @@ bool TransactionEnds::IsTooLate(const EndTransactionHeader& header, const Record
 
 sim::Task<> TransactionEnds::End(PeerPtr peer, Frame request, EndTransactionHeader header) {
   auto bytes = co_await courier_.store().Look(header.half.log_offset);
-  const Stored half(bytes.ok() ? *std::move(bytes) : sim::Buffer());
+  const Fetched half(bytes.ok() ? *std::move(bytes) : sim::Buffer());
   if (!half.record || !Names(header, *half.record)) {
     host_.Probe<"broker.end-found-no-half">();
     co_return peer->Refuse(request, response::kSystemError, "no such half message can be read");
