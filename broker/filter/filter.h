@@ -19,6 +19,7 @@ class Filter {
   // Fails with kInvalidArgument, and says where the expression is wrong.
   static sim::StatusOr<Filter> Parse(FilterType type, std::string_view expression);
 
+  bool takes_all() const { return tags_.empty() && condition_ == nullptr; }
   // What a broker can tell from a queue entry. Different tags can share a code.
   bool MayMatch(int64_t tag_code) const;
   // Whether a broker must also read the record, and ask Matches.

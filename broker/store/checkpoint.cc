@@ -10,23 +10,27 @@ constexpr const char* kCheckpointPath = "checkpoint";
 constexpr const char* kAbortPath = "abort";
 constexpr size_t kFileSize = 4096;
 
-// Apache's fields take the first 40 bytes. Our offset follows them, and then a CRC of all that,
+// Apache's fields take the first 40 bytes. Ours follow them, and then a CRC of all that,
 // which no longer holds once Apache has run on the store.
 constexpr size_t kOffsetAt = 64;
-constexpr size_t kCrcAt = kOffsetAt + 8;
+constexpr size_t kIndexAt = kOffsetAt + 8;
+constexpr size_t kCrcAt = kIndexAt + 20;
 
 uint32_t CrcOf(std::string_view file) { return Crc(file.substr(0, kCrcAt)); }
 
 }  // namespace
 
-sim::Task<sim::StatusOr<std::optional<uint64_t>>> LoadCheckpointOffset(sim::Disk& disk) {
+sim::Task<sim::StatusOr<std::optional<Checkpoint>>> LoadCheckpoint(sim::Disk& disk) {
   const auto file = co_await sim::ReadFile(disk, kCheckpointPath);
   if (absl::IsNotFound(file.status())) co_return std::nullopt;
   HOTFIRE_CO_TRY(file.status());
   if (file->size() != kFileSize || LoadInteger<uint32_t>(&(*file)[kCrcAt]) != CrcOf(*file)) {
     co_return std::nullopt;
   }
-  co_return LoadInteger<uint64_t>(&(*file)[kOffsetAt]);
+  ByteReader in(std::string_view(*file).substr(kOffsetAt));
+  co_return Checkpoint{in.Read<uint64_t>(),
+                       LoadInteger<int64_t>(file->data()),
+                       {in.Read<uint64_t>(), in.Read<int64_t>(), in.Read<uint32_t>()}};
 }
 
 sim::Task<sim::Status> SaveCheckpoint(sim::Disk& disk, Checkpoint checkpoint) {
@@ -34,6 +38,9 @@ sim::Task<sim::Status> SaveCheckpoint(sim::Disk& disk, Checkpoint checkpoint) {
   StoreInteger<int64_t>(bytes.data(), checkpoint.store_time);
   StoreInteger<int64_t>(&bytes[8], checkpoint.store_time);
   StoreInteger<uint64_t>(&bytes[kOffsetAt], checkpoint.offset);
+  StoreInteger<uint64_t>(&bytes[kIndexAt], checkpoint.index.offset);
+  StoreInteger<int64_t>(&bytes[kIndexAt + 8], checkpoint.index.file);
+  StoreInteger<uint32_t>(&bytes[kIndexAt + 16], checkpoint.index.count);
   StoreInteger<uint32_t>(&bytes[kCrcAt], CrcOf(bytes));
   // In place, so that a full disk does not keep the store from opening.
   const auto file = co_await disk.Open(kCheckpointPath, sim::OpenMode::kCreate);

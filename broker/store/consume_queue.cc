@@ -1,17 +1,13 @@
 #include "hotfire/broker/store/consume_queue.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
 #include "hotfire/broker/protocol/bytes.h"
-#include "hotfire/broker/protocol/record.h"
 
 namespace hotfire::broker {
 namespace {
 
-constexpr std::string_view kDirectory = "consumequeue";
 constexpr int64_t kEntrySize = QueueEntry::kSize;
 constexpr int64_t kScanBatch = 200;
 
@@ -44,8 +40,9 @@ sim::Task<sim::StatusOr<ConsumeQueue::Entries>> ConsumeQueue::ReadFile(int64_t o
 
 sim::Task<sim::StatusOr<ConsumeQueue::Entries>> ConsumeQueue::Read(int64_t offset,
                                                                    int64_t most) const {
-  HOTFIRE_ASSERT(min_ <= offset && offset < max_ && most > 0);
-  return ReadFile(offset, std::min(most, max_ - offset));
+  HOTFIRE_ASSERT(most > 0);
+  if (offset < min_ || offset >= max_) co_return absl::OutOfRangeError("the entry is gone");
+  co_return co_await ReadFile(offset, std::min(most, max_ - offset));
 }
 
 sim::Task<sim::StatusOr<ConsumeQueue::Scan>> ConsumeQueue::ScanFile(uint64_t file,
@@ -78,9 +75,7 @@ sim::Task<sim::StatusOr<uint64_t>> ConsumeQueue::KeepOnly(uint64_t log_begin, ui
     HOTFIRE_CO_TRY(scan.status());
     last = *scan;
   }
-  if (last.log_end == 0) {
-    // Emptied first: no later start sees a queue without files, so none would sync their removal.
-    HOTFIRE_CO_TRY(co_await files_.Cut(files_.begin(), files_.begin()));
+  if (last.log_end <= deleted_up_to_) {
     HOTFIRE_CO_TRY(co_await files_.Restart(0));
     min_ = max_ = next_ = 0;
     co_return 0;
@@ -98,22 +93,30 @@ sim::Task<sim::StatusOr<uint64_t>> ConsumeQueue::KeepOnly(uint64_t log_begin, ui
   co_return last.log_end;
 }
 
+void ConsumeQueue::Clear() {
+  min_ = max_ = next_ = 0;
+  files_stale_ = true;
+  ++restarts_;
+}
+
 sim::Task<sim::Status> ConsumeQueue::StartAt(int64_t offset) {
+  const sim::Permit lock = co_await changing_files_.Lock();
+  ExpireAll();
+  files_stale_ = true;
+  ++restarts_;
   const uint64_t at = offset * kEntrySize;
   HOTFIRE_CO_TRY(co_await files_.Restart(files_.SegmentOf(at)));
   sim::Buffer fillers;
   const auto filler = Encode(kFiller);
   while (files_.end() + fillers.size() < at) fillers.Append({filler.data(), filler.size()});
-  HOTFIRE_CO_TRY(co_await files_.Append(fillers.view()));
+  if (!fillers.empty()) HOTFIRE_CO_TRY(co_await files_.Append(fillers.view()));
   min_ = max_ = offset;
+  files_stale_ = false;
   co_return absl::OkStatus();
 }
 
 sim::Task<sim::Status> ConsumeQueue::Append(int64_t offset, QueueEntry entry) {
-  if (offset != max_) {
-    HOTFIRE_ASSERT(max_ == 0);
-    HOTFIRE_CO_TRY(co_await StartAt(offset));
-  }
+  if (offset != max_ || files_stale_) HOTFIRE_CO_TRY(co_await StartAt(offset));
   const auto bytes = Encode(entry);
   HOTFIRE_CO_TRY(co_await files_.Append({bytes.data(), bytes.size()}));
   ++max_;
@@ -121,38 +124,37 @@ sim::Task<sim::Status> ConsumeQueue::Append(int64_t offset, QueueEntry entry) {
   co_return absl::OkStatus();
 }
 
-QueueTable::QueueTable(sim::Host& host, uint64_t segment_size)
-    : host_(host), segment_size_((segment_size + kEntrySize - 1) / kEntrySize * kEntrySize) {}
-
-sim::Task<sim::Status> QueueTable::Open() {
-  const auto topics = co_await host_.disk().List(std::string(kDirectory));
-  HOTFIRE_CO_TRY(topics.status());
-  for (const std::string& topic : *topics) {
-    if (!IsTopicName(topic)) continue;
-    const auto ids = co_await host_.disk().List(fmt::format("{}/{}", kDirectory, topic));
-    HOTFIRE_CO_TRY(ids.status());
-    for (const std::string& name : *ids) {
-      const std::optional<int64_t> id = ParseInteger(name);
-      if (!id || *id < 0 || *id > INT32_MAX || name != std::to_string(*id)) continue;
-      HOTFIRE_CO_TRY(co_await Get(topic, static_cast<int32_t>(*id)).Open());
-    }
-  }
-  co_return absl::OkStatus();
+sim::Task<sim::Status> ConsumeQueue::Flush() {
+  const sim::Permit lock = co_await changing_files_.Lock();
+  co_return co_await files_.Flush();
 }
 
-ConsumeQueue& QueueTable::Get(std::string_view topic, int32_t id) {
-  auto found = by_name_.find(topic);
-  if (found == by_name_.end()) {
-    HOTFIRE_ASSERT(IsTopicName(topic));
-    found = by_name_.try_emplace(std::string(topic)).first;
+sim::Task<sim::StatusOr<ConsumeQueue::Floor>> ConsumeQueue::FindFloor(uint64_t log_begin) const {
+  Floor floor{min_, restarts_};
+  for (int64_t high = max_; floor.offset < high;) {
+    const int64_t middle = floor.offset + (high - floor.offset) / 2;
+    const auto entries = co_await ReadFile(middle, 1);
+    HOTFIRE_CO_TRY(entries.status());
+    if (entries->front().log_offset < log_begin) {
+      floor.offset = middle + 1;
+    } else {
+      high = middle;
+    }
   }
-  ConsumeQueue*& queue = found->second[id];
-  if (queue == nullptr) {
-    std::string directory = fmt::format("{}/{}/{}", kDirectory, topic, id);
-    all_.push_back(std::make_unique<ConsumeQueue>(host_, std::move(directory), segment_size_));
-    queue = all_.back().get();
+  co_return floor;
+}
+
+void ConsumeQueue::RaiseMin(Floor floor) {
+  if (floor.restarts == restarts_) min_ = std::clamp(floor.offset, min_, max_);
+}
+
+sim::Task<sim::Status> ConsumeQueue::DropExpiredFiles() {
+  const sim::Permit lock = co_await changing_files_.Lock();
+  while (files_.begin() + files_.segment_size() <
+         std::min<uint64_t>(min_ * kEntrySize, files_.flushed())) {
+    HOTFIRE_CO_TRY(co_await files_.DropFirstFile());
   }
-  return *queue;
+  co_return absl::OkStatus();
 }
 
 }  // namespace hotfire::broker

@@ -1,13 +1,11 @@
-// The consume queues: for each queue of each topic, where its messages lie in the commit log.
+// A consume queue: where the messages of one queue of a topic lie in the commit log.
 #pragma once
 
-#include <memory>
-#include <span>
-#include <string_view>
+#include <string>
 #include <vector>
 
-#include "hotfire/broker/protocol/bodies.h"
 #include "hotfire/broker/store/segmented_log.h"
+#include "hotfire/sim/runtime/semaphore.h"
 #include "hotfire/sim/runtime/signal.h"
 
 namespace hotfire::broker {
@@ -26,8 +24,16 @@ class ConsumeQueue {
  public:
   using Entries = std::vector<QueueEntry, sim::PoolAllocator<QueueEntry>>;
 
+  // What min() is to become once the log starts later.
+  struct Floor {
+    int64_t offset = 0;
+    uint64_t restarts = 0;
+  };
+
   ConsumeQueue(sim::Host& host, std::string directory, uint64_t segment_size)
-      : files_(host.disk(), std::move(directory), segment_size), grown_(host) {}
+      : files_(host.disk(), std::move(directory), segment_size),
+        grown_(host),
+        changing_files_(host) {}
 
   sim::Task<sim::Status> Open() { return files_.Open(); }
   // Keeps the entries for the log's records in [begin, end), which must be durable. Yields where
@@ -43,14 +49,27 @@ class ConsumeQueue {
   int64_t next() const { return next_; }
   void set_next(int64_t next) { next_ = next; }
 
-  // `offset` is max(), unless the queue is empty and its log does not start at zero.
+  // With any `offset` but max(), the queue drops its entries and starts afresh there.
   sim::Task<sim::Status> Append(int64_t offset, QueueEntry entry);
 
-  // At least one entry and at most `most`, from an offset that pulls can see.
+  // At least one entry and at most `most`. Fails with kOutOfRange unless pulls can see the offset.
   sim::Task<sim::StatusOr<Entries>> Read(int64_t offset, int64_t most) const;
 
   bool HasDirtyPages(uint64_t least) const { return files_.HasDirtyPages(least); }
-  sim::Task<sim::Status> Flush() { return files_.Flush(); }
+  sim::Task<sim::Status> Flush();
+
+  sim::Task<sim::StatusOr<Floor>> FindFloor(uint64_t log_begin) const;
+  void RaiseMin(Floor floor);
+  void ExpireAll() { min_ = max_; }
+  // Keeps the last expired entry, from which recovery learns the offsets of an empty queue.
+  sim::Task<sim::Status> DropExpiredFiles();
+
+  // The log's records up to here were deleted with their topic, and are in no queue.
+  uint64_t deleted_up_to() const { return deleted_up_to_; }
+  void set_deleted_up_to(uint64_t log_offset) { deleted_up_to_ = log_offset; }
+  // Starts afresh at offset 0. The files go with RemoveFiles, or else with the next Append.
+  void Clear();
+  sim::Task<sim::Status> RemoveFiles() { return StartAt(0); }
 
  private:
   struct Scan {
@@ -65,29 +84,13 @@ class ConsumeQueue {
 
   SegmentedLog files_;
   sim::Signal grown_;
+  sim::Mutex changing_files_;
+  bool files_stale_ = false;
+  uint64_t restarts_ = 0;
+  uint64_t deleted_up_to_ = 0;
   int64_t min_ = 0;
   int64_t max_ = 0;
   int64_t next_ = 0;
-};
-
-class QueueTable {
- public:
-  QueueTable(sim::Host& host, uint64_t segment_size);
-
-  sim::Task<sim::Status> Open();
-
-  // A queue has no files until its first entry. The topic's name must be valid.
-  ConsumeQueue& Get(std::string_view topic, int32_t id);
-
-  // In the order of their creation. The list can grow while a task is suspended.
-  size_t size() const { return all_.size(); }
-  ConsumeQueue& operator[](size_t index) { return *all_[index]; }
-
- private:
-  sim::Host& host_;
-  uint64_t segment_size_;
-  ByName<absl::btree_map<int32_t, ConsumeQueue*>> by_name_;
-  std::vector<std::unique_ptr<ConsumeQueue>> all_;
 };
 
 }  // namespace hotfire::broker

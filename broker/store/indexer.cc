@@ -1,24 +1,53 @@
 #include "hotfire/broker/store/indexer.h"
 
+#include <algorithm>
+
 #include "hotfire/broker/protocol/bytes.h"
 #include "hotfire/broker/protocol/frame.h"
 
 namespace hotfire::broker {
 
 void Indexer::Restart(uint64_t offset, uint64_t queued) {
+  Resume(offset);
+  dispatched_ = queued;
+  waiting_.clear();
+}
+
+void Indexer::Resume(uint64_t offset) {
   obstacle_ = Obstacle::kNone;
   parsed_ = offset;
-  dispatched_ = queued;
   partial_.Clear();
-  waiting_.clear();
+}
+
+// A message that waits out a delay level has its due time in place of a tag.
+int64_t Indexer::TagCodeOf(const Record& record) const {
+  const std::vector<Millis>& levels = settings_.message_delay_level;
+  if (record.topic != topic::kSchedule || levels.empty()) return TagCode(record.properties);
+  const Millis delay = levels[std::min<size_t>(record.queue_id, levels.size() - 1)];
+  // Unsigned, since a damaged store time can be anything.
+  return static_cast<int64_t>(static_cast<uint64_t>(record.store_timestamp) + delay.count());
 }
 
 void Indexer::Add(ConsumeQueue& queue, const Record& record, size_t size) {
   queue.set_next(record.queue_offset + 1);
   const QueueEntry entry{.log_offset = static_cast<uint64_t>(record.log_offset),
                          .size = static_cast<uint32_t>(size),
-                         .tag_code = TagCode(record.properties)};
+                         .tag_code = TagCodeOf(record)};
   waiting_.push_back({&queue, record.queue_offset, entry, record.store_timestamp});
+  keys_.Add(record, size);
+}
+
+bool Indexer::IsWaiting(uint64_t log_offset) const {
+  return std::ranges::binary_search(
+      waiting_, log_offset, {}, [](const Waiting& waiting) { return waiting.entry.log_offset; });
+}
+
+bool Indexer::CanFollow(const ConsumeQueue& queue, int64_t offset) const {
+  // A queue that returns to 0 was deleted and made again, which a master does not tell its slaves.
+  if (offset == queue.next() || offset == 0) return true;
+  // An empty queue can have missed records, but no more than fit in the log that it never saw.
+  const uint64_t unseen = std::max(log_.begin(), queue.deleted_up_to()) / Record::kFixedSize;
+  return queue.min() == queue.next() && static_cast<uint64_t>(offset) <= unseen;
 }
 
 Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
@@ -26,23 +55,20 @@ Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
   const std::optional<Record> record = TakeRecord(bytes);
   if (!record || static_cast<uint64_t>(record->log_offset) != parsed_ ||
       !IsTopicName(record->topic) || record->queue_id < 0 ||
-      (checks_crc_ && record->body_crc != Crc(record->body))) {
+      (settings_.check_crc_on_recover && record->body_crc != Crc(record->body))) {
     return Obstacle::kGarbage;
   }
   if ((record->sys_flag & Record::kUncommitted) != 0) return Obstacle::kNone;
   ConsumeQueue& queue = queues_.Get(record->topic, record->queue_id);
   const int64_t offset = record->queue_offset;
+  if (parsed_ + size <= queue.deleted_up_to()) return Obstacle::kNone;
   if (parsed_ + size <= dispatched_) {
     dispatched_time_ = record->store_timestamp;
     return offset < queue.next() ? Obstacle::kNone : Obstacle::kOutOfSequence;
   }
   // No checksum covers the properties, so one that was written only in part would pass as sound.
   if (record->properties.ends_with('\0')) return Obstacle::kGarbage;
-  // The log that came before ours held at most so many of this queue's records.
-  const auto unseen = static_cast<int64_t>(log_.begin() / Record::kFixedSize);
-  if (offset != queue.next() && (queue.next() != 0 || offset < 0 || offset > unseen)) {
-    return Obstacle::kOutOfSequence;
-  }
+  if (!CanFollow(queue, offset)) return Obstacle::kOutOfSequence;
   Add(queue, *record, size);
   return Obstacle::kNone;
 }
@@ -83,7 +109,12 @@ void Indexer::Feed(uint64_t offset, std::string_view bytes) {
 sim::Task<sim::Status> Indexer::Dispatch(uint64_t limit) {
   while (CanDispatch(limit)) {
     const Waiting next = waiting_.front();
-    HOTFIRE_CO_TRY(co_await next.queue->Append(next.offset, next.entry));
+    if (next.entry.log_end() > next.queue->deleted_up_to()) {
+      sim::Status status = co_await next.queue->Append(next.offset, next.entry);
+      lacks_space_ = absl::IsResourceExhausted(status);
+      if (!status.ok()) co_return status;
+      if (next.entry.log_offset < log_.begin()) next.queue->ExpireAll();
+    }
     waiting_.pop_front();
     dispatched_ = next.entry.log_end();
     dispatched_time_ = next.store_time;

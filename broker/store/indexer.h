@@ -1,11 +1,12 @@
-// Turns the commit log's records into consume queue entries. A master hands it each record that it
+// Turns the commit log's records into queue entries and keys. A master hands it each record that it
 // appends; recovery and a slave hand it raw bytes, which it checks first.
 #pragma once
 
 #include <deque>
 
 #include "hotfire/broker/protocol/record.h"
-#include "hotfire/broker/store/consume_queue.h"
+#include "hotfire/broker/store/key_index.h"
+#include "hotfire/broker/store/queue_table.h"
 
 namespace hotfire::broker {
 
@@ -17,11 +18,14 @@ class Indexer {
     kOutOfSequence,  // A sound record, whose queue offset is not its queue's next.
   };
 
-  Indexer(const SegmentedLog& log, QueueTable& queues, bool checks_crc)
-      : log_(log), queues_(queues), checks_crc_(checks_crc) {}
+  Indexer(const BrokerSettings& settings, const SegmentedLog& log, QueueTable& queues,
+          KeyIndex& keys)
+      : settings_(settings), log_(log), queues_(queues), keys_(keys) {}
 
   // A record starts at `offset`. Those that end at or before `queued` are in their queues.
   void Restart(uint64_t offset, uint64_t queued);
+  // The same, but the records that wait for their queues go on waiting.
+  void Resume(uint64_t offset);
 
   void Add(ConsumeQueue& queue, const Record& record, size_t size);
 
@@ -38,6 +42,10 @@ class Indexer {
   }
   // Appends the entries of the records that end at or before `limit`. One task at a time.
   sim::Task<sim::Status> Dispatch(uint64_t limit);
+  // Whether the last Dispatch found the disk full.
+  bool lacks_space() const { return lacks_space_; }
+  // Whether a record that starts here waits for its queue.
+  bool IsWaiting(uint64_t log_offset) const;
   // The end and the store time of the last record that is in its queue.
   uint64_t dispatched() const { return dispatched_; }
   int64_t dispatched_time() const { return dispatched_time_; }
@@ -53,10 +61,14 @@ class Indexer {
   // Leaves in `bytes` the start of a record that is not whole yet.
   Obstacle Parse(std::string_view& bytes);
   Obstacle Accept(std::string_view bytes);
+  bool CanFollow(const ConsumeQueue& queue, int64_t offset) const;
+  int64_t TagCodeOf(const Record& record) const;
 
+  const BrokerSettings& settings_;
   const SegmentedLog& log_;
   QueueTable& queues_;
-  bool checks_crc_;
+  KeyIndex& keys_;
+  bool lacks_space_ = false;
   Obstacle obstacle_ = Obstacle::kNone;
   uint64_t parsed_ = 0;
   sim::Buffer partial_;

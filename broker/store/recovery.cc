@@ -36,7 +36,7 @@ sim::Task<sim::Status> Scan(const SegmentedLog& log, QueueTable& queues, Indexer
     const std::span<char> into = chunk.Extend(std::min(kScanChunk, log.LeftInSegment(offset)));
     HOTFIRE_CO_TRY(co_await log.Read(offset, into));
     indexer.Feed(offset, chunk.view());
-    HOTFIRE_CO_TRY(co_await indexer.Dispatch(UINT64_MAX));
+    HOTFIRE_CO_TRY(UnlessFull(co_await indexer.Dispatch(UINT64_MAX)));
   }
   co_return absl::OkStatus();
 }
@@ -44,42 +44,45 @@ sim::Task<sim::Status> Scan(const SegmentedLog& log, QueueTable& queues, Indexer
 }  // namespace
 
 sim::Task<sim::Status> Recover(sim::Host& host, SegmentedLog& log, QueueTable& queues,
-                               Indexer& indexer) {
+                               KeyIndex& keys, Indexer& indexer) {
   // The files are opened first, so that a store that cannot be read stays as it was.
   HOTFIRE_CO_TRY(co_await log.Open());
   HOTFIRE_CO_TRY(co_await queues.Open());
-  const auto checkpoint = co_await LoadCheckpointOffset(host.disk());
+  const auto checkpoint = co_await LoadCheckpoint(host.disk());
   HOTFIRE_CO_TRY(checkpoint.status());
   const auto clean = co_await MarkRunning(host.disk());
   HOTFIRE_CO_TRY(clean.status());
   if (!*clean) host.Probe<"store.recovered-from-crash">();
 
-  const uint64_t durable = std::min(checkpoint->value_or(*clean ? UINT64_MAX : 0), log.files_end());
+  const Checkpoint saved = checkpoint->value_or(Checkpoint{.offset = *clean ? UINT64_MAX : 0});
+  const uint64_t durable = std::min(saved.offset, log.files_end());
   HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, std::max(durable, log.begin())));
   if (indexer.obstacle() == Indexer::Obstacle::kOutOfSequence) {
     // The queues may be at fault rather than the log, so they go first.
     host.Probe<"store.queues-rebuilt">();
-    HOTFIRE_CO_TRY(co_await SaveCheckpoint(host.disk(), {}));
+    HOTFIRE_CO_TRY(UnlessFull(co_await SaveCheckpoint(host.disk(), {.index = saved.index})));
     HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, log.begin()));
   }
   co_await host.FaultPoint<"store.recovering">();
 
   const uint64_t end = indexer.parsed();
-  uint64_t queued = indexer.dispatched();
-  if (end < queued) {
+  if (end < indexer.dispatched()) {
     host.Probe<"store.queues-cut-to-log">();
     const auto left = co_await CutQueues(log, queues, end);
     HOTFIRE_CO_TRY(left.status());
-    queued = *left;
+    indexer.Restart(end, *left);
   }
   // A slave that holds nothing starts again wherever its master says.
-  const bool empty = queued == 0 && end == log.begin();
+  const bool empty = indexer.dispatched() == 0 && end == log.begin();
   if (empty) {
     HOTFIRE_CO_TRY(co_await log.Restart(0));
   } else {
     HOTFIRE_CO_TRY(co_await log.Cut(end, durable));
   }
-  indexer.Restart(log.end(), queued);
+  indexer.Resume(log.end());
+  HOTFIRE_CO_TRY(co_await queues.FitDeletions(log.begin(), log.end()));
+  HOTFIRE_CO_TRY(co_await log.Flush());
+  HOTFIRE_CO_TRY(co_await keys.Open(saved.index));
   host.Log("recovered", "clean", *clean, "end", log.end());
   co_return absl::OkStatus();
 }

@@ -7,8 +7,9 @@
 namespace hotfire::broker {
 
 // The log ends at its first record that is not sound, and the queues then list exactly its records.
-// Nothing of that is durable until the caller has flushed both and saved a checkpoint.
+// On a full disk some entries are left waiting in the indexer. Queues and keys are not durable
+// until the caller has flushed them and saved a checkpoint.
 sim::Task<sim::Status> Recover(sim::Host& host, SegmentedLog& log, QueueTable& queues,
-                               Indexer& indexer);
+                               KeyIndex& keys, Indexer& indexer);
 
 }  // namespace hotfire::broker

@@ -11,7 +11,6 @@ namespace hotfire::broker {
 namespace {
 
 constexpr size_t kNameSize = 20;
-constexpr uint64_t kRewriteChunk = 256 << 10;
 
 std::optional<uint64_t> OffsetInName(std::string_view name) {
   const std::optional<int64_t> offset = ParseInteger(name);
@@ -51,16 +50,44 @@ sim::Task<sim::Status> SegmentedLog::Open() {
   }
   end_ = flushed_ = begin_;
   // The last process may have ended before it synced the making or the removal of a file.
-  co_return co_await disk_.SyncDirectory(directory_);
+  co_return co_await SyncNames();
+}
+
+sim::Task<sim::Status> SegmentedLog::SyncNames() {
+  if (!names_synced_) HOTFIRE_CO_TRY(co_await disk_.SyncDirectory(directory_));
+  names_synced_ = true;
+  co_return absl::OkStatus();
+}
+
+sim::Task<sim::Status> SegmentedLog::RemoveFile(uint64_t offset) {
+  // One at a time, so that a power loss leaves no gap.
+  HOTFIRE_CO_TRY(co_await SyncNames());
+  names_synced_ = false;
+  const sim::Status status = co_await disk_.Remove(PathOf(offset));
+  co_return absl::IsNotFound(status) ? absl::OkStatus() : status;
 }
 
 sim::Task<sim::Status> SegmentedLog::RemoveFilesFrom(uint64_t offset) {
-  // Last first and one at a time, so that a crash leaves no gap.
   while (!files_.empty() && files_end() > offset) {
-    HOTFIRE_CO_TRY(co_await disk_.Remove(PathOf(files_end() - segment_size_)));
+    HOTFIRE_CO_TRY(co_await RemoveFile(files_end() - segment_size_));
     files_.pop_back();
-    HOTFIRE_CO_TRY(co_await disk_.SyncDirectory(directory_));
+    end_ = std::min(end_, files_end());
+    flushed_ = std::min(flushed_, end_);
   }
+  co_return co_await SyncNames();
+}
+
+sim::Task<sim::StatusOr<sim::WallTime>> SegmentedLog::FirstFileTime() const {
+  const auto info = co_await FileAt(begin_).Stat();
+  HOTFIRE_CO_TRY(info.status());
+  co_return info->modified;
+}
+
+sim::Task<sim::Status> SegmentedLog::DropFirstFile() {
+  HOTFIRE_ASSERT(files_.size() > 1 && flushed_ >= begin_ + segment_size_);
+  HOTFIRE_CO_TRY(co_await RemoveFile(begin_));
+  files_.pop_front();
+  begin_ += segment_size_;
   co_return absl::OkStatus();
 }
 
@@ -77,11 +104,14 @@ sim::Task<sim::Status> SegmentedLog::Cut(uint64_t end, uint64_t flushed) {
   end_ = end;
   flushed_ = std::clamp(flushed, begin_, end);
   must_rewrite_ = flushed_ < end_;
+  torn_ = 0;
   co_return absl::OkStatus();
 }
 
 sim::Task<sim::Status> SegmentedLog::Restart(uint64_t begin) {
   HOTFIRE_ASSERT(begin % segment_size_ == 0);
+  // Emptied first: no later start sees a queue without files, so none would sync their removal.
+  HOTFIRE_CO_TRY(co_await Cut(begin_, begin_));
   HOTFIRE_CO_TRY(co_await RemoveFilesFrom(0));
   begin_ = end_ = flushed_ = begin;
   co_return absl::OkStatus();
@@ -98,27 +128,51 @@ sim::Task<sim::Status> SegmentedLog::AddFile() {
 }
 
 sim::Task<sim::Status> SegmentedLog::Read(uint64_t offset, std::span<char> into) const {
-  HOTFIRE_ASSERT(begin_ <= offset && offset < files_end() && into.size() <= LeftInSegment(offset));
-  const auto count = co_await FileAt(offset).Read(offset % segment_size_, into);
+  HOTFIRE_ASSERT(into.size() <= LeftInSegment(offset));
+  if (offset < begin_ || offset >= files_end()) {
+    co_return absl::OutOfRangeError(PathOf(SegmentOf(offset)) + " is gone");
+  }
+  const std::shared_ptr<sim::File> file = files_[(offset - begin_) / segment_size_];
+  const auto count = co_await file->Read(offset % segment_size_, into);
   HOTFIRE_CO_TRY(count.status());
   if (*count < into.size()) co_return absl::DataLossError(PathOf(SegmentOf(offset)) + " shrank");
   co_return absl::OkStatus();
 }
 
-sim::Task<sim::Status> SegmentedLog::Append(std::string_view bytes) {
-  HOTFIRE_ASSERT(bytes.size() <= LeftInSegment(end_));
-  if (end_ == files_end()) HOTFIRE_CO_TRY(co_await AddFile());
-  HOTFIRE_CO_TRY(co_await FileAt(end_).Write(end_ % segment_size_, bytes));
-  end_ += bytes.size();
+// Left alone, the whole records of a failed batch would come back after a crash.
+sim::Task<sim::Status> SegmentedLog::EraseTornBytes() {
+  const std::string zeros(torn_, '\0');
+  // A page that finds no space now was not written then.
+  HOTFIRE_CO_TRY(UnlessFull(co_await FileAt(end_).Write(end_ % segment_size_, zeros)));
+  torn_ = 0;
   co_return absl::OkStatus();
 }
 
+sim::Task<sim::Status> SegmentedLog::Append(std::string_view bytes) {
+  HOTFIRE_ASSERT(bytes.size() <= LeftInSegment(end_));
+  if (torn_ > 0) HOTFIRE_CO_TRY(co_await EraseTornBytes());
+  if (end_ == files_end()) HOTFIRE_CO_TRY(co_await AddFile());
+  sim::Status status = co_await FileAt(end_).Write(end_ % segment_size_, bytes);
+  if (status.ok()) {
+    end_ += bytes.size();
+  } else {
+    torn_ = bytes.size();
+    status.Update(co_await EraseTornBytes());
+  }
+  co_return status;
+}
+
 sim::Task<sim::Status> SegmentedLog::Rewrite(uint64_t from, uint64_t to) {
-  sim::Buffer chunk;
-  for (; from < to; from += chunk.size()) {
-    chunk.Clear();
-    HOTFIRE_CO_TRY(co_await Read(from, chunk.Extend(std::min(to - from, kRewriteChunk))));
-    HOTFIRE_CO_TRY(co_await FileAt(from).Write(from % segment_size_, chunk.view()));
+  sim::Buffer page;
+  for (; from < to; from += page.size()) {
+    page.Clear();
+    const uint64_t at = from % segment_size_;
+    const uint64_t size = std::min(to - from, kPageSize - at % kPageSize);
+    HOTFIRE_CO_TRY(co_await Read(from, page.Extend(size)));
+    const sim::Status status = co_await FileAt(from).Write(at, page.view());
+    // The unused end of a segment has no pages, and needs none.
+    const bool blank = page.view().find_first_not_of('\0') == std::string_view::npos;
+    HOTFIRE_CO_TRY(blank ? UnlessFull(status) : status);
   }
   co_return absl::OkStatus();
 }

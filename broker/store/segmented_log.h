@@ -1,5 +1,5 @@
-// A run of bytes that only grows, kept in files of one size that are named by their first offset.
-// The commit log is one, and so is each consume queue.
+// A run of bytes that grows at its end and expires at its start, kept in files of one size that are
+// named by their first offset. The commit log is one, and so is each consume queue.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,12 @@
 
 namespace hotfire::broker {
 
-// One task may append while another flushes and any number read.
+// For a write that can wait until there is space.
+inline sim::Status UnlessFull(const sim::Status& status) {
+  return absl::IsResourceExhausted(status) ? absl::OkStatus() : status;
+}
+
+// One task may append while a second flushes, a third drops files and any number read.
 class SegmentedLog {
  public:
   static constexpr uint64_t kPageSize = 4096;
@@ -31,6 +36,13 @@ class SegmentedLog {
   // Drops every file, and starts afresh at the first offset of a segment.
   sim::Task<sim::Status> Restart(uint64_t begin);
 
+  // When the first file was last written.
+  sim::Task<sim::StatusOr<sim::WallTime>> FirstFileTime() const;
+  // Removes the first file, which is flushed and is not the last. The removal is durable after
+  // SyncNames, and before any later one.
+  sim::Task<sim::Status> DropFirstFile();
+  sim::Task<sim::Status> SyncNames();
+
   uint64_t begin() const { return begin_; }
   uint64_t end() const { return end_; }
   uint64_t flushed() const { return flushed_; }
@@ -45,7 +57,7 @@ class SegmentedLog {
                                SegmentOf(end_) > SegmentOf(flushed_));
   }
 
-  // The range lies in one of the files.
+  // The range lies in one segment. Fails with kOutOfRange if that has no file.
   sim::Task<sim::Status> Read(uint64_t offset, std::span<char> into) const;
 
   // `bytes` fit in the segment. After a failure the end is where it was.
@@ -60,18 +72,22 @@ class SegmentedLog {
   std::string PathOf(uint64_t offset) const;
   sim::File& FileAt(uint64_t offset) const { return *files_[(offset - begin_) / segment_size_]; }
   sim::Task<sim::Status> AddFile();
+  sim::Task<sim::Status> RemoveFile(uint64_t offset);
   sim::Task<sim::Status> RemoveFilesFrom(uint64_t offset);
   sim::Task<sim::Status> Rewrite(uint64_t from, uint64_t to);
+  sim::Task<sim::Status> EraseTornBytes();
 
   sim::Disk& disk_;
   std::string directory_;
   uint64_t segment_size_;
-  std::deque<std::unique_ptr<sim::File>> files_;
+  std::deque<std::shared_ptr<sim::File>> files_;  // A read keeps its file open.
   uint64_t begin_ = 0;
   uint64_t end_ = 0;
   uint64_t flushed_ = 0;
   // A failed sync can leave bytes that read back but that no later sync saves.
   bool must_rewrite_ = false;
+  bool names_synced_ = false;
+  size_t torn_ = 0;  // Bytes after the end that a failed append may have written.
 };
 
 }  // namespace hotfire::broker

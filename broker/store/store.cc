@@ -40,31 +40,41 @@ Store::Store(sim::Host& host, const BrokerSettings& settings)
       settings_(settings),
       log_(host.disk(), "commitlog", settings.mapped_file_size_commit_log),
       queues_(host, settings.mapped_file_size_consume_queue),
-      indexer_(log_, queues_, settings.check_crc_on_recover),
+      keys_(host, settings, log_),
+      indexer_(settings, log_, queues_, keys_),
+      checkpointer_(host, log_, queues_, keys_, indexer_),
+      cleaner_(host, settings, log_, queues_, keys_, indexer_, checkpointer_),
+      gate_(host, settings),
       appending_(host),
+      dispatching_(host),
       log_grown_(host),
       log_flushed_(host),
       tasks_(host) {}
 
 sim::Task<sim::Status> Store::Open() {
-  HOTFIRE_CO_TRY(co_await Recover(host_, log_, queues_, indexer_));
+  HOTFIRE_CO_TRY(co_await Recover(host_, log_, queues_, keys_, indexer_));
   HOTFIRE_CO_TRY(co_await FlushEverything());
   tasks_.Spawn(KeepDispatching());
   tasks_.Spawn(flushes_each_put() ? KeepFlushingEachPut() : KeepFlushingOnTimer());
   tasks_.Spawn(KeepFlushingQueues());
+  tasks_.Spawn(cleaner_.KeepCleaning());
+  tasks_.Spawn(gate_.KeepWatching());
   co_return absl::OkStatus();
 }
 
 sim::Task<sim::Status> Store::Close() {
   tasks_.Cancel();
   HOTFIRE_CO_TRY(co_await FlushEverything());
+  // Only Apache needs these slots, and it rebuilds the index if `abort` is left.
+  const sim::Status saved = co_await keys_.SaveSlots();
+  if (!saved.ok()) co_return UnlessFull(saved);
   co_return co_await MarkStopped(host_.disk());
 }
 
 sim::Task<sim::Status> Store::FlushEverything() {
   HOTFIRE_CO_TRY(co_await log_.Flush());
-  HOTFIRE_CO_TRY(co_await indexer_.Dispatch(log_.end()));
-  co_return co_await FlushQueues(0);
+  HOTFIRE_CO_TRY(UnlessFull(co_await indexer_.Dispatch(log_.end())));
+  co_return co_await checkpointer_.Flush(0);
 }
 
 sim::Task<sim::Status> Store::EndSegment() {
@@ -79,28 +89,52 @@ sim::Task<sim::Status> Store::EndSegment() {
 }
 
 sim::Task<sim::StatusOr<Store::Placement>> Store::Put(Record record) {
-  const size_t size = record.size();
+  co_return co_await PutBatch({&record, 1});
+}
+
+sim::Task<sim::StatusOr<Store::Placement>> Store::PutBatch(std::span<Record> records) {
+  if (records.empty()) co_return absl::InvalidArgumentError("the batch is empty");
+  if (gate_.closed()) {
+    host_.Probe<"store.put-refused">();
+    co_return absl::FailedPreconditionError("the disk is too full");
+  }
+  size_t size = 0;
+  for (Record& record : records) {
+    HOTFIRE_ASSERT(record.topic == records[0].topic && record.queue_id == records[0].queue_id);
+    record.body_crc = Crc(record.body);
+    size += record.size();
+  }
   if (size + kBlankSize > log_.segment_size()) {
     co_return absl::InvalidArgumentError("the message is larger than a commit log segment");
   }
-  record.body_crc = Crc(record.body);
-  ConsumeQueue& queue = queues_.Get(record.topic, record.queue_id);
+  ConsumeQueue& queue = queues_.Get(records[0].topic, records[0].queue_id);
 
   const sim::Permit lock = co_await appending_.Lock();
   if (size + kBlankSize > log_.LeftInSegment(log_.end())) HOTFIRE_CO_TRY(co_await EndSegment());
   const Placement placement{log_.end(), log_.end() + size, queue.next()};
-  record.log_offset = static_cast<int64_t>(placement.log_offset);
-  record.queue_offset = placement.queue_offset;
-  record.store_timestamp = sim::ToMillis(host_.WallClock());
+  const int64_t now = sim::ToMillis(host_.WallClock());
+  int64_t queue_offset = placement.queue_offset;
   encoded_.Clear();
-  AppendRecord(encoded_, record);
+  for (Record& record : records) {
+    record.log_offset = static_cast<int64_t>(placement.log_offset + encoded_.size());
+    record.queue_offset = queue_offset++;
+    record.store_timestamp = now;
+    AppendRecord(encoded_, record);
+  }
   HOTFIRE_CO_TRY(co_await log_.Append(encoded_.view()));
-  indexer_.Add(queue, record, size);
+  for (const Record& record : records) indexer_.Add(queue, record, record.size());
   log_grown_.Notify();
   co_return placement;
 }
 
+sim::Task<sim::Status> Store::DeleteTopic(std::string topic) {
+  const sim::Permit no_puts = co_await appending_.Lock();
+  const sim::Permit no_dispatch = co_await dispatching_.Lock();
+  co_return co_await queues_.Delete(topic, log_.end());
+}
+
 sim::Task<sim::Status> Store::Copy(uint64_t offset, std::string_view bytes) {
+  const sim::Permit lock = co_await appending_.Lock();
   if (offset != log_.end() && log_.begin() == log_.end() && offset == log_.SegmentOf(offset)) {
     HOTFIRE_CO_TRY(co_await log_.Restart(offset));
     indexer_.Restart(offset, 0);
@@ -120,34 +154,14 @@ sim::Task<bool> Store::AwaitFlush(uint64_t end, sim::Instant deadline) {
   co_return log_.flushed() >= end;
 }
 
-sim::Task<sim::StatusOr<int64_t>> Store::Get(const ConsumeQueue& queue, int64_t offset,
-                                             int64_t most, sim::Buffer& out,
-                                             const Filter* /*filter*/) const {
-  most = std::min(most, settings_.max_transfer_count_on_message_in_memory);
-  const auto entries = co_await queue.Read(offset, most);
-  HOTFIRE_CO_TRY(entries.status());
-  int64_t count = 0;
-  int64_t bytes = 0;
-  for (const QueueEntry& entry : *entries) {
-    bytes += entry.size;
-    if (count > 0 && bytes > settings_.max_transfer_bytes_on_message_in_memory) break;
-    if (entry.log_offset < log_.begin() || entry.log_offset >= log_.end() ||
-        entry.size > log_.LeftInSegment(entry.log_offset)) {
-      co_return absl::DataLossError("a queue entry points outside the log");
-    }
-    HOTFIRE_CO_TRY(co_await log_.Read(entry.log_offset, out.Extend(entry.size)));
-    ++count;
-  }
-  co_return count;
-}
-
 sim::Task<> Store::KeepDispatching() {
   sim::Signal& moved = hides_unflushed() ? log_flushed_ : log_grown_;
-  const auto limit = [&] { return hides_unflushed() ? log_.flushed() : log_.end(); };
   while (true) {
-    while (!indexer_.CanDispatch(limit())) co_await moved.Wait();
+    while (!indexer_.CanDispatch(visible_end())) co_await moved.Wait();
     co_await host_.FaultPoint<"store.dispatching">();
-    if (const sim::Status status = co_await indexer_.Dispatch(limit()); !status.ok()) {
+    sim::Permit lock = co_await dispatching_.Lock();
+    if (const sim::Status status = co_await indexer_.Dispatch(visible_end()); !status.ok()) {
+      lock.Release();
       host_.Log("dispatch-failed", "why", sim::MessageOf(status));
       co_await host_.Sleep(kDispatchRetry);
     }
@@ -183,26 +197,13 @@ sim::Task<> Store::KeepFlushingOnTimer() {
   }
 }
 
-sim::Task<sim::Status> Store::FlushQueues(uint64_t least_pages) {
-  const Checkpoint reached{std::min(indexer_.dispatched(), log_.flushed()),
-                           indexer_.dispatched_time()};
-  for (size_t index = 0; index < queues_.size(); ++index) {
-    if (queues_[index].HasDirtyPages(least_pages)) HOTFIRE_CO_TRY(co_await queues_[index].Flush());
-  }
-  if (least_pages > 0 || checkpointed_ == reached.offset) co_return absl::OkStatus();
-  co_await host_.FaultPoint<"store.checkpointing">();
-  HOTFIRE_CO_TRY(co_await SaveCheckpoint(host_.disk(), reached));
-  checkpointed_ = reached.offset;
-  co_return absl::OkStatus();
-}
-
 sim::Task<> Store::KeepFlushingQueues() {
   FlushRounds rounds(host_, settings_.flush_consume_queue_thorough_interval,
                      settings_.flush_consume_queue_least_pages);
   while (true) {
     const uint64_t least_pages = rounds.LeastPages();
     co_await host_.Sleep(settings_.flush_interval_consume_queue);
-    if (const sim::Status status = co_await FlushQueues(least_pages); !status.ok()) {
+    if (const sim::Status status = co_await checkpointer_.Flush(least_pages); !status.ok()) {
       host_.Log("queue-flush-failed", "why", sim::MessageOf(status));
     }
   }

@@ -1,9 +1,12 @@
 // A broker's messages on disk, in Apache RocketMQ's formats: the commit log, the consume queues
-// that index it, and the tasks that dispatch and flush them.
+// and keys that index it, and the tasks that dispatch, flush and expire them.
 #pragma once
 
 #include "hotfire/broker/config/settings.h"
 #include "hotfire/broker/filter/filter.h"
+#include "hotfire/broker/store/checkpointer.h"
+#include "hotfire/broker/store/cleaner.h"
+#include "hotfire/broker/store/disk_gate.h"
 #include "hotfire/broker/store/indexer.h"
 #include "hotfire/sim/runtime/semaphore.h"
 #include "hotfire/sim/runtime/task_group.h"
@@ -23,7 +26,7 @@ class Store {
 
   // Recovers, and starts the background tasks. After a failure, try again with a new Store.
   sim::Task<sim::Status> Open();
-  // Makes everything durable. Nothing may be appending.
+  // Makes durable everything that the disk has space for. Nothing may be appending.
   sim::Task<sim::Status> Close();
 
   // Appends to the page cache, and fills in the offsets, CRC and store time. Fails with
@@ -47,13 +50,14 @@ class Store {
   sim::Task<sim::StatusOr<int64_t>> Get(const ConsumeQueue& queue, int64_t offset, int64_t most,
                                         sim::Buffer& out, const Filter* filter = nullptr) const;
 
-  // The record that starts at this log offset. Fails with kNotFound if none does, or no longer.
+  // The record that starts at this log offset. Fails with kNotFound if none does, or if it has
+  // expired or its topic was deleted.
   sim::Task<sim::StatusOr<sim::Buffer>> Look(uint64_t log_offset) const;
   // The first offset whose store time is at or after `millis`, or else max().
   sim::Task<sim::StatusOr<int64_t>> SearchByTime(const ConsumeQueue& queue, int64_t millis) const;
-  // Appends the records that have this UNIQ_KEY, or this among their KEYS, newest first.
+  // Appends up to 64 records that have this UNIQ_KEY, or this among their KEYS, newest first.
   sim::Task<sim::StatusOr<QueryByKeyReply>> FindByKey(QueryByKeyHeader query, sim::Buffer& out);
-  // Removes the topic's queues.
+  // Empties the topic's queues, which start again at offset 0.
   sim::Task<sim::Status> DeleteTopic(std::string topic);
 
   ConsumeQueue& queue(std::string_view topic, int32_t id) { return queues_.Get(topic, id); }
@@ -63,10 +67,10 @@ class Store {
  private:
   bool flushes_each_put() const { return settings_.flush_disk_type == FlushDiskType::kSyncFlush; }
   bool hides_unflushed() const { return flushes_each_put() && settings_.version.hides_unflushed; }
+  uint64_t visible_end() const { return hides_unflushed() ? log_.flushed() : log_.end(); }
 
   sim::Task<sim::Status> EndSegment();
   sim::Task<bool> FlushLog();
-  sim::Task<sim::Status> FlushQueues(uint64_t least_pages);
   sim::Task<sim::Status> FlushEverything();
 
   sim::Task<> KeepDispatching();
@@ -78,10 +82,14 @@ class Store {
   const BrokerSettings& settings_;
   SegmentedLog log_;
   QueueTable queues_;
+  KeyIndex keys_;
   Indexer indexer_;
-  std::optional<uint64_t> checkpointed_;
+  Checkpointer checkpointer_;
+  Cleaner cleaner_;
+  DiskGate gate_;
   sim::Buffer encoded_;
   sim::Mutex appending_;
+  sim::Mutex dispatching_;
   sim::Signal log_grown_;
   sim::Signal log_flushed_;
   sim::TaskGroup tasks_;
