@@ -28,9 +28,18 @@ Client::Client(sim::Host& host, ClientSettings settings, std::vector<sim::Addres
   if (id_.empty()) id_ = fmt::format("{}@{}", sim::IpToString(host.network().ip()), instance);
 }
 
-sim::Task<> Client::Start() {
+void Client::Add(Party& party) {
+  parties_.push_back(&party);
+  if (running_) tasks_.Spawn(Introduce());
+}
+
+sim::Task<> Client::Introduce() {
   co_await RefreshRoutes();
   co_await SendHeartbeats();
+}
+
+sim::Task<> Client::Start() {
+  co_await Introduce();
   running_ = true;
   tasks_.Spawn(Repeat(settings_.poll_name_server_interval, &Client::RefreshRoutes));
   tasks_.Spawn(Repeat(settings_.heartbeat_broker_interval, &Client::SendHeartbeats));

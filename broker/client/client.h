@@ -15,7 +15,7 @@
 
 namespace hotfire::broker {
 
-// Make the producers and consumers, then Start. They must be destroyed first.
+// Its producers and consumers must be destroyed first.
 class Client {
  public:
   struct Target {
@@ -70,7 +70,7 @@ class Client {
 
   // The rest is for producers, consumers and the admin.
 
-  void Add(Party& party) { parties_.push_back(&party); }
+  void Add(Party& party);
   void Remove(Party& party) { std::erase(parties_, &party); }
   // Removes the party, and tells the brokers.
   sim::Task<> Unregister(Party& party);
@@ -94,6 +94,7 @@ class Client {
 
   Heartbeat Identity() const;
   std::vector<sim::Address> BrokersFor(const Heartbeat& identity) const;
+  sim::Task<> Introduce();
   void OnConnected(sim::Address server);
   sim::Task<> Rejoin(sim::Address broker);
   sim::Task<> Announce(sim::Address broker);

@@ -1,0 +1,1 @@
+hotfire_test(client . hotfire::broker hotfire::world)
