@@ -1,0 +1,1 @@
+hotfire_test(server . hotfire::broker hotfire::world)
