@@ -111,6 +111,8 @@ sim::Task<sim::Status> Cleaner::DropFirstFile() {
 }
 
 sim::Task<sim::Status> Cleaner::CleanIndexes() {
+  // Until dispatch has left the deleted files, more expired entries are to come.
+  const bool settles = !indexer_.CanDispatch(log_.begin());
   // A log file that came back after a power loss would need them.
   HOTFIRE_CO_TRY(co_await log_.SyncNames());
   for (size_t index = 0; index < queues_.size(); ++index) {
@@ -121,7 +123,7 @@ sim::Task<sim::Status> Cleaner::CleanIndexes() {
     HOTFIRE_CO_TRY(co_await queues_[index].DropExpiredFiles());
   }
   HOTFIRE_CO_TRY(co_await keys_.DropExpiredFiles());
-  indexes_cleaned_to_ = log_.begin();
+  if (settles) indexes_cleaned_to_ = log_.begin();
   co_return absl::OkStatus();
 }
 

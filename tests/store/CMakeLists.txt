@@ -1,0 +1,1 @@
+hotfire_test(store . hotfire::broker hotfire::world)
