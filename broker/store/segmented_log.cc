@@ -68,6 +68,8 @@ sim::Task<sim::Status> SegmentedLog::RemoveFile(uint64_t offset) {
 }
 
 sim::Task<sim::Status> SegmentedLog::RemoveFilesFrom(uint64_t offset) {
+  if (half_made_) HOTFIRE_CO_TRY(co_await RemoveFile(files_end()));
+  half_made_ = false;
   while (!files_.empty() && files_end() > offset) {
     HOTFIRE_CO_TRY(co_await RemoveFile(files_end() - segment_size_));
     files_.pop_back();
@@ -118,12 +120,14 @@ sim::Task<sim::Status> SegmentedLog::Restart(uint64_t begin) {
 }
 
 sim::Task<sim::Status> SegmentedLog::AddFile() {
+  half_made_ = true;
   auto file = co_await disk_.Open(PathOf(files_end()), sim::OpenMode::kCreate);
   HOTFIRE_CO_TRY(file.status());
   HOTFIRE_CO_TRY(co_await (*file)->Resize(segment_size_));
   HOTFIRE_CO_TRY(co_await (*file)->Sync());
   HOTFIRE_CO_TRY(co_await disk_.SyncDirectory(directory_));
   files_.push_back(*std::move(file));
+  half_made_ = false;
   co_return absl::OkStatus();
 }
 
