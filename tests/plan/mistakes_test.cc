@@ -72,31 +72,97 @@ TEST(Mistakes, MisplacedKeysAreSentHome) {
 
 TEST(Mistakes, UnsupportedFeaturesSaySo) {
   constexpr std::string_view kCause = "is not supported in this version";
-  for (const std::string key : {"controllers: 3", "conf: [a.conf]", "vary: true"}) {
+  for (const std::string key :
+       {"controllers: 3", "vary: true", "config: {enableControllerMode: true}",
+        "config: {longPollingEnable: false}"}) {
     Expect("cluster:\n  " + key, kCause);
   }
-  for (const std::string type : {"fifo", "delay", "transaction"}) {
-    ExpectMistake("topics:\n  a:\n    type: " + type, 3, kCause);
-  }
-  for (const char* key : {"send: async", "send: oneway", "batch: 8", "tags: [a, b]", "keys: 16",
-                          "delay: 90s", "delay-level: 3", "transaction: {commit: 70%}",
-                          "transaction: {}", "members: {1: {client-id: x}}", "shares-client: a"}) {
-    ExpectOf("producers", key, kCause);
-  }
-  for (const char* key :
-       {"kind: pull", "kind: simple", "model: broadcasting", "orderly: true", "filter: a || b",
-        "fails: 5%", "max-retries: 2", "members: {1: {filter: b}}", "shares-client: shop"}) {
-    ExpectOf("consumers", key, kCause);
-  }
-  for (const char* step : {"resize-topic: orders, to: 8", "reset-offset: billing, to: 10s",
-                           "lose-request: end-transaction"}) {
-    ExpectStep(step, kCause);
-  }
-  for (const char* key : {"final-heal: quorum", "final-heal: none", "require: [order]",
-                          "require: [transactions-resolve]", "chaos: [resize-topic]"}) {
-    Expect(key, kCause);
-  }
+  ExpectOf("consumers", "kind: simple", kCause);
+  for (const char* key : {"final-heal: quorum", "final-heal: none"}) Expect(key, kCause);
   ExpectMistake("new-key: 1\nformat: 2", 2, "reads format 1, not '2'");
+}
+
+// Each case is a group's keys, and the cause.
+void ExpectEach(std::string_view section,
+                std::initializer_list<std::pair<std::string_view, std::string_view>> cases) {
+  for (const auto& [keys, cause] : cases) {
+    Expect(fmt::format("{}:\n  other: {{}}\n  group: {{{}}}", section, keys), cause);
+  }
+}
+
+TEST(Mistakes, Producers) {
+  ExpectEach("producers",
+             {{"batch: 8, delay: 1s", "'batch' cannot go with 'delay'"},
+              {"batch: 8, delay-level: 1", "'batch' cannot go with 'delay-level'"},
+              {"batch: 8, transaction: {}", "'batch' cannot go with 'transaction'"},
+              {"batch: 8, send: async", "'batch' cannot go with 'send: async'"},
+              {"batch: 8, size: 1MiB", "8 to a batch, do not fit the client's maxMessageSize"},
+              {"transaction: {}, send: oneway", "'transaction' cannot go with 'send: oneway'"},
+              {"transaction: {}, delay: 1s", "'transaction' cannot go with 'delay'"},
+              {"transaction: {commit: 70%, unknown: 40%}", "add up to 110%"},
+              {"transaction: {commit: 1%, rollback: 1%, unknown: 1%}", "add up to 3%"},
+              {"transaction: {immunity: 1.5s}", "whole seconds"},
+              {"transaction: {checker-takes: 1s}", "needs 'checker: slow'"},
+              {"transaction: {checker: slwo}", "did you mean 'slow'?"},
+              {"checker: slow", "belongs under 'transaction'"},
+              {"delay: 1s, delay-level: 1", "'delay' cannot go with 'delay-level'"},
+              {"delay: 1us", "whole milliseconds"},
+              {"tags: a || b", "is not one tag"},
+              {"tags: 'a, b'", "is not one tag"},
+              {R"(tags: ["a\x01b"])", "printable text"},
+              {"messages: 0", "at least 1"},
+              {"members: {0: {filter: a}}", "unknown key 'filter' in a member"}});
+  Expect("cluster: {rocketmq: 4.9}\nproducers: {p: {delay: 1s}}", "no timer messages");
+  Expect("cluster: {config: {timerWheelEnable: false}}\nproducers: {p: {delay: 1s}}",
+         "needs timerWheelEnable");
+}
+
+TEST(Mistakes, Consumers) {
+  ExpectEach("consumers",
+             {{"kind: pull, orderly: true", "'orderly' cannot go with 'kind: pull'"},
+              {"kind: pull, max-retries: 1", "'max-retries' cannot go with"},
+              {"kind: pull, fails: 1%", "'fails' cannot go with"},
+              {"kind: pull, members: {0: {fails: 1%}}", "'fails' cannot go with"},
+              {"filter: a, sql: n > 1", "either 'filter' or 'sql'"},
+              {"filter: [a, b]", "as in \"a || b\""},
+              {"sql: n >", "sql 'n >': "},
+              {"sql: n > 1", "enablePropertyFilter"},
+              {"members: {0: {sql: n > 1}}", "enablePropertyFilter"},
+              {"members: {1: {takes: 1s}}", "there is no member 1"},
+              {"members: {group-0: {}}", "numbered from 0"},
+              {"members: {0: {}, 00: {}}", "given twice"},
+              {"shares-client: othre", "did you mean 'other'?"},
+              {"shares-client: group", "no clients of its own"},
+              {"shares-client: other, count: 2", "too few"},
+              {"shares-client: other, client: {pullBatchSize: 1}", "settings go there"},
+              {"shares-client: other, members: {0: {client-id: x}}", "id goes there"}});
+  Expect("consumers: {a: , b: {shares-client: a}}\nsteps: {kill: b-0}", "runs on those of 'a'");
+  Expect("consumers: {a: {kind: pull}}\nsteps: {kill: a-0, when: client.sample}", "push consumer");
+  Expect("consumers: {a: {model: broadcasting}}\nsteps: {reset-offset: a, to: 0s}", "broadcasting");
+}
+
+TEST(Mistakes, ATopicsTypeTakesOnlyItsOwnMessages) {
+  const std::array types = {"unspecified", "normal", "fifo", "delay", "transaction"};
+  // With the types that take each, by their first letters.
+  for (const auto& [keys, takers] : {std::pair<std::string, std::string>{"", "un"},
+                                     {"keys: 2", "unf"},
+                                     {"delay: 1s", "ud"},
+                                     {"delay-level: 1, keys: 2", "ud"},
+                                     {"transaction: {}, keys: 2", "ut"}}) {
+    for (const char* type : types) {
+      const std::string yaml =
+          fmt::format("topics: {{a: {{type: {}}}}}\nproducers: {{p: {{{}}}}}", type, keys);
+      if (takers.find(type[0]) < takers.size()) {
+        EXPECT_NO_THROW(Read(yaml)) << yaml;
+      } else {
+        ExpectMistake(yaml, 2, fmt::format("has type {}, so 'p' ", type));
+      }
+    }
+  }
+  ExpectMistake("topics: {a: {auto-create: true, queues: 8}}", 1, "no 'queues' or 'type'");
+  ExpectMistake(
+      "topics: {a: {auto-create: true}}\ncluster: {config: {autoCreateTopicEnable: false}}", 1,
+      "needs autoCreateTopicEnable");
 }
 
 TEST(Mistakes, Values) {
@@ -109,11 +175,16 @@ TEST(Mistakes, Values) {
   Expect("cluster:\n  config:\n    flushDiskType: FAST", "ASYNC_FLUSH or SYNC_FLUSH, not 'FAST'");
   Expect("cluster:\n  config:\n    syncFlushTimeout: 5s", "takes milliseconds");
   Expect("cluster:\n  config:\n    brokerRole: SLAVE", "the masters' role");
+  Expect("cluster:\n  config:\n    brokerName: b", "cannot be set for all brokers");
+  Expect("cluster:\n  conf: a.conf\n  groups: 2", "'groups' cannot go with 'conf'");
+  Expect("cluster:\n  brokers:\n  - group: a\n  - group: b c", "not 'b c'");
+  Expect("cluster:\n  brokers: {group: a, config: {brokerRole: SLAVE}}", "must be its master");
   Expect("consumers:", "write {} for none");
   ExpectOf("producers", "rate: 50", "is not a rate");
   Expect("expect:\n  acked: '>=5'", "takes <, > or = and a number");
   Expect("expect:\n  acked:", "has no value");
   Expect("chaos: [start]", "is not a fault");
+  Expect("chaos: [resize-topic]", "is not a fault");
   Expect("digest: ab", "needs a 'seed'");
   Expect("seed: 1\ndigest: xyz", "hexadecimal");
   Expect("scenario: ../other", "fit to name a file");
@@ -130,6 +201,7 @@ TEST(Mistakes, Names) {
   ExpectMistake("topics: [hotfire-probe]", 1, "reserved by Hotfire");
   ExpectMistake("topics: [a, b]\nproducers:\n  shop:", 3, "needs a 'topic'");
   Expect("producers: {app: }\nconsumers:\n  app:", "both a producer and a consumer");
+  Expect("consumers:\n  admin:", "reserved by Hotfire");
   Expect("producers:\n  broker-a:", "both a broker and a producer");
 }
 
@@ -149,10 +221,14 @@ TEST(Mistakes, Steps) {
   ExpectStep("slow-link: [broker-a-0, namesrv-0], bandwidth: 0B/s", "above 0");
   ExpectStep("lose-reply: update-offset", "has no reply");
   ExpectStep("lose-reply: send, count: 0", "at least 1");
+  ExpectStep("resize-topic: orders", "needs 'to'");
+  ExpectStep("resize-topic: order, to: 2", "did you mean 'orders'?");
+  ExpectStep("reset-offset: orders-producer, to: 1s", "unknown consumer group");
+  ExpectStep("reset-offset: orders-consumer, to: 10", "needs a unit");
   ExpectStep("kill: broker-a-0, nth: 2", "needs a fault point");
   ExpectStep("kill: broker-a-0, when: store.sample, nth: 0", "counts from 1");
   ExpectStep("kill: namesrv-0, when: store.sample", "name a broker with 'on'");
-  ExpectStep("kill: orders-producer-0, when: client.sample", "name a consumer with 'on'");
+  ExpectStep("kill: orders-producer-0, when: client.sample", "name a push consumer with 'on'");
   ExpectStep("lose-reply: send, when: store.sample", "'on' must say");
   Expect("steps:\n- at: 5s\n  for: 1s\n  kill: nobody", "unknown node");
 }
@@ -206,7 +282,14 @@ TEST(Limits, EachIsReachedAndNotPassed) {
   ExpectEdge("cluster: {disk: {}}", "16TiB", "17TiB", "from 64KiB to 16TiB");
   ExpectEdge("consumers: {c: {count: {}}}", "997", "998", "1000 nodes");
   ExpectEdge("consumers: {c: {takes: {}}}", "1h", "1h1us", "from 0s to 1h");
-  ExpectEdge("consumers: {{}: }", std::string(255, 'c'), std::string(256, 'c'), "1 to 255");
+  ExpectEdge("producers: {{}: }", std::string(255, 'p'), std::string(256, 'p'), "1 to 255");
+  ExpectEdge("consumers: {{}: }", std::string(120, 'c'), std::string(121, 'c'), "retry topic");
+  ExpectEdge("producers: {p: {delay: {}}}", "3d", "3d1ms", "timerMaxDelaySec");
+  ExpectEdge("producers: {p: {batch: {}, size: 1}}", "10000", "10001", "from 1 to 10000");
+  ExpectEdge("producers: {p: {rate: 1000000/s, messages: {}}}", "10000000", "10000001", "messages");
+  ExpectEdge("cluster: {disk: {}}\nproducers: {p: {size: 1MiB, rate: 999/s}}", "8GiB", "9GiB",
+             "8GiB of log");
+  ExpectEdge("steps: {resize-topic: orders, to: {}}", "1024", "1025", "from 1 to 1024");
   ExpectEdge("producers: []\nduration: {}", "30d", "30d1us", "30 days");
   ExpectEdge("duration: {}", "1us", "0s", "above 0s");
   ExpectEdge("duration: 1s\nproducers: {p: {rate: {}/s}}", "1000000", "1000001", "1000000/s");
@@ -224,6 +307,15 @@ TEST(Limits, EachIsReachedAndNotPassed) {
   ExpectEdge("steps: {clock: broker-a-0, drift: {}}", "50%", "51%", "-50% to 50%");
   ExpectEdge("steps: [{}]", Repeated("heal: all,", 10'000), Repeated("heal: all,", 10'001),
              "10000 steps");
+}
+
+TEST(Limits, ARecordFitsASegmentWithItsProperties) {
+  const std::string small = "cluster: {config: {mappedFileSizeCommitLog: 1024}}\n";
+  constexpr std::string_view kCause = "segment of mappedFileSizeCommitLog";
+  ExpectEdge(small + "producers: {p: {batch: 2, size: {}}}", "206", "207", kCause);
+  ExpectEdge(small + "producers: {p: {transaction: , size: {}}}", "411", "412", kCause);
+  ExpectEdge(small + "producers: {p: {size: {}}}\nconsumers: {c: {fails: 1%}}", "416", "417",
+             kCause);
 }
 
 TEST(Limits, Topics) {

@@ -55,6 +55,64 @@ Group& AddGroup(const Plan& plan, std::vector<std::string>& names, std::vector<G
   return group;
 }
 
+Chance AnyShare(uint32_t most = Chance::kCertain) { return {static_cast<uint32_t>(From(0, most))}; }
+bool Coin() { return Count(0, 1) == 1; }
+std::string AnyLabel() { return OneOf<std::string>({"a", "null", "- #", "订: 单", "\"'\\"}); }
+
+FilterPlan AnyFilter() {
+  return OneOf<FilterPlan>(
+      {{}, {.expression = "a || b"}, {broker::FilterType::kSql92, "TAGS = 'a'"}});
+}
+
+void AddFeatures(broker::Version version, ProducerPlan& producer) {
+  for (int left = Count(0, 2); left > 0; --left) producer.tags.push_back(AnyLabel());
+  producer.keys = Count(0, 3);
+  if (Coin()) producer.messages = From(1, 99);
+  if (Coin()) producer.members[0].client_id = AnyLabel();
+  if (Coin()) {
+    producer.send = static_cast<SendMode>(Count(0, 2));
+    producer.delay_level = Count(0, 2);
+    if (producer.delay_level == 0 && version == broker::Version::k5)
+      producer.delay = 1ms * Count(0, 99);
+  } else if (Coin()) {
+    producer.batch = Count(1, 32);
+  } else {
+    TransactionPlan& transaction = producer.transaction.emplace();
+    transaction.commit = AnyShare();
+    transaction.rollback = AnyShare(Chance::kCertain - transaction.commit.per_million);
+    transaction.takes = Duration(From(0, 99));
+    transaction.immunity = 1s * Count(0, 99);
+    transaction.checker = static_cast<CheckerKind>(Count(0, 4));
+    if (transaction.checker == CheckerKind::kSlow) transaction.checker_takes = 1s * Count(0, 99);
+  }
+}
+
+void AddFeatures(const Plan& plan, ConsumerPlan& consumer) {
+  consumer.broadcasting = Coin();
+  consumer.filter = AnyFilter();
+  if (!plan.producers.empty() && Coin()) {
+    consumer.shares_client = plan.producers[0].name;
+    consumer.count = 1;
+    consumer.client.clear();
+  }
+  consumer.pulls = Coin();
+  if (consumer.pulls) return;
+  consumer.orderly = Coin();
+  consumer.fails = AnyShare();
+  if (Coin()) consumer.max_retries = Count(0, 16);
+  if (Coin()) consumer.members[consumer.count - 1] = {"", AnyFilter(), 0s, AnyShare()};
+}
+
+void AddBrokers(ClusterPlan& cluster) {
+  cluster.groups = 1;
+  cluster.replicas = 1;
+  for (int left = Count(1, 5); left > 0; --left) {
+    cluster.brokers.push_back(
+        {OneOf<std::string>({"broker-a", "Null", "1"}),
+         AnyOverrides({{"deleteWhen", "04;05"}, {"messageDelayLevel", "1s 2h"}})});
+  }
+}
+
 Scenario AnyScenario() {
   Scenario scenario;
   Plan& plan = scenario.plan;
@@ -66,6 +124,8 @@ Scenario AnyScenario() {
                   AnyOverrides({{"flushDiskType", "SYNC_FLUSH"},
                                 {"flushDiskType", "async_flush"},
                                 {"slaveReadEnable", "True"}})};
+  plan.cluster.config.emplace_back("enablePropertyFilter", "true");
+  if (Coin()) AddBrokers(plan.cluster);
   std::vector<std::string> names = Names();
   for (int left = Count(1, 3); left > 0; --left) {
     plan.topics.push_back({TakeName(names), Count(1, 64)});
@@ -75,12 +135,16 @@ Scenario AnyScenario() {
     ProducerPlan& producer = AddGroup(plan, names, plan.producers);
     producer.rate = {static_cast<uint64_t>(From(1, 100)), Duration(From(1'000'000, 90'000'000))};
     producer.size = From(1, 4096);
+    AddFeatures(plan.cluster.rocketmq, producer);
   }
   for (int left = Count(0, 3); left > 0; --left) {
     ConsumerPlan& consumer = AddGroup(plan, names, plan.consumers);
     consumer.from_first = Count(0, 1) == 0;
     consumer.takes = Duration(From(0, limits::kDelay.count()));
+    AddFeatures(plan, consumer);
   }
+  plan.topics.push_back({"typed", 1, static_cast<broker::MessageType>(Count(0, 4))});
+  plan.topics.push_back({.name = "made", .auto_created = true});
   plan.duration = OneOf<Duration>({1us, 999us, 61'000'001us, 5min, 10min});
   for (int left = Count(0, 3); left > 0; --left) {
     plan.require.push_back(static_cast<model::Invariant>(From(0, model::kInvariants.size() - 1)));
@@ -89,7 +153,12 @@ Scenario AnyScenario() {
     if (info.is_fault && Count(0, 1) == 0) scenario.chaos.push_back(info.kind);
   }
   plan.steps = {{.kind = StepKind::kHeal, .at = Duration(From(0, plan.duration.count()))},
-                {.kind = StepKind::kStart, .lasts = Duration(From(0, 9)), .node = "namesrv-0"}};
+                {.kind = StepKind::kStart, .lasts = Duration(From(0, 9)), .node = "namesrv-0"},
+                {.kind = StepKind::kResizeTopic, .count = 9, .subject = plan.topics[0].name}};
+  for (const ConsumerPlan& consumer : plan.consumers) {
+    if (consumer.broadcasting) continue;
+    plan.steps.push_back({.kind = StepKind::kResetOffset, .by = 2h, .subject = consumer.name});
+  }
   return scenario;
 }
 
@@ -198,6 +267,27 @@ RC_GTEST_PROP(Chaos, IsRepeatableAndInBounds, ()) {
   plan.steps.resize(scenario.plan.steps.size());
   plan.seed = scenario.plan.seed;
   RC_ASSERT(plan == scenario.plan);
+}
+
+std::set<std::string> LostRequests(std::string_view groups) {
+  const Scenario scenario =
+      Read(WithTopic(std::string(groups) + "\nduration: 2h\nchaos: lose-request"));
+  std::set<std::string> requests;
+  for (const Step& step : PlanFor(scenario, 1).steps) requests.insert(step.request);
+  return requests;
+}
+
+TEST(Chaos, LosesOnlyRequestsThatThePlanSends) {
+  EXPECT_EQ(LostRequests("consumers: {}"),
+            (std::set<std::string>{"send", "heartbeat", "unregister", "register-broker", "route"}));
+  const std::set<std::string> plain = LostRequests("");
+  for (const char* request : {"send-back", "end-transaction", "check-transaction", "lock"}) {
+    EXPECT_FALSE(plain.contains(request)) << request;
+  }
+  EXPECT_EQ(LostRequests("producers: {p: {transaction: }}\n"
+                         "consumers: {a: {orderly: true, from: last}, b: {fails: 1%}}")
+                .size(),
+            kRequestKinds.size());
 }
 
 TEST(Chaos, SeedsDifferAndReachEveryFaultAndTarget) {

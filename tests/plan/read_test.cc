@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 using enum StepKind;
 
-constexpr std::string_view kWhole = R"(# Every key, with a value that is not its default.
+constexpr std::string_view kWhole = R"(# The common keys, each with a value that is not its default.
 about: 订单 in the café
 cluster:
   nameservers: 3
@@ -49,7 +49,7 @@ std::string Replaced(std::string_view text, std::string_view from, std::string_v
   return result;
 }
 
-TEST(Read, EveryKey) {
+TEST(Read, CommonKeys) {
   const Scenario scenario = Read(kWhole);
   const Plan expected{
       .cluster = {3, 2, 2, uint64_t{1536} << 20, broker::Version::k4_9,
@@ -70,7 +70,7 @@ TEST(Read, EveryKey) {
                                                        {"excused.send-retry", '<', 9},
                                                        {"probe.store.sampled", '=', 2}}));
   EXPECT_FALSE(scenario.is_repro);
-  EXPECT_EQ(MasterSettingsOf(scenario.plan).sync_flush_timeout, 2500ms);
+  EXPECT_EQ(SettingsOf(scenario.plan).sync_flush_timeout, 2500ms);
   EXPECT_EQ(ClientSettingsOf(scenario.plan, scenario.plan.consumers[0]).pull_batch_size, 4);
 }
 
@@ -90,20 +90,83 @@ TEST(Read, TopicsAloneGiveAWholeCluster) {
   EXPECT_EQ(Read(WithTopic("producers: {shop: }")).plan.producers.at(0).topic, "orders");
 }
 
-TEST(Read, UnsupportedFeaturesMayBeSwitchedOff) {
+TEST(Read, FeaturesMayBeSwitchedOff) {
   const Scenario spelt_out = Read(R"(
 cluster: {controllers: 0, vary: false, conf: []}
-topics: {orders: {type: normal}}
+topics: {orders: {type: unspecified, auto-create: false}}
 producers:
   shop: {send: sync, batch: 1, tags: [], keys: 0, delay: 0s, delay-level: 0, members: {},
          shares-client: , client: {}}
 consumers:
-  billing: {kind: push, model: clustering, orderly: false, filter: "*", fails: 0%, max-retries: 16}
+  billing: {kind: push, model: clustering, orderly: false, filter: "*", fails: 0%}
   audit: {filter: ""}
 final-heal: all
 )");
   EXPECT_EQ(spelt_out.plan,
             Read(WithTopic("producers: {shop: }\nconsumers: {billing: , audit: }")).plan);
+}
+
+TEST(Read, WorkloadKeys) {
+  const Plan plan = Read(R"(
+cluster: {config: {enablePropertyFilter: true}}
+topics: {a: {type: FIFO}, b: {auto-create: true}}
+producers:
+  p: {topic: a, keys: 16, batch: 8, tags: [x, y], messages: 5, members: {0: {client-id: me}}}
+  q: {topic: b, send: oneway, delay: 90s, shares-client: p}
+  r: {topic: b, send: async, delay-level: 3, tags: x}
+  s: {topic: b, transaction: {takes: 2s, immunity: 1m, checker: slow, checker-takes: 5s}}
+consumers:
+  c: {topic: a, orderly: true, filter: x || y, fails: 5%, max-retries: 2, count: 2,
+      members: {1: {sql: n > 3, takes: 1s, fails: 0%}}}
+  d: {topic: b, kind: pull, model: broadcasting, sql: TAGS = 'x'}
+)")
+                        .plan;
+  constexpr broker::FilterType kSql = broker::FilterType::kSql92;
+  std::vector<ProducerPlan> producers = {
+      {.batch = 8, .tags = {"x", "y"}, .keys = 16, .messages = 5},
+      {.send = SendMode::kOneway, .delay = 90s},
+      {.send = SendMode::kAsync, .tags = {"x"}, .delay_level = 3},
+      {.transaction = TransactionPlan{
+           .takes = 2s, .immunity = 1min, .checker = CheckerKind::kSlow, .checker_takes = 5s}}};
+  std::vector<ConsumerPlan> consumers = {
+      {.orderly = true, .filter = {.expression = "x || y"}, .fails = {50'000}, .max_retries = 2},
+      {.pulls = true, .broadcasting = true, .filter = {kSql, "TAGS = 'x'"}}};
+  const auto name = [](ClientGroupPlan& group, const ClientGroupPlan& as) { group = as; };
+  name(producers[0], {.name = "p", .topic = "a", .members = {{0, {"me"}}}});
+  name(producers[1], {.name = "q", .topic = "b", .shares_client = "p"});
+  name(producers[2], {"r", "b"});
+  name(producers[3], {"s", "b"});
+  name(consumers[0], {"c", "a", 2, {}, {{1, {"", FilterPlan{kSql, "n > 3"}, 1s, Chance{}}}}});
+  name(consumers[1], {"d", "b"});
+  EXPECT_EQ(plan.topics, (std::vector<TopicPlan>{{"a", 4, broker::MessageType::kFifo},
+                                                 {.name = "b", .auto_created = true}}));
+  EXPECT_EQ(plan.producers, producers);
+  EXPECT_EQ(plan.consumers, consumers);
+}
+
+TEST(Read, TheFirstShareLeftOutTakesTheRest) {
+  for (const auto& [text, commit, rollback] :
+       {std::tuple{"", 100, 0},
+        {"{}", 100, 0},
+        {"{checker: silent}", 100, 0},
+        {"{unknown: 100%}", 0, 0},
+        {"{unknown: 10%}", 90, 0},
+        {"{rollback: 20%}", 80, 20},
+        {"{commit: 70%}", 70, 30},
+        {"{commit: 70%, rollback: 20%}", 70, 20},
+        {"{commit: 0, rollback: 90%, unknown: 10%}", 0, 90}}) {
+    const Plan plan = Read(WithTopic(std::string("producers:\n p:\n  transaction: ") + text)).plan;
+    EXPECT_EQ(plan.producers.at(0).transaction,
+              (TransactionPlan{Chance::Percent(commit), Chance::Percent(rollback)}))
+        << text;
+  }
+}
+
+TEST(Read, ConfigTakesApachesKeysThatChangeNothing) {
+  const Plan plan = Read(WithTopic("cluster: {config: {listenPort: 1, enableControllerMode: False,"
+                                   " filterServerNums: 2, slaveTimeout: 7}}"))
+                        .plan;
+  EXPECT_EQ(SettingsOf(plan).slave_timeout, 7ms);
 }
 
 TEST(Read, EveryStep) {
@@ -139,6 +202,9 @@ TEST(Read, EveryStep) {
       {"reset-connections: broker-a-0", {.kind = kResetConnections, .node = broker}},
       {"lose-request: update-offset", {.kind = kLoseRequest, .request = "update-offset"}},
       {"lose-reply: send, count: 3", {.kind = kLoseReply, .request = "send", .count = 3}},
+      {"resize-topic: orders, to: 8", {.kind = kResizeTopic, .count = 8, .subject = "orders"}},
+      {"reset-offset: orders-consumer, to: 2h",
+       {.kind = kResetOffset, .by = 2h, .subject = "orders-consumer"}},
       {"when: store.sample, nth: 7, kill: broker-a-0",
        {.kind = kKill, .when = "store.sample", .nth = 7, .node = broker}},
       {"at: 3s, when: client.sample, on: orders-consumer-0, heal: all",
@@ -157,7 +223,8 @@ TEST(Read, ChaosAllIsEveryFault) {
   const std::vector<StepKind> all = Read(WithTopic("chaos: all")).chaos;
   EXPECT_EQ(all, Read(WithTopic("chaos: [kill, all]")).chaos);
   for (const StepInfo& info : kSteps) {
-    EXPECT_EQ(std::ranges::count(all, info.kind), info.kind != kStart && info.kind != kHeal);
+    EXPECT_NE(std::ranges::count(all, info.kind),
+              std::ranges::count(std::array{kStart, kHeal, kResizeTopic, kResetOffset}, info.kind));
   }
 }
 
@@ -214,8 +281,31 @@ TEST(Topology, NamesNodesAndRoles) {
   EXPECT_EQ(Candidates(nodes, "broker-a.master"), std::vector<size_t>{1});
   EXPECT_EQ(Candidates(nodes, "broker-a.slave"), (std::vector<size_t>{2, 3}));
   EXPECT_TRUE(Candidates(nodes, "billing").empty());
-  EXPECT_EQ(BrokerGroupName(25), "broker-z");
-  EXPECT_EQ(BrokerGroupName(26), "broker-aa");
+  EXPECT_EQ(BrokerGroupsOf({.groups = 27})[25].name, "broker-z");
+  EXPECT_EQ(BrokerGroupsOf({.groups = 27})[26].name, "broker-aa");
+}
+
+TEST(Topology, SettingsStartFromTheVersionsAndSlavesAreSlaves) {
+  const Plan plan =
+      Read(WithTopic("cluster: {replicas: 2, rocketmq: 4.9, config: {brokerRole: SYNC_MASTER}}"))
+          .plan;
+  EXPECT_EQ(SettingsOf(plan).transaction_check_interval, 60s);
+  EXPECT_EQ(SettingsOf(plan).broker_role, broker::BrokerRole::kSyncMaster);
+  EXPECT_EQ(SettingsOf(plan, "broker-a-1").broker_role, broker::BrokerRole::kSlave);
+}
+
+TEST(Topology, AGroupThatSharesAClientLivesOnItsNodes) {
+  const Plan plan = Read(WithTopic("producers: {shop: {count: 2, client: {pullBatchSize: 3}}}\n"
+                                   "consumers: {billing: {shares-client: shop}}\n"
+                                   "steps: {when: client.sample, kill: shop-0}"))
+                        .plan;
+  const std::vector<PlannedNode> nodes = NodesOf(plan);
+  ASSERT_EQ(nodes.size(), 4);
+  ASSERT_EQ(nodes[2].residents.size(), 2);
+  EXPECT_EQ(nodes[2].residents[0].kind, NodeKind::kProducer);
+  EXPECT_EQ(nodes[2].residents[1].kind, NodeKind::kConsumer);
+  EXPECT_EQ(nodes[3].residents.size(), 1);
+  EXPECT_EQ(ClientSettingsOf(plan, plan.consumers[0]).pull_batch_size, 3);
 }
 
 template <typename Result>

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "hotfire/scenarios/plan/scenario_file.h"
+#include "hotfire/scenarios/plan/topology.h"
 #include "hotfire/sim/runtime/site.h"
 
 namespace hotfire::scenarios {
@@ -22,6 +23,11 @@ inline Scenario Read(std::string_view yaml) {
   sim::StatusOr<Scenario> scenario = ParseScenario(yaml, "sample.yaml");
   if (!scenario.ok()) throw std::runtime_error(scenario.status().ToString());
   return *std::move(scenario);
+}
+
+inline broker::BrokerSettings SettingsOf(const Plan& plan, std::string_view broker = "broker-a-0") {
+  const std::vector<PlannedNode> nodes = NodesOf(plan);
+  return BrokerSettingsOf(plan, nodes[Candidates(nodes, broker).at(0)]);
 }
 
 // `rest` starts on line 2.

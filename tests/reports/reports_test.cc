@@ -21,7 +21,11 @@ ScenarioReport Swept() { return {.name = "outage", .first_seed = 1, .runs = 20, 
 
 Failure Loss(uint64_t seed) {
   return {.seed = seed,
-          .problems = {{"no-loss", "m" + std::to_string(seed) + " is gone", "a power loss", 3}},
+          .problems = {{"no-loss",
+                        "m" + std::to_string(seed) + " is gone",
+                        "a power loss",
+                        3,
+                        {"1s sent", "2s\x1b"}}},
           .replay = {"hotfire", "replay", "my repro.yaml"}};
 }
 
@@ -56,6 +60,8 @@ TEST(Terminal, SeedsThatFailAlikeShareOneExample) {
   no-loss in 12 seeds: 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and 2 more
     seed 1      m1 is gone (and 2 more)
     cause       a power loss
+    before it   1s sent
+                2s\x1b
     replay      hotfire replay 'my repro.yaml'
 
   crash in seed 13
@@ -109,6 +115,7 @@ TEST(Json, KeepsWholeSeedsAndDigestsAndMendsBadText) {
   EXPECT_THAT(json, HasSubstr(R"("digest": "0000000000000abc")"));
   EXPECT_THAT(json, HasSubstr(R"("seed": 18446744073709551615)"));
   EXPECT_THAT(json, HasSubstr(R"("passed": false)"));
+  EXPECT_THAT(json, testing::ContainsRegex(R"("slice": \[\s*"1s sent",)"));
 }
 
 TEST(Progress, WritesFewLinesToALog) {

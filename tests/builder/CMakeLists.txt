@@ -1,0 +1,1 @@
+hotfire_test(builder . hotfire::cluster hotfire::testing)
