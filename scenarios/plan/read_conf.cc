@@ -129,7 +129,8 @@ std::vector<BrokerPlan> ReadConf(const Value& section, const std::filesystem::pa
   }
   std::vector<BrokerPlan> brokers;
   for (auto& [key, members] : groups) {
-    std::ranges::stable_sort(members, {}, [](const Conf* conf) { return conf->file.broker_id; });
+    std::ranges::sort(members, {},
+                      [](const Conf* conf) { return std::pair(conf->file.broker_id, conf); });
     CheckGroup(members);
     taken.erase(key.first);
     const std::string name = NodeNameFor(key.first, taken);
