@@ -123,6 +123,7 @@ sim::Task<> Client::Withdraw(Heartbeat identity) {
 
 sim::Task<> Client::WithdrawFrom(sim::Address broker, const Heartbeat& identity) {
   std::vector<UnregisterClientHeader> groups;
+  groups.reserve(identity.producer_groups.size() + identity.consumers.size());
   for (const std::string& group : identity.producer_groups) {
     groups.push_back({.client_id = id_, .producer_group = group});
   }

@@ -16,7 +16,7 @@ class PullConsumer {
   PullConsumer(Client& client, ConsumerOptions options);
   ~PullConsumer();
 
-  // After the client's Start.
+  // Once, after the client's Start.
   void Start();
   // Commits what Poll has returned. Before the client's Stop.
   sim::Task<> Stop();

@@ -17,7 +17,7 @@ class PushConsumer {
   PushConsumer(Client& client, ConsumerOptions options, MessageListener listener);
   ~PushConsumer();
 
-  // After the client's Start.
+  // Once, after the client's Start.
   void Start();
   // Commits what is finished, and cancels the listener's calls. Before the client's Stop.
   sim::Task<> Stop();

@@ -210,6 +210,26 @@ TEST_P(Clients, AMemberThatNeverSentDecidesOpenTransactions) {
   EXPECT_THAT(app.bodies(), ElementsAre("commit", "yes"));
 }
 
+sim::Task<TransactionResolution> CommitWhenSet(sim::Event* event, const MessageView& /*half*/) {
+  co_await event->Wait();
+  co_return TransactionResolution::kCommit;
+}
+
+TEST_P(Clients, AStalledCheckerAnswersOnlyTheChecksThatItCouldHold) {
+  const App& app = AddApp({"g", {"One"}});
+  settings_.check_request_hold_max = 2;
+  sim::Event recovered(machine_.host);
+  Client client(machine_.host, settings_, {nameserver_});
+  Producer producer(client, "bank", std::bind_front(CommitWhenSet, &recovered));
+  Await(client.Start());
+  Transaction transaction;
+  ASSERT_TRUE(Await(producer.Send({"One", "x"}, transaction)).ok());
+  ASSERT_TRUE(world_.RunUntil([&] { return Hits("client.check-dropped") == 2; }));
+  recovered.Set();
+  world_.RunFor(5s);
+  EXPECT_THAT(app.bodies(), ElementsAre("x", "x", "x"));
+}
+
 TEST_P(Clients, AFailedMessageComesBackAndThenIsADeadLetter) {
   ASSERT_TRUE(Await(admin_.SetGroup(broker_, {.name = "g", .retry_max_times = 2})).ok());
   const App& app = AddApp({"g", {"One"}});
