@@ -102,7 +102,9 @@ class Clients : public testing::TestWithParam<Version> {
     world_.RunFor(2s);
   }
 
+  // From the last offset, a group could pass over a message that is sent as it starts.
   App& AddApp(ConsumerOptions options) {
+    if (!options.broadcasting) options.from = From::kFirst;
     App& app = apps_.emplace_back(App{std::move(options), settings_, nameserver_, &world_});
     app.node =
         &world_.AddNode(fmt::format("app-{}", apps_.size()), std::bind_front(&App::Run, &app));
@@ -233,7 +235,7 @@ TEST_P(Clients, AStalledCheckerAnswersOnlyTheChecksThatItCouldHold) {
 TEST_P(Clients, AFailedMessageComesBackAndThenIsADeadLetter) {
   ASSERT_TRUE(Await(admin_.SetGroup(broker_, {.name = "g", .retry_max_times = 2})).ok());
   const App& app = AddApp({"g", {"One"}});
-  const App& dead = AddApp({.group = "d", .subscription = {"%DLQ%g"}, .from = From::kFirst});
+  const App& dead = AddApp({"d", {"%DLQ%g"}});
   dead.node->Kill();
   const std::string id = Send({"One", "bad"}).message_id;
   world_.RunFor(5min);
@@ -312,6 +314,7 @@ TEST_P(Clients, FlowControlHoldsPullsUntilTheListenerCatchesUp) {
 
 TEST_P(Clients, BroadcastOffsetsSurviveAPowerLossAndFailuresAreDropped) {
   Send("One", {"before"});
+  world_.RunFor(1s);
   const ConsumerOptions options{.group = "g", .subscription = {"One"}, .broadcasting = true};
   const App& steady = AddApp(options);
   const App& struck = AddApp(options);
@@ -369,7 +372,9 @@ TEST_P(Clients, AnOffsetOutOfRangeStallsAQueueFor20SecondsUnder49) {
   Send("One", {"new"});
   world_.RunFor(1min);
   ASSERT_THAT(app.bodies(), ElementsAre("new"));
-  EXPECT_NEAR(sim::ToMillis(app.calls[0].at - start), is_5() ? 3'000 : 21'000, 1'500);
+  // A pull that overtakes the heartbeat with its subscription's new version adds 3 s.
+  EXPECT_THAT(app.calls[0].at - start,
+              testing::AllOf(testing::Ge(is_5() ? 2s : 20s), testing::Le(is_5() ? 4s : 24s)));
 }
 
 TEST_P(Clients, AConsumerTurnsToTheSlaveWhenTheMasterIsGone) {
@@ -388,7 +393,7 @@ TEST_P(Clients, APullConsumerCommitsOnlyWhatItReturned) {
   Send("Four", {"1", "2", "3", "4"});
   std::multiset<std::string> polled;
   for (const int polls : {1, 3}) {
-    PullConsumer consumer(client_, {"g", {"Four"}});
+    PullConsumer consumer(client_, {"g", {"Four"}, From::kFirst});
     consumer.Start();
     world_.RunFor(30s);
     for (int count = 0; count < polls; ++count) {
