@@ -47,9 +47,9 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
     if (!reason.excuse && copy->altered && lookup.by == Lookup::By::kTime)
       reason = evidence.copies.WhyGarbled(*copy);
   }
-  return FirstExcuse([&] { return reason; },
-                     [&] { return evidence.WhyClockWrong(master.node, lookup.at); },
-                     [&] { return evidence.WhyFull(master); });
+  return FirstExcuse(
+      [&] { return reason; }, [&] { return evidence.WhyClockWrong(master.node, lookup.at); },
+      [&] { return evidence.WhyFull(master); }, [&] { return evidence.WhyShrunk(asked.queue); });
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ struct Contract {
 
   bool sync_flush = false;
   bool hides_unflushed = false;  // Under sync_flush, a master serves only what is durable.
+  bool checks_crc = true;        // In recovery.
   size_t copies_needed = 1;      // For an acknowledgement, the master's included.
   uint64_t log_segment = 1 << 30;
   uint64_t queue_segment = 6'000'000;

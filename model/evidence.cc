@@ -132,7 +132,13 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
                         tenure->deliveries[last.delivery].offset)};
   }
+  // A lock lasts by the broker's wall clock.
   return FirstExcuse([&] { return WhyShrunk(queue); },
+                     [&] {
+                       return which.orderly
+                                  ? WhyClockWrong(history.MasterOf(queue).node, history.ended)
+                                  : Reason();
+                     },
                      [&] { return WhyFull(history.MasterOf(queue)); });
 }
 

@@ -71,6 +71,7 @@ struct Group {
   std::vector<Member> members;
   bool broadcasting = false;
   bool orderly = false;
+  bool from_last = false;
   bool has_equal_ids = false;
   std::optional<int32_t> max_retries;
   Duration consume_timeout = kForever;
@@ -91,7 +92,9 @@ struct Send {
   uint16_t rejections = 0;  // Replies that say that the broker appended nothing.
   uint16_t delay_level = 0;
   uint32_t key = kNone;
-  uint32_t tag = 0;  // Its turn among its producer's tags.
+  // For the members' filters: which producer group sent it, and with which of its tags.
+  uint32_t workload = 0;
+  uint32_t tag = 0;
   Duration began{0};
   Duration delay{0};
 

@@ -1,6 +1,7 @@
 #include "hotfire/scenarios/cluster/bounds.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "hotfire/broker/client/push_consumer.h"
 #include "hotfire/broker/nameserver/nameserver.h"
@@ -11,13 +12,16 @@ namespace hotfire::scenarios {
 namespace {
 
 using namespace std::chrono_literals;
-using broker::PushConsumer;
 
 constexpr Duration kSlack = 1s;
-constexpr Duration kFirstRound = 10s;  // Of a broker's periodic jobs.
+constexpr Duration kFirstRound = 10s;  // Of a process's periodic jobs.
 constexpr Duration kLongestRegistration = 60s;
 constexpr Duration kPullTimeout = 30s;
+constexpr Duration kLockLife = 60s;
 constexpr Duration kRoundTrip = 5ms;
+// A timer or a check that a clock step puts off for longer than this is not waited for.
+constexpr Duration kLongestClockWait = 3h;
+constexpr Duration kLongestDrain = std::chrono::days(3'650);
 
 Duration SlowestClientRound(const Plan& plan) {
   Duration slowest{0};
@@ -32,63 +36,148 @@ Duration SlowestClientRound(const Plan& plan) {
   return slowest;
 }
 
+std::bitset<24> HoursIn(std::string_view list) {
+  std::bitset<24> hours;
+  for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
+    end = std::min(list.find(';', begin), list.size());
+    size_t hour = hours.size();
+    std::from_chars(list.data() + begin, list.data() + end, hour);
+    if (hour < hours.size()) hours.set(hour);
+  }
+  return hours;
+}
+
+Duration SlowestListener(const ConsumerPlan& group) {
+  Duration takes = group.takes;
+  for (const auto& [index, member] : group.members)
+    takes = std::max(takes, member.takes.value_or(0s));
+  return takes;
+}
+
+Duration Times(Duration each, int64_t count) {
+  return each > 0s && count > kLongestDrain / each ? kLongestDrain : each * count;
+}
+
 }  // namespace
 
-model::Contract ContractOf(const Plan& plan) {
-  const broker::BrokerSettings settings = MasterSettingsOf(plan);
+model::Contract ContractOf(const broker::BrokerSettings& settings) {
   const bool sync_flush = settings.flush_disk_type == broker::FlushDiskType::kSyncFlush;
   const bool waits = settings.broker_role == broker::BrokerRole::kSyncMaster;
   const int64_t copies = settings.version.always_waits_for_slave ? 2 : settings.in_sync_replicas;
   // A round may just have begun, and the flush of the next takes time too.
   const Duration round = sync_flush ? kSlack : 3 * settings.flush_interval_commit_log + kSlack;
-  const Duration handover = PushConsumer::kRebalanceInterval + 5 * kSlack;
-  const Duration expiry =
-      std::max<Duration>(broker::kBrokerExpiry, settings.channel_expired_timeout) +
-      broker::ConsumerGroups::kScanInterval;
+  const auto saved_within = [](Duration interval) {
+    return std::max(interval, kFirstRound) + kSlack;
+  };
+  const broker::BrokerSettings::Marks marks = settings.DiskMarks();
   return {
       .sync_flush = sync_flush,
       .hides_unflushed = settings.version.hides_unflushed,
+      .checks_crc = settings.check_crc_on_recover,
       .copies_needed = static_cast<size_t>(waits ? copies : 1),
       .log_segment = static_cast<uint64_t>(settings.mapped_file_size_commit_log),
       .queue_segment = static_cast<uint64_t>(settings.mapped_file_size_consume_queue),
       .flush = sync_flush ? round : round + settings.flush_commit_log_thorough_interval,
       .full_flush_pages = static_cast<uint64_t>(settings.flush_commit_log_least_pages),
       .full_flush = round,
-      .save_offsets =
-          std::max<Duration>(settings.flush_consumer_offset_interval, kFirstRound) + kSlack,
+      .save_offsets = saved_within(settings.flush_consumer_offset_interval),
+      .save_delays = saved_within(settings.flush_delay_offset_interval),
+      .save_timers = settings.timer_flush_interval_ms + settings.timer_precision_ms + kSlack,
       .copy_offsets = settings.version.slave_sync_interval + kSlack,
-      .handover = handover,
-      .convergence = expiry + kLongestRegistration + SlowestClientRound(plan) + handover,
+      .delay_levels = {settings.message_delay_level.begin(), settings.message_delay_level.end()},
+      .timer_precision = settings.timer_precision_ms,
+      .transaction_timeout = settings.transaction_time_out,
+      .check_interval = settings.transaction_check_interval,
+      .check_limit = settings.transaction_check_max,
+      .reserved = std::chrono::hours(settings.file_reserved_time),
+      .delete_hours = HoursIn(settings.delete_when),
+      .clean_interval = settings.clean_resource_interval,
+      .expire_mark = marks.expire,
+      .force_mark = marks.force,
+      .refuse_mark = marks.refuse,
+      .forces_cleanup = settings.clean_file_forcibly_enable,
   };
 }
 
+void SetClusterBounds(const Plan& plan, model::History& history) {
+  Duration expiry = broker::kBrokerExpiry;
+  for (const PlannedNode& node : NodesOf(plan)) {
+    if (node.kind != NodeKind::kBroker) continue;
+    const broker::BrokerSettings settings = BrokerSettingsOf(plan, node);
+    expiry =
+        std::max<Duration>({expiry, settings.channel_expired_timeout,
+                            settings.ha_housekeeping_interval, settings.clean_resource_interval});
+  }
+  history.handover = broker::PushConsumer::kRebalanceInterval + 5 * kSlack;
+  history.convergence = expiry + broker::ConsumerGroups::kScanInterval + kLongestRegistration +
+                        SlowestClientRound(plan) + history.handover;
+  for (const ProducerPlan& group : plan.producers) {
+    if (!group.transaction) continue;
+    history.longest_immunity = std::max(history.longest_immunity, group.transaction->immunity);
+  }
+  for (const Step& step : plan.steps) {
+    if (step.kind != StepKind::kClock) continue;
+    const Duration drifted = plan.duration / 1'000'000 * std::abs(step.drift_per_million);
+    history.clock_offsets =
+        std::min(history.clock_offsets + std::chrono::abs(step.by) + drifted, kLongestClockWait);
+  }
+}
+
 Duration CommitBound(const Plan& plan, const ConsumerPlan& group) {
-  return ClientSettingsOf(plan, group).persist_consumer_offset_interval +
-         broker::Caller::kUsualTimeout;
+  const broker::ClientSettings settings = ClientSettingsOf(plan, group);
+  Duration bound = settings.persist_consumer_offset_interval + broker::Caller::kUsualTimeout;
+  if (group.broadcasting) bound += kFirstRound;
+  // A pull consumer commits only as it polls.
+  if (group.pulls) {
+    bound += kFirstRound + settings.auto_commit_interval_millis +
+             settings.pull_batch_size * SlowestListener(group);
+  }
+  return bound;
+}
+
+std::optional<int32_t> RetryLimitOf(const ConsumerPlan& group) {
+  return group.orderly ? group.max_retries
+                       : group.max_retries.value_or(broker::GroupConfig().retry_max_times);
 }
 
 Duration Aftermath(const Plan& plan) {
   Duration longest{0};
   for (const Step& step : plan.steps) {
-    if (step.kind == StepKind::kSlowDisk || step.kind == StepKind::kSlowLink) {
+    if (step.kind == StepKind::kSlowDisk || step.kind == StepKind::kSlowLink)
       longest = std::max(longest, step.by);
-    }
   }
   return longest;
 }
 
-Duration DrainLimit(const Plan& plan, uint64_t messages) {
+Duration Patience(const Plan& plan, const model::History& history) {
+  Duration commit{0};
+  for (const model::Group& group : history.groups) commit = std::max(commit, group.commit);
+  return 2 * Aftermath(plan) + history.convergence + kPullTimeout + kLockLife + commit;
+}
+
+Duration DrainLimit(const Plan& plan, const model::History& history) {
+  Duration longest_level{0};
+  Duration staging{0};
+  for (const model::Shard& shard : history.shards) {
+    const model::Contract& contract = shard.master().contract;
+    longest_level = std::max(longest_level, std::ranges::max(contract.delay_levels));
+    const Duration check =
+        2 * contract.check_interval + contract.transaction_timeout + history.longest_immunity;
+    staging = std::max({staging, longest_level, Times(check, contract.check_limit + 2)});
+  }
+  for (const ProducerPlan& group : plan.producers) {
+    staging = std::max(staging, group.delay + (group.transaction ? group.transaction->takes : 0s));
+  }
   Duration backlog{0};
   for (const ConsumerPlan& group : plan.consumers) {
-    // One member may get every message, each twice.
-    const int64_t threads = ClientSettingsOf(plan, group).consume_thread_min;
-    const auto turns = static_cast<int64_t>(2 * messages);
-    backlog = std::max(backlog, (turns / threads + 2) * group.takes + turns * kRoundTrip +
-                                    CommitBound(plan, group));
+    // One member may get every message, each twice, and with every retry.
+    const int64_t attempts = RetryLimitOf(group).value_or(100) + int64_t{1};
+    const Duration call = SlowestListener(group) + kRoundTrip +
+                          ClientSettingsOf(plan, group).suspend_current_queue_time_millis;
+    const Duration all = Times(Times(call, attempts), 2 * std::ssize(history.sends));
+    backlog = std::max(backlog, all + Times(longest_level, attempts));
   }
-  const broker::BrokerSettings settings = MasterSettingsOf(plan);
-  return 2 * Aftermath(plan) + ContractOf(plan).convergence + settings.ha_housekeeping_interval +
-         kPullTimeout + backlog;
+  return 2 * Patience(plan, history) + history.clock_offsets + staging + backlog;
 }
 
 }  // namespace hotfire::scenarios

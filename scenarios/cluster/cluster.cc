@@ -1,37 +1,32 @@
 #include "hotfire/scenarios/cluster/cluster.h"
 
 #include "hotfire/broker/nameserver/nameserver.h"
+#include "hotfire/broker/server/broker.h"
+#include "hotfire/scenarios/cluster/bounds.h"
 
 namespace hotfire::scenarios {
 namespace {
 
 using namespace std::chrono_literals;
 
-std::vector<sim::Address> NameserversOf(const Plan& plan) {
-  std::vector<sim::Address> addresses;
-  addresses.reserve(plan.cluster.nameservers);
-  for (int index = 0; index < plan.cluster.nameservers; ++index) {
-    addresses.push_back({sim::World::IpOfNode(index), broker::kNameserverPort});
-  }
-  return addresses;
-}
-
 // As an operator would, the first boot starts masters, then slaves, then clients.
 Duration BootTimeOf(const PlannedNode& node) {
   if (node.kind == NodeKind::kBroker) return node.member == 0 ? 0ms : 40ms;
-  return node.kind == NodeKind::kNameserver ? 0ms : Workloads::kFirstSend - 20ms;
+  return node.kind == NodeKind::kNameserver ? 0ms : kFirstSend - 20ms;
 }
 
 broker::BrokerOptions OptionsOf(const Plan& plan, const PlannedNode& node, uint32_t ip) {
-  broker::BrokerOptions options{.name = BrokerGroupName(node.group),
+  broker::BrokerOptions options{.name = node.group_name,
                                 .id = node.member,
-                                .settings = MasterSettingsOf(plan),
+                                .settings = BrokerSettingsOf(plan, node),
                                 .nameservers = NameserversOf(plan),
                                 .advertised = {ip, broker::kBrokerPort},
                                 .advertised_replication = {ip, broker::kReplicationPort}};
-  if (node.member != 0) options.settings.broker_role = broker::BrokerRole::kSlave;
-  for (const TopicPlan& topic : plan.topics)
-    options.topics[topic.name] = {topic.queues, topic.queues};
+  for (const TopicPlan& topic : plan.topics) {
+    if (topic.auto_created) continue;
+    options.topics[topic.name] = {
+        .read_queues = topic.queues, .write_queues = topic.queues, .type = topic.type};
+  }
   options.topics[std::string(kProbeTopic)] = {1, 1};
   return options;
 }
@@ -41,13 +36,16 @@ broker::BrokerOptions OptionsOf(const Plan& plan, const PlannedNode& node, uint3
 Cluster::Cluster(const Plan& plan, const sim::Observers& observers)
     : plan_(plan),
       planned_(NodesOf(plan)),
-      recorder_(plan, planned_),
-      workloads_(plan, recorder_, NameserversOf(plan)),
+      recorder_(plan, planned_, world_),
+      workloads_(plan, recorder_),
+      disks_(recorder_),
+      admin_(plan, recorder_, world_),
       world_({.seed = plan.seed, .disk = {.capacity = plan.cluster.disk}, .observers = observers}) {
   for (NodeId id = 0; id < planned_.size(); ++id) {
     world_.AddNode(planned_[id].name, [this, id](sim::Host& host) { return RunNode(host, id); });
+    if (planned_[id].kind != NodeKind::kBroker) continue;
+    disks_.Watch(id, node(id), ContractOf(BrokerSettingsOf(plan, planned_[id])));
   }
-  recorder_.Attach(world_);
   world_.network().SetTap(TapFrames(recorder_, losses_));
 }
 
@@ -63,10 +61,8 @@ sim::Task<> Cluster::RunNode(sim::Host& host, NodeId id) {
         co_await broker::RunNameserver(host, broker::VersionTraits::Of(plan_.cluster.rocketmq));
   } else if (node.kind == NodeKind::kBroker) {
     status = co_await Supervise(host, id);
-  } else if (node.kind == NodeKind::kProducer) {
-    co_await workloads_.RunProducer(host, id);
   } else {
-    co_await workloads_.RunConsumer(host, id);
+    co_await RunClientNode(host, workloads_, id);
   }
   if (status.ok()) uptime.EndsCleanly();
 }

@@ -1,17 +1,15 @@
 // A Plan's nodes in a world, each with its process, and the recorder that watches them.
 #pragma once
 
-#include "hotfire/broker/server/broker.h"
+#include "hotfire/scenarios/cluster/disk_watch.h"
 #include "hotfire/scenarios/cluster/frame_tap.h"
+#include "hotfire/scenarios/cluster/operator.h"
 #include "hotfire/scenarios/cluster/workloads.h"
 
 namespace hotfire::scenarios {
 
 class Cluster {
  public:
-  // A broker that fails to start is started again after this long, as a supervisor would.
-  static constexpr Duration kRestartDelay = std::chrono::seconds(5);
-
   // `plan` must outlive the cluster.
   Cluster(const Plan& plan, const sim::Observers& observers);
 
@@ -20,6 +18,8 @@ class Cluster {
   sim::World& world() { return world_; }
   Recorder& recorder() { return recorder_; }
   Workloads& workloads() { return workloads_; }
+  DiskWatch& disks() { return disks_; }
+  Operator& admin() { return admin_; }
   FrameLosses& losses() { return losses_; }
 
  private:
@@ -30,6 +30,8 @@ class Cluster {
   std::vector<PlannedNode> planned_;
   Recorder recorder_;
   Workloads workloads_;
+  DiskWatch disks_;
+  Operator admin_;
   FrameLosses losses_;
   sim::World world_;  // Last, since its tasks use the rest.
 };

@@ -1,5 +1,5 @@
-// Watches the remoting frames on each connection. It tells the recorder of sends, pulls and
-// commits, and drops the whole frames that lose-request and lose-reply ask for.
+// Sits on each remoting connection. It shows the frames to a WireWatch, and drops the whole ones
+// that lose-request and lose-reply ask for.
 #pragma once
 
 #include <absl/container/btree_map.h>

@@ -1,8 +1,11 @@
 #include "hotfire/scenarios/cluster/injector.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "hotfire/model/store_format.h"
+#include "hotfire/scenarios/cluster/bounds.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/steps.h"
 
@@ -14,6 +17,7 @@ using Harm = model::Damage::Kind;
 
 bool TakesDown(StepKind kind) { return kind <= StepKind::kWipeDisk; }
 bool Pauses(StepKind kind) { return kind == StepKind::kPause; }
+bool HarmsDisk(StepKind kind) { return kind >= StepKind::kSlowDisk && kind <= StepKind::kFillDisk; }
 
 int32_t CodeOf(std::string_view request) {
   return std::ranges::find(kRequestKinds, request, &RequestKind::name)->code;
@@ -79,6 +83,10 @@ void Injector::Fire(const Step& step, std::optional<NodeId> resolved) {
     Strike(step, id);
   } else if (!step.sides.empty()) {
     CutLinks(step);
+  } else if (step.kind == StepKind::kResizeTopic) {
+    cluster_.admin().Resize(step);
+  } else if (step.kind == StepKind::kResetOffset) {
+    cluster_.admin().Reset(step);
   } else if (step.kind == StepKind::kHeal) {
     Release([](const Effect& effect) { return effect.link.has_value(); });
   } else {
@@ -86,7 +94,21 @@ void Injector::Fire(const Step& step, std::optional<NodeId> resolved) {
     auto& counts = step.kind == StepKind::kLoseRequest ? losses.requests : losses.replies;
     counts[CodeOf(step.request)] += step.count;
   }
+  Announce(step, id, "");
   if (step.lasts) world_.After(*step.lasts, [this, &step, id] { Undo(step, id); });
+}
+
+void Injector::Announce(const Step& step, NodeId id, std::string_view prefix) {
+  model::History& history = recorder_.history();
+  std::vector<NodeId> nodes;
+  if (!step.node.empty()) nodes.push_back(id);
+  for (const std::vector<Target>& side : step.sides) {
+    for (const sim::Node* node : NodesIn(side)) nodes.push_back(node->id() - 1);
+  }
+  std::string text = fmt::format("{}{}", prefix, NameOf(step.kind));
+  for (const NodeId node : nodes) text += " " + history.nodes[node];
+  if (nodes.empty()) text += " " + step.request + step.subject;
+  history.interventions.push_back({world_.now(), std::move(nodes), std::move(text)});
 }
 
 void Injector::Strike(const Step& step, NodeId id) {
@@ -97,10 +119,10 @@ void Injector::Strike(const Step& step, NodeId id) {
       node.Kill();
       break;
     case StepKind::kPowerLoss:
-      recorder_.NoteDamage(Harm::kPowerLoss, id, node.PowerLoss());
+      cluster_.disks().NoteDamage(Harm::kPowerLoss, id, node.PowerLoss());
       break;
     case StepKind::kWipeDisk:
-      recorder_.NoteDamage(Harm::kWipe, id, node.WipeDisk());
+      cluster_.disks().NoteDamage(Harm::kWipe, id, node.WipeDisk());
       break;
     case StepKind::kStop:
       return node.Stop();
@@ -119,16 +141,17 @@ void Injector::Strike(const Step& step, NodeId id) {
       return world_.network().ResetConnections(node);
     case StepKind::kFlipBit:
       if (const auto flipped = node.disk().FlipBit(model::kLogFolder)) {
-        recorder_.NoteDamage(Harm::kBitFlip, id, {*flipped});
+        cluster_.disks().NoteDamage(Harm::kBitFlip, id, {*flipped});
       }
       return;
     case StepKind::kClock:
       node.clock().Step(step.by);
-      recorder_.NoteMishap(id);
+      recorder_.EndDisturbance(recorder_.BeginDisturbance(Kind::kClock, id));
       Hold(step, id, step.drift_per_million != 0 ? std::optional(Kind::kClock) : std::nullopt);
       return ApplyDrift(id);
     default:
-      Hold(step, id, Kind::kDisk);
+      // A full disk counts as a disturbance by its usage, whatever filled it.
+      Hold(step, id, step.kind == StepKind::kFillDisk ? std::nullopt : std::optional(Kind::kDisk));
       return ApplyToDisk(id, step.kind);
   }
   // The process that was paused has gone, or runs again.
@@ -152,6 +175,7 @@ void Injector::CutLinks(const Step& step) {
 void Injector::Undo(const Step& step, NodeId id) {
   if (healed_) return;
   sim::Node& node = cluster_.node(id);
+  Announce(step, id, "end of ");
   if (step.kind == StepKind::kStart) return node.Stop();
   if (Release([&](const Effect& held) { return held.step == &step; }) == 0) return;
   if (TakesDown(step.kind)) {
@@ -160,7 +184,7 @@ void Injector::Undo(const Step& step, NodeId id) {
     if (!IsHeld(id, Pauses)) node.Resume();
   } else if (step.kind == StepKind::kClock) {
     node.clock().Step(-step.by);
-    recorder_.NoteMishap(id);
+    recorder_.EndDisturbance(recorder_.BeginDisturbance(Kind::kClock, id));
     ApplyDrift(id);
   } else {
     ApplyToDisk(id, step.kind);
@@ -174,7 +198,8 @@ void Injector::HealAll() {
   for (const Effect& effect : effects_) {
     sim::Node& node = cluster_.node(effect.node);
     if (effect.step->kind == StepKind::kClock) node.clock().SetDrift(0);
-    if (InfoOf(effect.step->kind).operand == Operand::kBroker) node.disk().Mend();
+    if (HarmsDisk(effect.step->kind)) node.disk().Mend();
+    cluster_.disks().NoteUsage(effect.node);
   }
   Release([](const Effect& /*any*/) { return true; });
   for (sim::Node* node : world_.nodes()) {
@@ -196,9 +221,8 @@ size_t Injector::Release(Ends ends) {
     if (!ends(effect)) return false;
     if (effect.link) world_.network().Heal(*effect.link);
     // A slow call or packet outlasts its fault, and so does a start that the disk failed.
-    const StepInfo& info = InfoOf(effect.step->kind);
-    Duration lingers = info.kind == StepKind::kClock ? Duration(0) : effect.step->by;
-    if (info.operand == Operand::kBroker) lingers += Cluster::kRestartDelay;
+    Duration lingers = effect.step->kind == StepKind::kClock ? Duration(0) : effect.step->by;
+    if (HarmsDisk(effect.step->kind)) lingers += kRestartDelay;
     if (effect.disturbance) recorder_.EndDisturbance(*effect.disturbance, lingers);
     return true;
   });
@@ -222,6 +246,7 @@ void Injector::ApplyToDisk(NodeId id, StepKind kind) {
   if (kind == StepKind::kSlowDisk) disk.SetSlow(delay);
   if (kind == StepKind::kDiskError) disk.SetErrors({share, share, share});
   if (kind == StepKind::kFillDisk) disk.FillTo(share);
+  cluster_.disks().NoteUsage(id);
 }
 
 void Injector::ApplyDrift(NodeId id) {

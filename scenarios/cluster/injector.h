@@ -29,6 +29,7 @@ class Injector {
 
   void Arm(const Step& step);
   void Fire(const Step& step, std::optional<NodeId> resolved);
+  void Announce(const Step& step, NodeId id, std::string_view prefix);
   void Strike(const Step& step, NodeId id);
   void CutLinks(const Step& step);
   void Undo(const Step& step, NodeId id);

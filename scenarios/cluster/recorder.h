@@ -1,59 +1,31 @@
-// Writes a run's History, in the model's terms, as the world and the workloads report to it.
+// Holds a run's History, into which the world's observers and the workloads write.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
-#include <array>
-#include <string_view>
-
-#include "hotfire/broker/protocol/bodies.h"
-#include "hotfire/model/history.h"
-#include "hotfire/scenarios/plan/topology.h"
+#include "hotfire/scenarios/cluster/catalog.h"
 #include "hotfire/sim/world/world.h"
 
 namespace hotfire::scenarios {
 
-using model::MessageId;
-using model::NodeId;
-using model::QueueId;
-
-// Once faults have healed, producers show on this topic that sends succeed.
-inline constexpr std::string_view kProbeTopic = "hotfire-probe";
-
-// A message's UNIQ_KEY is its number, in hex.
-using UniqueKey = std::array<char, 32>;
-UniqueKey KeyOf(MessageId message);
-
 class Recorder {
  public:
-  // Node ids are positions in `nodes`. `plan` and `nodes` must outlive the recorder.
-  Recorder(const Plan& plan, const std::vector<PlannedNode>& nodes);
-
-  // Once the world has its nodes, and before it runs.
-  void Attach(sim::World& world);
+  // Node ids are positions in `nodes`. All three must outlive the recorder's use.
+  Recorder(const Plan& plan, const std::vector<PlannedNode>& nodes, const sim::World& world);
 
   model::History& history() { return history_; }
-  Duration now() const { return world_->now(); }
-  // To any broker's log or queues.
-  uint64_t writes() const { return writes_; }
+  Catalog& catalog() { return catalog_; }
+  Duration now() const { return world_.now(); }
   const PlannedNode& node(NodeId id) const { return nodes_[id]; }
 
-  // Each yields model::kNone for what the run does not have.
-  uint32_t FindTopic(std::string_view name) const;
-  uint32_t FindShard(std::string_view name) const;
-  QueueId FindQueue(uint32_t shard, std::string_view topic, int32_t number) const;
-  MessageId FindMessage(std::string_view key) const;
-  uint32_t FindTenure(NodeId member, QueueId queue) const;
-
-  void BeginTenure(model::Tenure tenure);
+  // The latest of the node's present process, or model::kNone.
+  uint32_t FindTenure(NodeId member, uint32_t group, QueueId queue) const;
+  uint32_t BeginTenure(model::Tenure tenure);
   uint64_t NextTurn() { return ++turns_; }
 
   // Yields its position, at which to end it.
   size_t BeginDisturbance(model::Disturbance::Kind kind, NodeId node);
   void EndDisturbance(size_t position, Duration lingers = {});
-  void NoteMishap(NodeId node) { EndDisturbance(BeginDisturbance(kNetwork, node)); }
-  void NoteDamage(model::Damage::Kind kind, NodeId node,
-                  const std::vector<sim::DiskDamage>& damage);
+  // A frame was lost or refused, or something else went wrong that takes no time.
+  void NoteMishap(NodeId node);
 
   // Lives as long as a node's process does, however that ends.
   class Uptime {
@@ -72,27 +44,14 @@ class Recorder {
   };
 
  private:
-  static constexpr auto kNetwork = model::Disturbance::Kind::kNetwork;
-
-  struct TopicQueues {
-    uint32_t topic;
-    QueueId first;
-    int32_t per_shard;
-  };
-
-  void AddTopic(std::string_view name, int32_t queues);
-  void OnMasterWrite(uint32_t shard, std::string_view path, uint64_t offset,
-                     std::string_view bytes);
-
   const std::vector<PlannedNode>& nodes_;
-  sim::World* world_ = nullptr;
+  const sim::World& world_;
   model::History history_;
-  broker::ByName<TopicQueues> topics_;
-  broker::ByName<uint32_t> shards_;
-  absl::flat_hash_map<std::pair<NodeId, QueueId>, uint32_t> tenures_;
+  Catalog catalog_;
+  // By node, and then by group and queue.
+  std::vector<absl::flat_hash_map<std::pair<uint32_t, QueueId>, uint32_t>> tenures_;
   std::vector<std::optional<size_t>> downtimes_;
-  std::vector<uint64_t> furthest_writes_;  // By shard.
-  uint64_t writes_ = 0;
+  std::vector<std::optional<size_t>> mishaps_;
   uint64_t turns_ = 0;
 };
 

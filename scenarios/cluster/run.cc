@@ -9,24 +9,39 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Runs until the cluster has settled and its stores have then stood still, or until `limit`.
+// Runs until the cluster has settled and its stores have then stood still, until it has stalled
+// for too long, or until `limit`.
 void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   sim::World& world = cluster.world();
+  Workloads& workloads = cluster.workloads();
   const model::History& history = cluster.recorder().history();
   const auto run_for = [&](Duration span) { world.RunFor(std::min(span, limit - world.now())); };
-  const Duration deadline = plan.duration + DrainLimit(plan, history.sends.size());
+  const auto is_settled = [&] {
+    return workloads.busy == 0 && !cluster.admin().busy() &&
+           world.now() >= model::StagedUntil(history) && model::HasSettled(history);
+  };
+  const Duration deadline = std::min(limit, plan.duration + DrainLimit(plan, history));
+  const Duration patience = Patience(plan, history);
   const Duration stillness = 1500ms + Aftermath(plan);
-  while (world.now() < std::min(deadline, limit)) {
+  uint64_t progress = 0;
+  Duration progressed = world.now();
+  while (world.now() < deadline && world.now() < progressed + patience) {
     // It looks less often as time goes by, so that a long drain costs few looks.
     run_for(std::max<Duration>(250ms, (world.now() - plan.duration) / 16));
-    if (!model::HasSettled(history)) continue;
-    cluster.workloads().EndProbes();
-    const uint64_t writes = cluster.recorder().writes();
+    if (std::exchange(progress, workloads.progress) != workloads.progress || workloads.busy > 0)
+      progressed = world.now();
+    if (world.now() >= progressed + patience) {
+      progressed = std::max(progressed, model::StagedUntil(history));
+    }
+    if (!is_settled()) continue;
+    workloads.probing = false;
+    cluster.admin().Audit();
+    const uint64_t writes = cluster.disks().writes();
     run_for(stillness);
-    if (cluster.recorder().writes() == writes && model::HasSettled(history)) return;
+    if (cluster.disks().writes() == writes && is_settled()) return;
   }
   // The last probes need time to reach the slaves, which may first have to reconnect.
-  cluster.workloads().EndProbes();
+  workloads.probing = false;
   run_for(stillness + 15s);
 }
 

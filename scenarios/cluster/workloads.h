@@ -2,50 +2,61 @@
 // recorder what they see.
 #pragma once
 
-#include "hotfire/broker/client/producer.h"
-#include "hotfire/broker/client/push_consumer.h"
+#include "hotfire/broker/client/client.h"
 #include "hotfire/scenarios/cluster/recorder.h"
 
 namespace hotfire::scenarios {
 
-// It must outlive the world.
-class Workloads {
- public:
-  // The servers have booted by then. Messages that were due earlier go out at once.
-  static constexpr Duration kFirstSend = std::chrono::milliseconds(100);
+// The servers have booted by then. Messages that were due earlier go out at once.
+inline constexpr Duration kFirstSend = std::chrono::milliseconds(100);
 
-  Workloads(const Plan& plan, Recorder& recorder, std::vector<sim::Address> nameservers);
+// What the applications of a run share. It must outlive the world.
+struct Workloads {
+  Workloads(const Plan& run, Recorder& run_recorder);
 
-  // Each runs until its host is stopping.
-  sim::Task<> RunProducer(sim::Host& host, NodeId node);
-  sim::Task<> RunConsumer(sim::Host& host, NodeId node);
-
-  // Once the faults have healed. Probes go on until each is acknowledged, or until EndProbes.
+  // Once the faults have healed. Probes go on until each is acknowledged, or `probing` is cleared.
   void ExpectProbes();
-  void EndProbes() { probing_ = false; }
 
- private:
-  struct Sender {
-    sim::Host& host;
-    NodeId node;
-    const ProducerPlan& group;
-    broker::Client client;
-    broker::Producer producer;
-    sim::TaskGroup sends;
-  };
-
-  sim::Task<> Produce(Sender& sender);
-  sim::Task<> Send(Sender& sender);
-  sim::Task<> Probe(Sender& sender, size_t index);
-  sim::Task<> Consume(sim::Host& host, NodeId node, const broker::QueueName& queue,
-                      const broker::Record& message);
-
-  const Plan& plan_;
-  Recorder& recorder_;
-  model::History& history_;
-  std::vector<sim::Address> nameservers_;
-  std::string letters_;  // Each body is a stretch of these.
-  bool probing_ = true;
+  const Plan& plan;
+  Recorder& recorder;
+  std::string letters;  // Each body is a stretch of these.
+  bool probing = true;
+  size_t busy = 0;        // Applications that are at work on a message.
+  uint64_t progress = 0;  // Listener calls that bring the end nearer.
 };
+
+// One member of a producer or consumer group, in one life of its process.
+class Application {
+ public:
+  virtual ~Application() = default;
+
+  // After the client's Start, and until it is cancelled.
+  virtual sim::Task<> Run() = 0;
+  // After Run is cancelled, and before the client's Stop.
+  virtual sim::Task<> Stop() = 0;
+
+ protected:
+  // Counts as work in progress for as long as it lives.
+  class Busy {
+   public:
+    explicit Busy(Workloads& workloads) : count_(++workloads.busy) {}
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    ~Busy() { --count_; }
+
+   private:
+    size_t& count_;
+  };
+};
+
+std::unique_ptr<Application> MakeProducer(Workloads& workloads, broker::Client& client, NodeId node,
+                                          Resident resident);
+std::unique_ptr<Application> MakeConsumer(Workloads& workloads, broker::Client& client, NodeId node,
+                                          Resident resident);
+
+std::vector<sim::Address> NameserversOf(const Plan& plan);
+
+// Runs the node's applications on one client, until its host is stopping.
+sim::Task<> RunClientNode(sim::Host& host, Workloads& workloads, NodeId node);
 
 }  // namespace hotfire::scenarios

@@ -1,0 +1,139 @@
+// A consumer's application: a listener that takes its time and sometimes fails, or a polling loop.
+#include "hotfire/broker/client/pull_consumer.h"
+#include "hotfire/broker/client/push_consumer.h"
+#include "hotfire/model/store_format.h"
+#include "hotfire/scenarios/cluster/workloads.h"
+
+namespace hotfire::scenarios {
+namespace {
+
+using namespace std::chrono_literals;
+using broker::ConsumeResult;
+
+constexpr Duration kPollTimeout = 5s;
+constexpr int kPoisonStreak = 16;
+
+class ConsumerWorkload final : public Application {
+ public:
+  ConsumerWorkload(Workloads& workloads, broker::Client& client, NodeId node, Resident resident)
+      : workloads_(workloads),
+        recorder_(workloads.recorder),
+        history_(recorder_.history()),
+        host_(client.host()),
+        node_(node),
+        group_(workloads.plan.consumers[resident.group]),
+        model_group_(recorder_.catalog().FindGroup(group_.name, node)),
+        takes_(group_.takes),
+        fails_(group_.fails) {
+    if (const auto own = group_.members.find(resident.member); own != group_.members.end()) {
+      takes_ = own->second.takes.value_or(takes_);
+      fails_ = own->second.fails.value_or(fails_);
+    }
+    using From = broker::ConsumerOptions::From;
+    const FilterPlan& filter = FilterOf(group_, resident.member);
+    broker::ConsumerOptions options{.group = group_.name,
+                                    .subscription = {.topic = group_.topic,
+                                                     .expression = filter.expression,
+                                                     .type = filter.type},
+                                    .from = group_.from_first ? From::kFirst : From::kLast,
+                                    .broadcasting = group_.broadcasting,
+                                    .orderly = group_.orderly,
+                                    .max_retries = group_.max_retries};
+    if (group_.pulls) {
+      puller_.emplace(client, std::move(options));
+    } else {
+      pusher_.emplace(client, std::move(options),
+                      [this](const broker::MessageView& message) { return Listen(message); });
+    }
+  }
+
+  sim::Task<> Run() override {
+    if (pusher_) co_return pusher_->Start();
+    puller_->Start();
+    while (true) {
+      const std::vector<broker::MessageView> messages = co_await puller_->Poll(kPollTimeout);
+      const Busy busy(workloads_);
+      for (const broker::MessageView& message : messages)
+        End(Begin(message), ConsumeResult::kSuccess);
+      if (takes_ > 0s) co_await host_.Sleep(takes_ * std::ssize(messages));
+    }
+  }
+
+  sim::Task<> Stop() override { return pusher_ ? pusher_->Stop() : puller_->Stop(); }
+
+ private:
+  struct Call {
+    uint32_t tenure;
+    uint32_t delivery;
+  };
+
+  // It has failed so often in a row, with no limit to end that, that it may do so for ever.
+  bool IsPoisoned() const {
+    return group_.orderly && !group_.max_retries && failures_ > kPoisonStreak;
+  }
+
+  Call Begin(const broker::MessageView& message) {
+    Catalog& catalog = recorder_.catalog();
+    const broker::QueueName& name = message.queue();
+    const QueueId queue = catalog.QueueOf(catalog.FindShard(name.broker), name.topic, name.id);
+    const uint32_t tenure = recorder_.FindTenure(node_, model_group_, queue);
+    HOTFIRE_ASSERT(tenure != model::kNone);
+    std::vector<model::Delivery>& deliveries = history_.tenures[tenure].deliveries;
+    deliveries.push_back({recorder_.now(), message.queue_offset(), model::Hash(message.body()),
+                          catalog.FindMessage(message.id())});
+    return {tenure, static_cast<uint32_t>(deliveries.size() - 1)};
+  }
+
+  ConsumeResult End(Call call, ConsumeResult result) {
+    const bool failed = result == ConsumeResult::kFailure;
+    failures_ = failed ? failures_ + 1 : 0;
+    model::Tenure& tenure = history_.tenures[call.tenure];
+    tenure.finishes.push_back({recorder_.now(), call.delivery, failed});
+    workloads_.progress += failed && IsPoisoned() ? 0 : 1;
+    const model::Queue& queue = history_.queues[tenure.queue];
+    const model::Delivery& delivery = tenure.deliveries[call.delivery];
+    host_.Log(failed ? "failed" : "consumed", "message", delivery.message, "broker",
+              history_.shards[queue.shard].name, "topic", queue.topic, "queue", queue.number,
+              "offset", delivery.offset);
+    return result;
+  }
+
+  sim::Task<ConsumeResult> Listen(const broker::MessageView& message) {
+    const Call call = Begin(message);
+    std::optional<Busy> busy;
+    if (!IsPoisoned()) busy.emplace(workloads_);
+    if (takes_ > 0s) co_await host_.Sleep(takes_);
+    ConsumeResult result = ConsumeResult::kFailure;
+    if (fails_.per_million > 0 && host_.random().Happens(fails_)) co_return End(call, result);
+    try {
+      result = group_.own_listener ? co_await (*group_.own_listener)(host_, message)
+                                   : ConsumeResult::kSuccess;
+    } catch (...) {
+      End(call, result);
+      throw;
+    }
+    co_return End(call, result);
+  }
+
+  Workloads& workloads_;
+  Recorder& recorder_;
+  model::History& history_;
+  sim::Host& host_;
+  NodeId node_;
+  const ConsumerPlan& group_;
+  uint32_t model_group_;
+  Duration takes_;
+  Chance fails_;
+  int failures_ = 0;  // In a row.
+  std::optional<broker::PushConsumer> pusher_;
+  std::optional<broker::PullConsumer> puller_;
+};
+
+}  // namespace
+
+std::unique_ptr<Application> MakeConsumer(Workloads& workloads, broker::Client& client, NodeId node,
+                                          Resident resident) {
+  return std::make_unique<ConsumerWorkload>(workloads, client, node, resident);
+}
+
+}  // namespace hotfire::scenarios

@@ -1,0 +1,165 @@
+#include "hotfire/scenarios/cluster/operator.h"
+
+#include <map>
+
+#include "hotfire/broker/protocol/codes.h"
+#include "hotfire/scenarios/cluster/workloads.h"
+
+namespace hotfire::scenarios {
+namespace {
+
+using namespace std::chrono_literals;
+using By = model::Lookup::By;
+
+constexpr Duration kRetryPause = 1s;
+constexpr int kSampledRecords = 4;
+
+sim::Address BrokerOn(NodeId node) { return {sim::World::IpOfNode(node), broker::kBrokerPort}; }
+
+}  // namespace
+
+void Operator::Assign(NodeId server, Job job) {
+  ++unfinished_;
+  waiting_.emplace_back(server, std::move(job));
+  if (assigned_ != nullptr) assigned_->Notify();
+  if (!std::exchange(hired_, true))
+    world_.AddNode("admin", [this](sim::Host& host) { return Run(host); });
+}
+
+sim::Task<> Operator::Run(sim::Host& host) {
+  broker::Client client(host, {.version = broker::VersionTraits::Of(plan_.cluster.rocketmq)},
+                        NameserversOf(plan_));
+  broker::Admin admin(client);
+  sim::Signal assigned(host);
+  assigned_ = &assigned;
+  // Each server gets its jobs one at a time.
+  std::map<NodeId, sim::Mutex> turns;
+  sim::TaskGroup jobs(host);
+  while (true) {
+    while (waiting_.empty()) co_await assigned.Wait();
+    auto [server, job] = std::move(waiting_.front());
+    waiting_.pop_front();
+    jobs.Spawn(Work(host, admin, turns.try_emplace(server, host).first->second, std::move(job)));
+    // The job takes its place in line before the next can.
+    co_await host.Sleep(1us);
+  }
+}
+
+sim::Task<> Operator::Work(sim::Host& host, broker::Admin& admin, sim::Mutex& turn, Job job) {
+  const sim::Permit lock = co_await turn.Lock();
+  while (true) {
+    const sim::Status status = co_await job(admin);
+    if (status.ok()) break;
+    host.Log("admin-failed", "why", sim::MessageOf(status));
+    co_await host.Sleep(kRetryPause);
+  }
+  --unfinished_;
+}
+
+void Operator::Resize(const Step& step) {
+  const uint32_t topic = recorder_.catalog().FindTopic(step.subject);
+  const auto queues = static_cast<int32_t>(step.count);
+  history_.resizes.push_back({recorder_.now(), topic, queues});
+  const broker::TopicConfig config{
+      .read_queues = queues, .write_queues = queues, .type = plan_.topics[topic].type};
+  for (const model::Shard& shard : history_.shards) {
+    const NodeId master = shard.master().node;
+    recorder_.NoteMishap(master);
+    Assign(master, [=, &step](broker::Admin& admin) {
+      return admin.CreateTopic(BrokerOn(master), step.subject, config);
+    });
+  }
+}
+
+void Operator::Reset(const Step& step) {
+  const auto group = std::ranges::find(history_.groups, step.subject, &model::Group::name);
+  history_.resets.push_back(
+      {recorder_.now(), static_cast<uint32_t>(group - history_.groups.begin()), step.by});
+  const std::string& topic = history_.topics[group->topic];
+  for (const model::Shard& shard : history_.shards) {
+    const NodeId master = shard.master().node;
+    recorder_.NoteMishap(master);
+    Assign(master, [master, &step, &topic](broker::Admin& admin) {
+      return admin.ResetOffsets(BrokerOn(master), step.subject, topic,
+                                sim::ClockOptions().start + step.by);
+    });
+  }
+}
+
+void Operator::Audit() {
+  if (std::exchange(audited_, true)) return;
+  for (NodeId nameserver = 0; std::cmp_less(nameserver, plan_.cluster.nameservers); ++nameserver) {
+    for (uint32_t topic = 0; topic < plan_.topics.size(); ++topic) {
+      if (plan_.topics[topic].auto_created) continue;
+      const size_t sighting = history_.sightings.size();
+      history_.sightings.push_back({nameserver, topic});
+      Assign(nameserver,
+             [this, sighting](broker::Admin& admin) { return CheckRoute(admin, sighting); });
+    }
+  }
+  SampleRecords();
+}
+
+sim::Task<sim::Status> Operator::CheckRoute(broker::Admin& admin, size_t sighting) {
+  model::Sighting& seen = history_.sightings[sighting];
+  const auto route =
+      co_await admin.RouteFrom(NameserversOf(plan_)[seen.nameserver], history_.topics[seen.topic]);
+  HOTFIRE_CO_TRY(route.status());
+  seen.shards.clear();
+  for (uint32_t index = 0; index < history_.shards.size(); ++index) {
+    const model::Shard& shard = history_.shards[index];
+    const auto group = route->brokers.find(shard.name);
+    if (group == route->brokers.end() || !route->queues.contains(shard.name)) continue;
+    const auto master = group->second.members.find(broker::kMasterId);
+    if (master != group->second.members.end() && master->second == BrokerOn(shard.master().node)) {
+      seen.shards.push_back(index);
+    }
+  }
+  if (seen.shards.size() == history_.shards.size()) co_return absl::OkStatus();
+  co_return absl::NotFoundError("a route lacks a master");
+}
+
+void Operator::SampleRecords() {
+  sim::Random random = world_.Fork("lookups");
+  for (int sample = 0; sample < kSampledRecords && !history_.appends.empty(); ++sample) {
+    const size_t index = random.Below(history_.appends.size());
+    const model::Append& append = history_.appends[index];
+    if (append.message == model::kNone ||
+        history_.queues[append.queue].role != model::Queue::Role::kPlain)
+      continue;
+    const NodeId master = history_.MasterOf(append.queue).node;
+    for (const By by : {By::kId, By::kKey, By::kTime}) {
+      if (by == By::kKey && !BrokerSettingsOf(plan_, recorder_.node(master)).message_index_enable)
+        continue;
+      Assign(master,
+             [this, by, index](broker::Admin& admin) { return LookUp(admin, {by, index}); });
+    }
+  }
+}
+
+// A failure counts as an answer that has nothing in it.
+sim::Task<sim::Status> Operator::LookUp(broker::Admin& admin, model::Lookup lookup) {
+  const model::Append append = history_.appends[lookup.append];
+  const model::Queue queue = history_.queues[append.queue];
+  const sim::Address master = BrokerOn(history_.MasterOf(append.queue).node);
+  const std::string key = KeyOf(append.message);
+  lookup.at = recorder_.now();
+  if (lookup.by == By::kId) {
+    const auto message = co_await admin.ViewById(master, static_cast<int64_t>(append.log_offset));
+    if (message.ok() && message->id() == key) lookup.found.push_back(message->record().log_offset);
+  } else if (lookup.by == By::kKey) {
+    const auto messages = co_await admin.FindByKey(master, queue.topic, key);
+    for (size_t index = 0; messages.ok() && index < messages->size(); ++index) {
+      lookup.found.push_back((*messages)[index].record().log_offset);
+    }
+  } else {
+    const broker::QueueName name{queue.topic, history_.shards[queue.shard].name, queue.number};
+    const sim::WallTime time(std::chrono::milliseconds(append.store_time));
+    const auto offset = co_await admin.SearchByTime(master, name, time);
+    lookup.found.push_back(offset.value_or(-1));
+  }
+  history_.lookups.push_back(std::move(lookup));
+  co_return absl::OkStatus();
+}
+
+}  // namespace hotfire::scenarios

@@ -1,0 +1,49 @@
+// The person with mqadmin: carries out the admin steps and, once the cluster has settled, asks the
+// nameservers for routes and the masters for a few of their records.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "hotfire/broker/client/admin.h"
+#include "hotfire/scenarios/cluster/recorder.h"
+#include "hotfire/sim/runtime/semaphore.h"
+
+namespace hotfire::scenarios {
+
+// Its node, `admin`, joins the world with its first job. No fault strikes it.
+class Operator {
+ public:
+  Operator(const Plan& plan, Recorder& recorder, sim::World& world)
+      : plan_(plan), recorder_(recorder), history_(recorder.history()), world_(world) {}
+
+  void Resize(const Step& step);
+  void Reset(const Step& step);
+  // The first call only.
+  void Audit();
+
+  bool busy() const { return unfinished_ > 0; }
+
+ private:
+  // Is called again after a pause for as long as it fails.
+  using Job = std::function<sim::Task<sim::Status>(broker::Admin&)>;
+
+  void Assign(NodeId server, Job job);
+  sim::Task<> Run(sim::Host& host);
+  sim::Task<> Work(sim::Host& host, broker::Admin& admin, sim::Mutex& turn, Job job);
+  sim::Task<sim::Status> CheckRoute(broker::Admin& admin, size_t sighting);
+  sim::Task<sim::Status> LookUp(broker::Admin& admin, model::Lookup lookup);
+  void SampleRecords();
+
+  const Plan& plan_;
+  Recorder& recorder_;
+  model::History& history_;
+  sim::World& world_;
+  std::deque<std::pair<NodeId, Job>> waiting_;
+  size_t unfinished_ = 0;
+  bool hired_ = false;
+  bool audited_ = false;
+  sim::Signal* assigned_ = nullptr;
+};
+
+}  // namespace hotfire::scenarios

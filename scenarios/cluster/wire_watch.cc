@@ -1,0 +1,183 @@
+#include "hotfire/scenarios/cluster/wire_watch.h"
+
+#include "hotfire/broker/protocol/codes.h"
+
+namespace hotfire::scenarios {
+namespace {
+
+using broker::Frame;
+using model::kNone;
+namespace request = broker::request;
+namespace response = broker::response;
+
+// The broker answers with these before it has stored or committed anything.
+bool IsRejection(int32_t code) {
+  return code == response::kBusy || code == response::kMessageIllegal ||
+         code == response::kServiceNotAvailable || code == response::kNoPermission ||
+         code == response::kNoTopic || code == response::kNoSubscription ||
+         code == response::kSubscriptionNotLatest || code == response::kNoGroup;
+}
+
+std::string_view UniqueKeyIn(std::string_view properties) {
+  return broker::property::Find(properties, broker::property::kUniqueKey);
+}
+
+}  // namespace
+
+void WireWatch::Locate(Exchange& exchange, std::string_view group,
+                       const broker::QueueHeader& queue) {
+  exchange.group = catalog_.FindGroup(group, client_);
+  exchange.queue = catalog_.QueueOf(recorder_.node(server_).group, queue.topic, queue.queue_id);
+  exchange.tenure = recorder_.FindTenure(client_, exchange.group, exchange.queue);
+}
+
+void WireWatch::NoteSend(Exchange& exchange, const Frame& frame, std::string_view bytes) {
+  const broker::SendHeader send = frame.Parse<broker::SendHeader>().value();
+  if (catalog_.FindTopic(send.topic) == kNone) return;
+  if (frame.code() == request::kSend) {
+    exchange.message = catalog_.FindMessage(UniqueKeyIn(send.properties));
+    exchange.messages = 1;
+  } else {
+    const Frame whole = Frame::Decode(bytes).value();
+    for (std::string_view items = whole.body(); !items.empty(); ++exchange.messages) {
+      const broker::BatchItem item = broker::TakeBatchItem(items).value();
+      if (exchange.messages == 0)
+        exchange.message = catalog_.FindMessage(UniqueKeyIn(item.properties));
+    }
+  }
+  HOTFIRE_ASSERT(exchange.message != kNone);
+  for (uint32_t index = 0; index < exchange.messages; ++index)
+    ++history_.sends[exchange.message + index].attempts;
+}
+
+uint32_t WireWatch::BeginTenure(const Exchange& exchange, std::optional<int64_t> answer,
+                                int64_t start) {
+  return recorder_.BeginTenure({.group = exchange.group,
+                                .queue = exchange.queue,
+                                .member = client_,
+                                .broker = server_,
+                                .answered = exchange.answered,
+                                .turn = exchange.turn,
+                                .answer = answer,
+                                .start = start});
+}
+
+void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
+  Locate(exchange, pull.group, pull.queue);
+  const int64_t offset = exchange.asked = pull.queue_offset;
+  if (!history_.groups[exchange.group].broadcasting) {
+    const bool commits = (pull.sys_flag & broker::PullHeader::kCommits) != 0;
+    if (recorder_.node(server_).member == 0)
+      NoteCommit(exchange, commits ? pull.commit_offset : -1);
+    return;
+  }
+  const auto carries_on = [&](const model::Tenure& tenure) {
+    return !tenure.moved_to &&
+           offset == (tenure.fetches.empty() ? tenure.start : tenure.fetches.back().to);
+  };
+  if (exchange.tenure == kNone || !carries_on(history_.tenures[exchange.tenure])) {
+    exchange.answered = recorder_.now();
+    exchange.turn = recorder_.NextTurn();
+    const auto end = ends_.find(exchange.queue);
+    const bool from_end = end != ends_.end() && end->second == offset;
+    exchange.tenure =
+        BeginTenure(exchange, from_end ? std::nullopt : std::optional(offset), offset);
+  }
+  history_.tenures[exchange.tenure].last_pull = recorder_.now();
+  history_.tenures[exchange.tenure].last_pulled_from = offset;
+}
+
+void WireWatch::NoteCommit(Exchange& exchange, int64_t offset) {
+  HOTFIRE_ASSERT(exchange.tenure != kNone);
+  model::Tenure& tenure = history_.tenures[exchange.tenure];
+  if (offset >= 0) exchange.commit = static_cast<uint32_t>(tenure.commits.size());
+  tenure.commits.push_back({.sent = recorder_.now(),
+                            .offset = offset,
+                            .finishes = static_cast<uint32_t>(tenure.finishes.size()),
+                            .broker = server_});
+}
+
+Exchange WireWatch::OnRequestSent(const Frame& frame, std::string_view bytes) {
+  Exchange exchange{.request = frame.code()};
+  if (frame.code() == request::kSend || frame.code() == request::kSendBatch) {
+    NoteSend(exchange, frame, bytes);
+  } else if (frame.code() == request::kPull) {
+    NotePull(exchange, frame.Parse<broker::PullHeader>().value());
+  } else if (frame.code() == request::kUpdateOffset) {
+    const auto update = frame.Parse<broker::UpdateOffsetHeader>().value();
+    Locate(exchange, update.group, update.queue);
+    NoteCommit(exchange, update.commit_offset);
+  } else if (frame.code() == request::kQueryOffset) {
+    const auto query = frame.Parse<broker::QueryOffsetHeader>().value();
+    Locate(exchange, query.group, query.queue);
+  } else if (frame.code() == request::kMaxOffset) {
+    Locate(exchange, "", frame.Parse<broker::QueueHeader>().value());
+  } else if (frame.code() == request::kEndTransaction) {
+    const auto end = frame.Parse<broker::EndTransactionHeader>().value();
+    exchange.message = catalog_.FindMessage(end.half.message_id);
+    exchange.asked = end.outcome;
+  }
+  return exchange;
+}
+
+void WireWatch::OnRequestRead(const Exchange& exchange) {
+  if (exchange.commit != kNone) {
+    model::Commit& commit = history_.tenures[exchange.tenure].commits[exchange.commit];
+    commit.read = recorder_.now();
+    commit.turn = recorder_.NextTurn();
+  } else if (exchange.request == request::kEndTransaction && exchange.message != kNone) {
+    model::Send& send = history_.sends[exchange.message];
+    send.commits_read += exchange.asked == broker::EndTransactionHeader::kCommit ? 1 : 0;
+    send.rollback_read |= exchange.asked == broker::EndTransactionHeader::kRollback;
+  }
+}
+
+void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame) {
+  exchange.response = frame.code();
+  exchange.answered = recorder_.now();
+  if (exchange.request == request::kSendBack && frame.code() != response::kSuccess)
+    recorder_.NoteMishap(client_);
+  if (IsRejection(frame.code())) {
+    for (uint32_t index = 0; index < exchange.messages; ++index)
+      ++history_.sends[exchange.message + index].rejections;
+    if (exchange.commit != kNone)
+      history_.tenures[exchange.tenure].commits[exchange.commit].read = model::kForever;
+  } else if (exchange.request == request::kPull) {
+    exchange.offset = frame.Parse<broker::PullReply>().value_or(broker::PullReply()).next_offset;
+  } else if (exchange.queue != kNone) {
+    exchange.offset = frame.Parse<broker::OffsetReply>().value_or(broker::OffsetReply()).offset;
+    exchange.turn = recorder_.NextTurn();
+  }
+}
+
+// The request names no group. It is for whichever has just been told that it has no offset.
+void WireWatch::NoteEndOfQueue(const Exchange& reply) {
+  ends_[reply.queue] = reply.offset;
+  for (uint32_t group = 0; group < history_.groups.size(); ++group) {
+    const uint32_t index = recorder_.FindTenure(client_, group, reply.queue);
+    if (index == kNone || history_.groups[group].broadcasting || !history_.groups[group].from_last)
+      continue;
+    model::Tenure& tenure = history_.tenures[index];
+    if (!tenure.answer && tenure.commits.empty() && tenure.fetches.empty())
+      tenure.start = reply.offset;
+  }
+}
+
+void WireWatch::OnReplyRead(const Exchange& reply) {
+  const bool found = reply.response == response::kSuccess;
+  if (reply.request == request::kQueryOffset) {
+    if (found) BeginTenure(reply, reply.offset, reply.offset);
+    if (reply.response == response::kQueryNotFound) BeginTenure(reply, std::nullopt, 0);
+  } else if (reply.request == request::kMaxOffset) {
+    if (found) NoteEndOfQueue(reply);
+  } else if (reply.request == request::kPull) {
+    model::Tenure& tenure = history_.tenures[reply.tenure];
+    if (reply.response == response::kOffsetMoved) {
+      tenure.moved_to = reply.offset;
+    } else if (reply.offset > reply.asked) {
+      tenure.fetches.push_back({reply.answered, server_, reply.asked, reply.offset});
+    }
+  }
+}
+
+}  // namespace hotfire::scenarios

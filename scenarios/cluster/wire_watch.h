@@ -1,0 +1,58 @@
+// Records what the frames on one client's connection to one broker mean: attempts to send, holds
+// on queues, fetches and commits.
+#pragma once
+
+#include "hotfire/broker/protocol/frame.h"
+#include "hotfire/scenarios/cluster/recorder.h"
+
+namespace hotfire::scenarios {
+
+// What is known of a request, and then of its reply.
+struct Exchange {
+  int32_t request = 0;
+  MessageId message = model::kNone;
+  uint32_t messages = 0;  // That it sends, numbered from `message`.
+  uint32_t group = model::kNone;
+  QueueId queue = model::kNone;
+  uint32_t tenure = model::kNone;
+  uint32_t commit = model::kNone;
+  int64_t asked = 0;  // The offset of a pull, or the outcome of a transaction.
+
+  int32_t response = 0;
+  int64_t offset = 0;  // The one that the reply names.
+  Duration answered{0};
+  uint64_t turn = 0;
+};
+
+class WireWatch {
+ public:
+  WireWatch(Recorder& recorder, NodeId client, NodeId server)
+      : recorder_(recorder),
+        history_(recorder.history()),
+        catalog_(recorder.catalog()),
+        client_(client),
+        server_(server) {}
+
+  // A frame is sent, and later, unless it is lost, the other process reads it.
+  Exchange OnRequestSent(const broker::Frame& frame, std::string_view bytes);
+  void OnRequestRead(const Exchange& exchange);
+  void OnReplySent(Exchange& exchange, const broker::Frame& frame);
+  void OnReplyRead(const Exchange& exchange);
+
+ private:
+  void Locate(Exchange& exchange, std::string_view group, const broker::QueueHeader& queue);
+  void NoteSend(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void NotePull(Exchange& exchange, const broker::PullHeader& pull);
+  void NoteCommit(Exchange& exchange, int64_t offset);
+  void NoteEndOfQueue(const Exchange& reply);
+  uint32_t BeginTenure(const Exchange& exchange, std::optional<int64_t> answer, int64_t start);
+
+  Recorder& recorder_;
+  model::History& history_;
+  Catalog& catalog_;
+  NodeId client_;
+  NodeId server_;
+  absl::flat_hash_map<QueueId, int64_t> ends_;  // That the broker last named.
+};
+
+}  // namespace hotfire::scenarios
