@@ -201,8 +201,8 @@ int64_t Figure(const RunResult& result, std::string_view name) {
 struct Effect {
   std::string_view steps;  // The last is on trial.
   std::string_view figure;
-  int64_t least;  // By how much it changes that figure.
-  int64_t most;
+  double least;  // By how much it changes that figure, on average.
+  double most;
 };
 
 // The producer sends 10 messages a second for 30 s, and each times out after 3 s.
@@ -229,6 +229,21 @@ constexpr auto kEffects = std::to_array<Effect>({
     {"{at: 10s, lose-reply: send}", "consumed-unacked", 1, 1},
 });
 
+// Over several seeds, since one power loss may happen to take nothing.
+double MeanChange(const Scenario& scenario, std::string_view figure) {
+  constexpr uint64_t kSeeds = 8;
+  int64_t total = 0;
+  for (uint64_t seed = 1; seed <= kSeeds; ++seed) {
+    Plan plan = PlanFor(scenario, seed);
+    const RunResult with = RunPlan(plan);
+    EXPECT_EQ(Failure(scenario, plan, with), "");
+    EXPECT_TRUE(with.unfired_steps.empty());
+    plan.steps.pop_back();
+    total += Figure(with, figure) - Figure(RunPlan(plan), figure);
+  }
+  return static_cast<double>(total) / kSeeds;
+}
+
 TEST(Steps, EachKindHasItsEffect) {
   std::vector<bool> tried(kSteps.size());
   for (const auto& [steps, figure, least, most] : kEffects) {
@@ -237,13 +252,8 @@ TEST(Steps, EachKindHasItsEffect) {
         Read(fmt::format("topics: [orders]\nproducers: {{shop: {{}}}}\nduration: 30s\nsteps: [{}]",
                          steps),
              "steps.yaml");
-    Plan plan = scenario.plan;
-    const RunResult with = RunPlan(plan);
-    EXPECT_EQ(Failure(scenario, plan, with), "");
-    EXPECT_TRUE(with.unfired_steps.empty());
-    tried[static_cast<size_t>(plan.steps.back().kind)] = true;
-    plan.steps.pop_back();
-    const int64_t change = Figure(with, figure) - Figure(RunPlan(plan), figure);
+    tried[static_cast<size_t>(scenario.plan.steps.back().kind)] = true;
+    const double change = MeanChange(scenario, figure);
     EXPECT_GE(change, least) << figure;
     EXPECT_LE(change, most) << figure;
   }
