@@ -121,8 +121,10 @@ class StoreAndModel {
     Message message{.topic = std::string(random_.Pick(kTopics))};
     message.queue_id = static_cast<int32_t>(random_.Below(kQueues));
     message.body = std::to_string(++made_);
-    // Often of one size, so that stale records could line up with new ones.
-    message.body.resize(random_.Happens(Chance::OneIn(2)) ? 100 : random_.Between(8, 380), 'x');
+    // Often of one size, so that stale records could line up with new ones. The longest span
+    // sectors, so that a power loss can leave a hole in the body alone.
+    const int64_t longest = std::min<int64_t>(settings_.mapped_file_size_commit_log - 120, 2000);
+    message.body.resize(random_.Happens(Chance::OneIn(2)) ? 100 : random_.Between(8, longest), 'x');
     message.properties = fmt::format("TAGS\1t{}\2", random_.Below(10));
     return message;
   }
