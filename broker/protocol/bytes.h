@@ -50,7 +50,7 @@ class ByteReader {
       ok_ = false;
       return rest_ = {};
     }
-    const std::string_view taken(rest_.data(), count);
+    const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
   }
@@ -58,7 +58,7 @@ class ByteReader {
   template <typename Integer>
   Integer Read() {
     const std::string_view bytes = Bytes(sizeof(Integer));
-    return bytes.empty() ? 0 : LoadInteger<Integer>(bytes.data());
+    return bytes.empty() ? 0 : LoadInteger<Integer>(&bytes[0]);
   }
 
   // A length of this width, then that many bytes.
