@@ -92,6 +92,10 @@ void Inode::Resize(uint64_t size) {
     for (auto at = pages_.lower_bound(size / kPageSize); at != pages_.end(); ++at) {
       SaveSectors(*at->second, std::max(size, at->first * kPageSize), (at->first + 1) * kPageSize);
     }
+    // A cut that a failed sync abandoned is made again, although its pages are gone.
+    for (auto at = abandoned_.lower_bound(size / kSectorSize); at != abandoned_.end(); ++at) {
+      if (FindPage(at->first / kSectorsPerPage) == nullptr) undo_.push_back({at->first, nullptr});
+    }
     DropPagesFrom(size);
   }
   size_ = size;
