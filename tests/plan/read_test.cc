@@ -156,9 +156,10 @@ TEST(Read, TheFirstShareLeftOutTakesTheRest) {
         {"{commit: 70%, rollback: 20%}", 70, 20},
         {"{commit: 0, rollback: 90%, unknown: 10%}", 0, 90}}) {
     const Plan plan = Read(WithTopic(std::string("producers:\n p:\n  transaction: ") + text)).plan;
-    EXPECT_EQ(plan.producers.at(0).transaction,
-              (TransactionPlan{Chance::Percent(commit), Chance::Percent(rollback)}))
-        << text;
+    const TransactionPlan shares =
+        plan.producers.at(0).transaction.value_or(TransactionPlan{.commit = {1}});
+    EXPECT_EQ(shares.commit, Chance::Percent(commit)) << text;
+    EXPECT_EQ(shares.rollback, Chance::Percent(rollback)) << text;
   }
 }
 
