@@ -28,7 +28,8 @@ sim::Status ApplyOptions(const Arguments& arguments, Scenario& scenario) {
 sim::StatusOr<std::vector<Scenario>> LoadInputs(const Arguments& arguments) {
   std::vector<Scenario> inputs;
   for (const std::string& argument : arguments.scenarios) {
-    sim::StatusOr<std::vector<Scenario>> loaded = scenarios::LoadScenarios(argument);
+    sim::StatusOr<std::vector<Scenario>> loaded =
+        scenarios::LoadScenarios(argument, arguments.settings);
     if (!loaded.ok()) return loaded.status();
     for (Scenario& scenario : *loaded) {
       if (sim::Status status = ApplyOptions(arguments, scenario); !status.ok()) return status;

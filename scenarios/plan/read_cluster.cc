@@ -46,8 +46,7 @@ Overrides OverridesOf(const Value& value) {
   return overrides;
 }
 
-ClusterPlan ReadCluster(const Value& section, const std::filesystem::path& folder,
-                        std::vector<std::string>& notes) {
+ClusterPlan ReadCluster(const Value& section, ConfContext& context) {
   RefuseMisplaced(section, broker::BrokerSettings::Keys(), "config");
   const Fields fields(section, "in cluster", Words(kClusterKeys));
   ClusterPlan cluster;
@@ -70,7 +69,8 @@ ClusterPlan ReadCluster(const Value& section, const std::filesystem::path& folde
     value->Refuse(Quote(key) + " cannot go with '" + (has_files ? "conf" : "brokers") +
                   "', which says what brokers there are");
   }
-  if (has_files) cluster.brokers = ReadConf(*conf, folder, cluster, notes);
+  for (const auto& [key, value] : cluster.config) context.overridden.push_back(key);
+  if (has_files) cluster.brokers = ReadConf(*conf, cluster.rocketmq, context);
   return cluster;
 }
 

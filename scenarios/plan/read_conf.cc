@@ -48,24 +48,28 @@ Conf Load(const Value& item, const std::filesystem::path& folder, broker::Versio
 }
 
 // Refuses what cannot be simulated, and notes what would surprise the file's author.
-void Review(const Conf& conf, const Overrides& config, std::vector<std::string>& notes) {
+void Review(const Conf& conf, ConfContext& context) {
+  std::vector<std::string>& notes = context.notes;
+  std::set<std::string_view> seen;
   std::string ignored;
   for (const ConfLine& line : conf.file.lines) {
-    if (std::ranges::count(config, line.key, &Overrides::value_type::first) > 0) continue;
+    if (std::ranges::count(context.overridden, line.key) > 0) continue;
     const std::string setting =
         fmt::format("{}:{}: {} {}", conf.path, line.line, Escape(line.key), Quote(line.written));
     if (line.prevents_run) {
       conf.item->Refuse(
-          fmt::format("{} is not supported: {}; to run without it, override it in 'config'",
-                      setting, line.reason));
+          fmt::format("{} is not supported: {}; to run without it, use 'config' or --set", setting,
+                      line.reason));
     }
     if (line.status == ConfStatus::kUnsupported) {
       notes.push_back(fmt::format("{} is not supported: {}", setting, line.reason));
+    } else if (line.status == ConfStatus::kMisread && line.effective == line.written) {
+      notes.push_back(fmt::format("{} is taken by Apache as it stands: {}", setting, line.reason));
     } else if (line.status == ConfStatus::kMisread) {
       notes.push_back(fmt::format("{} is read by Apache as {}: {}", setting,
                                   line.effective.empty() ? "its default" : Quote(line.effective),
                                   line.reason));
-    } else if (line.status == ConfStatus::kIgnored) {
+    } else if (line.status == ConfStatus::kIgnored && seen.insert(line.key).second) {
       ignored += (ignored.empty() ? "" : ", ") + line.key;
     }
   }
@@ -102,7 +106,7 @@ void CheckGroup(const std::vector<const Conf*>& members) {
 std::string NodeNameFor(std::string_view broker_name, const std::set<std::string>& taken) {
   std::string name(broker_name.substr(0, std::min<size_t>(broker_name.find(' '), 100)));
   std::ranges::replace_if(name, std::not_fn(FitsName), '_');
-  for (int count = 1; name.empty() || taken.contains(name); ++count) {
+  for (int count = 1; name.find_first_not_of('_') == name.npos || taken.contains(name); ++count) {
     name = BrokerGroupsOf({.groups = count}).back().name;
   }
   return name;
@@ -110,14 +114,14 @@ std::string NodeNameFor(std::string_view broker_name, const std::set<std::string
 
 }  // namespace
 
-std::vector<BrokerPlan> ReadConf(const Value& section, const std::filesystem::path& folder,
-                                 const ClusterPlan& cluster, std::vector<std::string>& notes) {
+std::vector<BrokerPlan> ReadConf(const Value& section, broker::Version version,
+                                 ConfContext& context) {
   if (ItemsOf(section).size() > limits::kNodes) {
     section.Refuse(fmt::format("more than the limit of {} nodes", limits::kNodes));
   }
   std::vector<Conf> confs;
   for (const Value& item : ItemsOf(section)) {
-    Review(confs.emplace_back(Load(item, folder, cluster.rocketmq)), cluster.config, notes);
+    Review(confs.emplace_back(Load(item, context.folder, version)), context);
   }
   // Without a brokerName Apache takes the host's, so each such file is a group of its own.
   std::map<std::pair<std::string, size_t>, std::vector<const Conf*>> groups;
@@ -136,7 +140,8 @@ std::vector<BrokerPlan> ReadConf(const Value& section, const std::filesystem::pa
     const std::string name = NodeNameFor(key.first, taken);
     taken.insert(name);
     if (name != key.first) {
-      notes.push_back(fmt::format("{}: its group is called {} here", members[0]->path, name));
+      context.notes.push_back(
+          fmt::format("{}: its group is called {} here", members[0]->path, name));
     }
     for (const Conf* conf : members) brokers.push_back({name, conf->file.settings});
   }

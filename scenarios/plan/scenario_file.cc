@@ -24,6 +24,7 @@ namespace hotfire::scenarios {
 namespace {
 
 namespace fs = std::filesystem;
+using Settings = std::span<const std::string>;
 
 // Comes before any other check, since a newer format may have keys that this one lacks.
 void CheckFormat(const Value& root) {
@@ -70,12 +71,10 @@ int Locate(const Value& value, std::span<const std::string> path) {
   return value.line;
 }
 
-Plan ReadPlan(const Value& root, const Fields& fields, const fs::path& folder,
-              std::vector<std::string>& notes) {
+Plan ReadPlan(const Value& root, const Fields& fields, ConfContext& context) {
   Plan plan;
   fields.Read("seed", plan.seed, ParseCount);
-  if (const Value* value = fields.Find("cluster"))
-    plan.cluster = ReadCluster(*value, folder, notes);
+  if (const Value* value = fields.Find("cluster")) plan.cluster = ReadCluster(*value, context);
   fields.Read("topics", plan.topics, ReadTopics);
   plan.producers = ReadProducers(fields.Find("producers"), plan.topics);
   plan.consumers = ReadConsumers(fields.Find("consumers"), plan.topics);
@@ -91,7 +90,7 @@ Plan ReadPlan(const Value& root, const Fields& fields, const fs::path& folder,
   return plan;
 }
 
-Scenario ReadScenario(const Value& root, std::string_view file_name) {
+Scenario ReadScenario(const Value& root, std::string_view file_name, Settings settings) {
   CheckFormat(root);
   RefuseMisplaced(root, Words(kClusterKeys), "cluster");
   const Fields fields(root, "at the top level",
@@ -102,7 +101,12 @@ Scenario ReadScenario(const Value& root, std::string_view file_name) {
   if (const Value* about = fields.Find("about"); about != nullptr && !ItemsOf(*about).empty()) {
     scenario.about = TextOf(*about);
   }
-  scenario.plan = ReadPlan(root, fields, fs::path(file_name).parent_path(), scenario.notes);
+  ConfContext context{fs::path(file_name).parent_path()};
+  for (const std::string_view setting : settings) {
+    context.overridden.emplace_back(Trim(setting.substr(0, setting.find('='))));
+  }
+  scenario.plan = ReadPlan(root, fields, context);
+  scenario.notes = std::move(context.notes);
   fields.Read("chaos", scenario.chaos, ReadChaos);
   fields.Read("expect", scenario.expect, ReadExpectations);
   fields.Read("digest", scenario.digest, DigestOf);
@@ -116,9 +120,9 @@ Scenario ReadScenario(const Value& root, std::string_view file_name) {
   return scenario;
 }
 
-sim::StatusOr<Scenario> LoadFile(const fs::path& path) {
+sim::StatusOr<Scenario> LoadFile(const fs::path& path, Settings settings) {
   const sim::StatusOr<std::string> text = ReadStart(path, limits::kFileBytes + 1);
-  if (text.ok()) return ParseScenario(*text, path.string());
+  if (text.ok()) return ParseScenario(*text, path.string(), settings);
   return absl::InvalidArgumentError(
       fmt::format("{}: {}", path.string(), sim::MessageOf(text.status())));
 }
@@ -142,10 +146,11 @@ sim::StatusOr<std::vector<fs::path>> FilesIn(const fs::path& folder) {
   return files;
 }
 
-sim::StatusOr<std::vector<Scenario>> LoadFiles(const std::vector<fs::path>& files) {
+sim::StatusOr<std::vector<Scenario>> LoadFiles(const std::vector<fs::path>& files,
+                                               Settings settings) {
   std::vector<Scenario> scenarios;
   for (const fs::path& file : files) {
-    sim::StatusOr<Scenario> scenario = LoadFile(file);
+    sim::StatusOr<Scenario> scenario = LoadFile(file, settings);
     if (!scenario.ok()) return scenario.status();
     scenarios.push_back(*std::move(scenario));
   }
@@ -165,21 +170,22 @@ sim::StatusOr<std::string> ReadStart(const fs::path& path, size_t most) {
   return text;
 }
 
-sim::StatusOr<Scenario> ParseScenario(std::string_view yaml, std::string_view file_name) try {
-  return ReadScenario(ReadDocument(yaml), file_name);
+sim::StatusOr<Scenario> ParseScenario(std::string_view yaml, std::string_view file_name,
+                                      Settings settings) try {
+  return ReadScenario(ReadDocument(yaml), file_name, settings);
 } catch (const Mistake& mistake) {
   return absl::InvalidArgumentError(fmt::format("{}:{}: {}{}", file_name, mistake.line,
                                                 mistake.cause, SlipOn(yaml, mistake.line)));
 }
 
-sim::StatusOr<std::vector<Scenario>> LoadScenarios(std::string_view argument) {
+sim::StatusOr<std::vector<Scenario>> LoadScenarios(std::string_view argument, Settings settings) {
   std::error_code error;
   const fs::file_status status = fs::status(argument, error);
   if (fs::is_directory(status)) {
     const sim::StatusOr<std::vector<fs::path>> files = FilesIn(argument);
-    return files.ok() ? LoadFiles(*files) : files.status();
+    return files.ok() ? LoadFiles(*files, settings) : files.status();
   }
-  if (status.type() != fs::file_type::not_found) return LoadFiles({argument});
+  if (status.type() != fs::file_type::not_found) return LoadFiles({argument}, settings);
   for (const auto& [name, text] : Library()) {
     if (name != argument) continue;
     sim::StatusOr<Scenario> scenario = ParseScenario(text, fmt::format("{}.yaml", name));

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,12 +18,15 @@ namespace hotfire::scenarios {
 inline constexpr uint64_t kScenarioFormat = 1;
 
 // The scenario takes its name from `file_name`, unless it has a `scenario:` key, and finds its
-// conf files from that file's folder.
-sim::StatusOr<Scenario> ParseScenario(std::string_view yaml, std::string_view file_name);
+// conf files from that file's folder. `settings` are those that the caller will give to
+// ApplySetting: what a conf file says of their keys is neither refused nor noted.
+sim::StatusOr<Scenario> ParseScenario(std::string_view yaml, std::string_view file_name,
+                                      std::span<const std::string> settings = {});
 
 // `argument` is a file, a folder (its .yaml and .yml files, in name order) or the name of a library
 // scenario. The result is never empty. Fails with kNotFound if it is none of the three.
-sim::StatusOr<std::vector<Scenario>> LoadScenarios(std::string_view argument);
+sim::StatusOr<std::vector<Scenario>> LoadScenarios(std::string_view argument,
+                                                   std::span<const std::string> settings = {});
 
 // One run of `scenario` as a file that parses back to an equal Plan, but for the user's own code.
 std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional<uint64_t> digest);

@@ -21,11 +21,16 @@ Overrides OverridesOf(const Value& value);
 // Up to `most` bytes of a file. The message of a failure does not name it.
 sim::StatusOr<std::string> ReadStart(const std::filesystem::path& path, size_t most);
 
-// These find conf files from `folder`, and add to `notes` what the user should know of them.
-ClusterPlan ReadCluster(const Value& section, const std::filesystem::path& folder,
-                        std::vector<std::string>& notes);
-std::vector<BrokerPlan> ReadConf(const Value& section, const std::filesystem::path& folder,
-                                 const ClusterPlan& cluster, std::vector<std::string>& notes);
+// What the reading of conf files needs and yields.
+struct ConfContext {
+  std::filesystem::path folder;
+  std::vector<std::string> overridden;  // Keys whose values in the files do not matter.
+  std::vector<std::string> notes;
+};
+
+ClusterPlan ReadCluster(const Value& section, ConfContext& context);
+std::vector<BrokerPlan> ReadConf(const Value& section, broker::Version version,
+                                 ConfContext& context);
 
 std::vector<TopicPlan> ReadTopics(const Value& section);
 

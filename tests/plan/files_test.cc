@@ -111,6 +111,8 @@ TEST_F(Load, ConfFilesThatCannotRunAreRefusedByName) {
                                 "transientStorePoolEnable", "enableSlaveActingMaster"}) {
     EXPECT_TRUE(Says(WithConf({master + key + "=true"}).status(), "0.conf:2: " + key));
     EXPECT_TRUE(WithConf({master + key + "=true"}, "config: {" + key + ": false}").ok());
+    const std::string file = Write("s.yaml", WithTopic("cluster: {conf: 0.conf}"));
+    EXPECT_TRUE(LoadScenarios(file, std::array{key + "=false"}).ok());
   }
   for (const auto& [texts, cause] : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{slave}, "'a' has no master"},
