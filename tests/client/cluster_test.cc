@@ -364,6 +364,7 @@ TEST_P(Clients, AResetRewindsAGroupWhetherOrNotItIsOnline) {
 
 TEST_P(Clients, AnOffsetOutOfRangeStallsAQueueFor20SecondsUnder49) {
   Send("One", {"old"});
+  world_.RunFor(1s);
   const UpdateOffsetHeader beyond{"g", {"One", 0}, 99};
   ASSERT_TRUE(Succeeded(Await(client_.caller().Call({broker_, request::kUpdateOffset}, beyond))));
   const sim::Duration start = world_.now();
@@ -399,7 +400,9 @@ TEST_P(Clients, APullConsumerCommitsOnlyWhatItReturned) {
     for (int count = 0; count < polls; ++count) {
       for (const MessageView& message : Await(consumer.Poll(1s))) polled.emplace(message.body());
     }
-    if (polls == 3) EXPECT_THAT(Await(consumer.Poll(1s)), IsEmpty());
+    if (polls == 3) {
+      EXPECT_THAT(Await(consumer.Poll(1s)), IsEmpty());
+    }
     Await(consumer.Stop());
   }
   EXPECT_THAT(polled, ElementsAre("1", "2", "3", "4"));
