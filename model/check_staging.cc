@@ -12,6 +12,7 @@ using Role = Queue::Role;
 
 // A broker's times are whole milliseconds, and two reads of its clock may differ by one.
 constexpr Duration kRounding = std::chrono::milliseconds(5);
+constexpr Duration kRestart = std::chrono::seconds(2);
 
 Reason WhyGivenUp(const Evidence& evidence, const Copy& copy) {
   const Replica& master = evidence.history.MasterOf(copy.queue);
@@ -101,12 +102,10 @@ Duration StagedUntil(const History& history) {
     if (append.group != kNone || !history.sends[append.message].rollback_read) {
       waiting[{append.message, append.group}] = &append;
     }
-    // Damage may have taken the copy that was released, so that it is released again. And a retry
-    // that was released says nothing of a second one.
-    if (!history.damages.empty() || append.group != kNone) {
-      until = std::max(until, std::max(append.at, history.healed) + WaitOf(history, append) +
-                                  std::chrono::seconds(1));
-    }
+    // Even one that was released may be released again, by the next scan or after a restart.
+    const Duration wait = WaitOf(history, append);
+    const bool is_half = history.queues[append.queue].role == Role::kHalf;
+    until = std::max({until, append.at + wait, history.healed + (is_half ? wait : kRestart)});
   }
   for (const auto& [key, append] : waiting) {
     const Duration wait = WaitOf(history, *append);
