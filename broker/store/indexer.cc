@@ -75,7 +75,7 @@ Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
 
 Indexer::Obstacle Indexer::Parse(std::string_view& bytes) {
   while (bytes.size() >= kBlankSize) {
-    const auto size = LoadInteger<uint32_t>(bytes.data());
+    const auto size = ByteReader(bytes).Read<uint32_t>();
     const uint64_t left = log_.LeftInSegment(parsed_);
     if (LoadInteger<uint32_t>(&bytes[4]) == kBlankMagic && size == left) {
       parsed_ += left;

@@ -1,4 +1,6 @@
 // KeyIndex::Find. The index only proposes offsets: each record is read, and judged by itself.
+#include <ranges>
+
 #include "hotfire/broker/store/key_index.h"
 #include "hotfire/broker/store/read_record.h"
 #include "hotfire/broker/store/record_keys.h"
@@ -60,8 +62,8 @@ sim::Task<sim::StatusOr<QueryByKeyReply>> KeyIndex::Find(QueryByKeyHeader query,
   const QueryByKeyReply reply = last_;
   const std::vector<std::shared_ptr<IndexFile>> files(files_.rbegin(), files_.rend());
   std::vector<uint64_t> unfiled;
-  for (auto key = pending_.rbegin(); key != pending_.rend(); ++key) {
-    if (key->hash == hash) unfiled.push_back(key->log_offset);
+  for (const Key& key : std::views::reverse(pending_)) {
+    if (key.hash == hash) unfiled.push_back(key.log_offset);
   }
   Search search(log_, query, limit, out);
   for (const uint64_t offset : unfiled) HOTFIRE_CO_TRY(co_await search.Try(offset));

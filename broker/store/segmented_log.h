@@ -88,7 +88,7 @@ class SegmentedLog {
   bool must_rewrite_ = false;
   bool names_synced_ = false;
   bool half_made_ = false;  // A failure may have left a file after the last.
-  size_t torn_ = 0;  // Bytes after the end that a failed append may have written.
+  size_t torn_ = 0;         // Bytes after the end that a failed append may have written.
 };
 
 }  // namespace hotfire::broker

@@ -1,5 +1,6 @@
 // Cleanup and a full disk, and then everything at once under crashes.
 #include <map>
+#include <ranges>
 
 #include "hotfire/tests/store/rig.h"
 
@@ -177,8 +178,8 @@ class Storm : public Rig {
       ASSERT_EQ(retained[offset].body, message.body) << "lost at " << offset;
     }
     Texts expected;
-    for (auto each = retained.rbegin(); each != retained.rend(); ++each) {
-      if (each->second.keyed && expected.size() < 64) expected.push_back(each->second.body);
+    for (const auto& [offset, message] : std::views::reverse(retained)) {
+      if (message.keyed && expected.size() < 64) expected.push_back(message.body);
     }
     EXPECT_EQ(Find("t", "k"), expected);
     sent_ = std::move(retained);
