@@ -309,14 +309,15 @@ TEST_F(RecordedStore, RebuildsItsQueuesAfterACrash) {
 }
 
 TEST_F(RecordedStore, YieldsItsTopicsAndConsumerOffsets) {
-  Metadata metadata(machine_.host);
+  const BrokerOptions options;
+  Metadata metadata(machine_.host, options);
   ASSERT_EQ(machine_.Await(metadata.Load()), absl::OkStatus());
   Json found;
-  for (const auto& [name, offsets] : metadata.offsets()) {
+  for (const auto& [name, offsets] : *metadata.offsets()) {
     for (const auto& [id, offset] : offsets) found[name][std::to_string(id)] = offset;
   }
   EXPECT_EQ(found, expected_.at("consumerOffsets"));
-  EXPECT_EQ(Json::parse(EncodeTopics(metadata.topics()).view()),
+  EXPECT_EQ(Json::parse(metadata.topics().text().view()),
             Json::parse(machine_.disk.Peek("config/topics.json")));
 }
 
