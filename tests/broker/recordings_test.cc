@@ -299,12 +299,6 @@ TEST_F(RecordedStore, YieldsItsRecordsAndTagCodes) { ExpectMessages(expected_.at
 
 TEST_F(RecordedStore, RebuildsItsQueuesAfterACrash) {
   machine_.disk.Install("abort", "");
-  // Apache puts a due time where these queues' tag codes go. We have no delay levels.
-  for (Json& message : expected_.at("messages")) {
-    if (message.at("topic") != "SCHEDULE_TOPIC_XXXX") continue;
-    const std::string tag = message.at("properties").value("TAGS", "");
-    message["tagsCode"] = TagCode("TAGS\1" + tag);
-  }
   ExpectMessages(expected_.at("messages"));
 }
 
