@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "hotfire/model/copies.h"
+#include "hotfire/model/store_format.h"
 
 namespace hotfire::model {
 namespace {
@@ -69,17 +70,21 @@ Reason Copies::WhyCut(const Cut& cut, size_t first) const {
   const Copy& stop = *log[first];
   for (size_t index = first; index-- > 0;) {
     if (log[index]->offset != stop.offset - 1 && log[index]->offset != stop.offset) continue;
-    if (Reason garbled = WhyGarbled(*log[index]); garbled.excuse) return garbled;
+    if (Reason garbled = WhyDamaged(*log[index], {}, true); garbled.excuse) return garbled;
   }
   return reason;
 }
 
-Reason Copies::WhyGarbled(const Copy& copy) const {
+Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const {
+  const uint64_t body = copy.log_offset + kBodyAt;
   Reason reason;
   for (const Replica& replica : history_.shards[copy.shard].replicas) {
     const bool is_master = replica.node == history_.shards[copy.shard].master().node;
+    if (!is_master && replica.node != sight.slave) continue;
     for (const Damage* damage : timeline_.DamageTo(replica.node)) {
-      if (damage->kind == Damage::Kind::kWipe || !Touches(*damage, copy)) continue;
+      if (damage->kind == Damage::Kind::kWipe || damage->at > sight.by || !Touches(*damage, copy))
+        continue;
+      if (outside_body && damage->begin >= body && damage->end <= body + copy.body_size) continue;
       if (is_master && copy.cut != nullptr && damage->at > copy.cut->noticed) continue;
       reason = Blame(*damage, copy, Excuse::kTornRecord);
       // A master may serve a torn record after its restart, but must not have acknowledged it.
@@ -111,14 +116,14 @@ Reason Copies::WhyLostAt(QueueId queue, int64_t offset) const {
   return WhyMisfiled(kNone, queue, offset);
 }
 
-Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset) const {
+Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight) const {
   for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message) {
-    if (Reason reason = WhyGarbled(*copy); reason.excuse) return reason;
+    if (Reason reason = WhyGarbled(*copy, sight); reason.excuse) return reason;
   }
   for (QueueId other = 0; other < history_.queues.size(); ++other) {
     if (history_.queues[other].shard != history_.queues[queue].shard) continue;
     for (const Copy* copy = At(other, offset); copy != nullptr; copy = copy->same_offset) {
-      if (Reason reason = WhyGarbled(*copy); reason.excuse) return reason;
+      if (Reason reason = WhyDamaged(*copy, sight, other != queue); reason.excuse) return reason;
     }
   }
   return {};

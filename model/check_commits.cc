@@ -81,8 +81,7 @@ class OffsetTrail {
     const auto& [order, tenure, commit] = turn;
     const Held& last = held_.back();
     if (tenure->moved_to == commit->offset) {
-      Reason lost = evidence_.copies.WhyLostAt(queue_, commit->offset);
-      if (lost.excuse) return {Excuse::kOffsetBeyondLog, lost.text};
+      if (Reason moved = evidence_.WhyMovedBack(*tenure); moved.excuse) return moved;
     }
     const bool own = commit->offset < tenure->start ||
                      (tenure == last.tenure && (last.commit == nullptr || commit > last.commit));
@@ -94,6 +93,7 @@ class OffsetTrail {
       return {std::nullopt, history_.nodes[tenure->member] + " went back on its own offset"};
     }
     if (tenure == last.tenure) {
+      if (!evidence_.timeline.IsUnsettled(commit->read)) return {};
       return {Excuse::kStaleOwner, "a commit was overtaken while its connection was replaced"};
     }
     if (tenure->turn < last.tenure->turn) {

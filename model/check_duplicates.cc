@@ -37,7 +37,8 @@ class Duplicates {
       const Copy* other = CopyOf(call);
       if (copy == nullptr || other == nullptr) {
         const Call& odd = copy == nullptr ? repeat : call;
-        return copies_.WhyMisfiled(odd.message, odd.tenure->queue, odd.delivery->offset);
+        return copies_.WhyMisfiled(odd.message, odd.tenure->queue, odd.delivery->offset,
+                                   SightOf(*odd.tenure, *odd.delivery));
       }
       if (other != copy) continue;
       if (call.tenure == repeat.tenure) {
@@ -134,10 +135,8 @@ class Duplicates {
     if (Reason fired = WhyFiredAgain(calls.front().message, group); fired.excuse) return fired;
     for (const Call& call : calls) {
       if (call.succeeded || call.ended == kForever) continue;
-      if (!evidence_.timeline.IsUnsettled(call.ended + kSendBack)) continue;
-      return {Excuse::kFailedSendBack,
-              fmt::format("{} failed it at {}, amid faults", history_.nodes[call.tenure->member],
-                          Time(call.ended))};
+      Reason unsure = evidence_.WhyNotTakenBack(call.message, call.ended + kSendBack);
+      if (unsure.excuse) return unsure;
     }
     return reason;
   }
@@ -197,6 +196,9 @@ class Duplicates {
 
   Reason WhyNotCommitted(const Tenure& tenure, int64_t offset, const Tenure& successor) {
     const std::string& member = history_.nodes[tenure.member];
+    if (tenure.moved_to && *tenure.moved_to <= offset) {
+      if (Reason moved = evidence_.WhyMovedBack(tenure); moved.excuse) return moved;
+    }
     const auto covering = std::ranges::find_if(
         tenure.commits, [&](const Commit& sent) { return sent.offset > offset; });
     if (covering != tenure.commits.end() && covering->broker != successor.broker) {

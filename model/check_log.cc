@@ -28,7 +28,7 @@ void CheckSequence(const Evidence& evidence, QueueId queue, Findings& findings) 
     } else if (copy->is_retained() && copy->at < history.ended - kDispatch && !disk.Lists(*copy)) {
       const Reason reason =
           FirstExcuse([&] { return copies.WhyMisfiled(kNone, queue, copy->offset); },
-                      [&] { return evidence.WhyFull(history.MasterOf(queue)); });
+                      [&] { return evidence.WhyOutOfSpace(history.MasterOf(queue)); });
       findings.Add(Invariant::kDenseOffsets, subject, reason, [&] {
         return fmt::format("offset {} of {} does not point to its record at log offset {}",
                            copy->offset, NameOfQueue(history, queue), copy->log_offset);
@@ -44,6 +44,20 @@ const char* FaultOf(const History& history, const Tenure& tenure, const Delivery
   if (send.topic != history.groups[tenure.group].topic) return ", which was sent to another topic";
   if (send.body_hash != delivery.body_hash) return ", with another body than was sent";
   return send.rejections == send.attempts ? ", although no broker accepted it" : nullptr;
+}
+
+// Recovery checks each body that a power loss can have torn.
+Reason WhyUnsound(const Evidence& evidence, const Tenure& tenure, const Delivery& delivery) {
+  const History& history = evidence.history;
+  Reason reason = evidence.copies.WhyMisfiled(delivery.message, tenure.queue, delivery.offset,
+                                              SightOf(tenure, delivery));
+  const Copy* copy = evidence.copies.Delivered(tenure, delivery);
+  if (reason.excuse == Excuse::kTornRecord && copy != nullptr && !copy->compressed &&
+      history.sends[delivery.message].body_hash != delivery.body_hash &&
+      history.MasterOf(tenure.queue).contract.checks_crc) {
+    return {std::nullopt, reason.text + ", but a torn body fails its checksum"};
+  }
+  return reason;
 }
 
 // A retry goes to any member, whoever's filter took it at first.
@@ -105,7 +119,8 @@ void CheckDenseOffsets(const Evidence& evidence, Findings& findings) {
     for (const Delivery& delivery : tenure.deliveries) {
       if (copies.Delivered(tenure, delivery) || FaultOf(history, tenure, delivery)) continue;
       const Subject subject{delivery.message, tenure.queue, tenure.group, delivery.at};
-      const Reason reason = copies.WhyMisfiled(delivery.message, tenure.queue, delivery.offset);
+      const Reason reason = copies.WhyMisfiled(delivery.message, tenure.queue, delivery.offset,
+                                               SightOf(tenure, delivery));
       findings.Add(Invariant::kDenseOffsets, subject, reason, [&] {
         return fmt::format("{} was delivered from offset {} of {}, where it was never written",
                            NameOfMessage(history, delivery.message), delivery.offset,
@@ -124,7 +139,7 @@ void CheckNoPhantoms(const Evidence& evidence, Findings& findings) {
       const char* fault = FaultOf(history, tenure, delivery);
       if (fault == nullptr && !IsUnwanted(evidence, tenure, message)) continue;
       Reason reason =
-          FirstExcuse([&] { return copies.WhyMisfiled(message, tenure.queue, delivery.offset); },
+          FirstExcuse([&] { return WhyUnsound(evidence, tenure, delivery); },
                       [&] { return copies.WhyMiscopied(history.queues[tenure.queue].shard); });
       if (fault == nullptr && evidence.CountTakers(tenure.group, message) > 0) {
         reason = {Excuse::kMixedSubscriptions, "another member's filter takes it"};

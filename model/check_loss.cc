@@ -103,7 +103,7 @@ std::optional<Reason> WhyMissing(const Evidence& evidence, uint32_t group, Messa
   }
   if (!queue.is_consumed()) return evidence.WhyNotReleased(*copy);
   if (!failed && IsBeforeStart(evidence, group, *copy)) return std::nullopt;
-  if (failed && which.broadcasting && !which.orderly)
+  if (failed && which.broadcasting && (!which.orderly || which.max_retries))
     return Reason{Excuse::kBroadcastDrop, "its listener failed it"};
   if (!failed && takers < which.members.size()) {
     return Reason{
@@ -123,7 +123,9 @@ const Copy* LeadingCopy(const Evidence& evidence, MessageId message, uint32_t gr
   };
   const Copy* leading = nullptr;
   for (const Copy* copy = evidence.copies.Of(message); copy != nullptr; copy = copy->same_message) {
-    if (copy->group != kNone && copy->group != group) continue;
+    if ((copy->group != kNone && copy->group != group) ||
+        evidence.QueueOf(*copy).role == Role::kOther)
+      continue;
     if (leading == nullptr || rank(*copy) > rank(*leading)) leading = copy;
   }
   return leading;

@@ -12,11 +12,13 @@ namespace {
 constexpr Duration kCopying = std::chrono::seconds(1);
 
 // A slave keeps what its master lost, and its queues stop at the first record that it cannot read.
-Reason WhyDiffers(const Evidence& evidence, uint32_t shard, size_t index, bool in_queue) {
+Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t index,
+                  bool in_queue) {
   const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
   const Copy& copy = *log[index];
   for (size_t earlier = in_queue ? 0 : index; earlier <= index; ++earlier) {
-    if (Reason reason = evidence.copies.WhyGarbled(*log[earlier]); reason.excuse) return reason;
+    if (Reason reason = evidence.copies.WhyGarbled(*log[earlier], {slave}); reason.excuse)
+      return reason;
   }
   const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
   for (const Cut& cut : evidence.copies.cuts()) {
@@ -56,8 +58,9 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
     const bool same = ours.At(copy.log_offset, copy.size) == theirs.At(copy.log_offset, copy.size);
     if (same && (copy.queue == kNone || lists(copy))) continue;
     if (!theirs.Reaches(copy.log_end()) || copy.at >= history.ended - kCopying) return;
-    const Reason reason = FirstExcuse([&] { return WhyDiffers(evidence, shard, index, same); },
-                                      [&] { return same ? evidence.WhyFull(slave) : Reason(); });
+    const Reason reason =
+        FirstExcuse([&] { return WhyDiffers(evidence, shard, slave.node, index, same); },
+                    [&] { return same ? evidence.WhyOutOfSpace(slave) : Reason(); });
     return findings.Add(Invariant::kReplicasAgree, {copy.message, copy.queue}, reason, [&] {
       return fmt::format("the {} of {} and {} differ at log offset {}", same ? "queues" : "logs",
                          history.nodes[master.node], history.nodes[slave.node], copy.log_offset);

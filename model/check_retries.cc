@@ -34,10 +34,7 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
     const int64_t retry = before == failed.end() ? 0 : before->second;
     if (finish.failed) ++failed[delivery.offset];
     if (retry <= (group.orderly ? group.max_retries.value_or(INT32_MAX) : 0)) continue;
-    Reason reason;
-    if (!group.broadcasting && evidence.timeline.IsUnsettled(delivery.at)) {
-      reason = {Excuse::kFailedSendBack, "faults kept the broker from taking it back"};
-    }
+    const Reason reason = evidence.WhyNotTakenBack(delivery.message, delivery.at);
     findings.Add(Invariant::kBoundedRetries,
                  {delivery.message, tenure.queue, tenure.group, delivery.at}, reason, [&] {
                    return fmt::format("at {} {} tried offset {} of {} again, after {} failures",

@@ -134,6 +134,11 @@ const Copy* Copies::Find(MessageId message, QueueId queue, int64_t offset, Durat
   return copy;
 }
 
+Sight SightOf(const Tenure& tenure, const Delivery& delivery) {
+  const Fetch* fetch = FetchOf(tenure, delivery.offset);
+  return fetch == nullptr ? Sight{.by = delivery.at} : Sight{fetch->broker, fetch->served};
+}
+
 const Fetch* FetchOf(const Tenure& tenure, int64_t offset) {
   const auto fetch = std::ranges::upper_bound(tenure.fetches, offset, {}, &Fetch::to);
   return fetch != tenure.fetches.end() && fetch->from <= offset ? &*fetch : nullptr;

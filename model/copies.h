@@ -36,6 +36,14 @@ struct Copy : Append {
   bool served_by_master = false;  // Known only if it was cut.
 };
 
+// Bytes were seen on this slave, or else on the master, no later than `by`.
+struct Sight {
+  NodeId slave = kNone;
+  Duration by = kForever;
+};
+
+Sight SightOf(const Tenure& tenure, const Delivery& delivery);
+
 class Copies {
  public:
   Copies(const History& history, const Timeline& timeline);
@@ -59,11 +67,13 @@ class Copies {
   Reason WhyLost(const Copy& copy) const;
   // Why an earlier copy left this queue offset, or why it holds other bytes on some replica.
   Reason WhyLostAt(QueueId queue, int64_t offset) const;
-  // Damage to this copy's bytes, on any replica, that recovery may have let through.
-  Reason WhyGarbled(const Copy& copy) const;
+  // Damage to this copy's bytes, as they were seen, that recovery may have let through.
+  Reason WhyGarbled(const Copy& copy, Sight sight = {}) const {
+    return WhyDamaged(copy, sight, false);
+  }
   // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
   // a garbled record can end up under another queue or offset.
-  Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset) const;
+  Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight = {}) const;
   // A flipped bit in a record that the shard's master may since have copied, or acted on.
   Reason WhyMiscopied(uint32_t shard) const;
 
@@ -75,6 +85,7 @@ class Copies {
   void MarkSeen();
   Reason WhyCut(const Cut& cut, size_t first) const;
   Reason Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const;
+  Reason WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const;
   Duration FilledAt(const Copy& copy) const;
 
   const Contract& ContractOf(const Copy& copy) const {

@@ -72,7 +72,9 @@ Reason Evidence::WhySkipped(const Tenure& tenure, int64_t offset) const {
   if (fetch == nullptr) return {};
   // A record that cannot be read takes the rest of its batch with it.
   for (int64_t earlier = fetch->from; earlier <= offset && !history.damages.empty(); ++earlier) {
-    if (Reason garbled = copies.WhyMisfiled(kNone, tenure.queue, earlier); garbled.excuse) {
+    if (Reason garbled =
+            copies.WhyMisfiled(kNone, tenure.queue, earlier, {fetch->broker, fetch->served});
+        garbled.excuse) {
       return garbled;
     }
   }
@@ -80,9 +82,7 @@ Reason Evidence::WhySkipped(const Tenure& tenure, int64_t offset) const {
   if (const Copy* last = copies.At(tenure.queue, *tenure.moved_to - 1); last && last->cleaned) {
     return WhyRemoved(*last->cleaned);
   }
-  const Reason lost = copies.WhyLostAt(tenure.queue, *tenure.moved_to);
-  if (!lost.excuse) return lost;
-  return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};
+  return WhyMovedBack(tenure);
 }
 
 Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duration at) const {
@@ -103,6 +103,24 @@ Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duratio
                                         Time(reset.at), Time(reset.to))};
   }
   return {};
+}
+
+Reason Evidence::WhyNotTakenBack(MessageId message, Duration at) const {
+  if (message != kNone && history.sends[message].open_hand_backs > 0) {
+    return {Excuse::kFailedSendBack, "a request to take it back failed or had no answer"};
+  }
+  if (timeline.IsUnsettled(at))
+    return {Excuse::kFailedSendBack, "faults may have left it no broker to ask"};
+  return {};
+}
+
+Reason Evidence::WhyMovedBack(const Tenure& tenure) const {
+  if (const Reason lost = copies.WhyLostAt(tenure.queue, *tenure.moved_to); lost.excuse) {
+    return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};
+  }
+  if (tenure.fetches.empty() || tenure.fetches.back().broker == history.MasterOf(tenure.queue).node)
+    return {};
+  return {Excuse::kUnsyncedOffsets, "a slave had served what its master had yet to dispatch"};
 }
 
 Reason Evidence::WhyShrunk(QueueId queue) const {
@@ -154,6 +172,12 @@ Reason Evidence::WhyFull(const Replica& replica) const {
     return {std::nullopt, fact + ", and has files that cleanup should take"};
   }
   return {Excuse::kDiskFull, fact};
+}
+
+Reason Evidence::WhyOutOfSpace(const Replica& replica) const {
+  const Duration recent = history.ended - std::chrono::seconds(2);
+  if (timeline.UsageIn(replica.node, recent, history.ended).most <= 100) return {};
+  return {Excuse::kDiskFull, "the disk of " + history.nodes[replica.node] + " is full"};
 }
 
 Reason Evidence::WhyClockWrong(NodeId node, Duration by) const {

@@ -45,9 +45,15 @@ struct Evidence {
   Reason WhyReset(uint32_t group, QueueId queue, int64_t offset, Duration at) const;
   // Why a group does not get to the end of a queue.
   Reason WhyUndrained(uint32_t group, QueueId queue) const;
+  // Why a member could not be sure, at `at`, that a broker had taken the message back.
+  Reason WhyNotTakenBack(MessageId message, Duration at) const;
+  // Why a master sent the tenure back to an earlier offset.
+  Reason WhyMovedBack(const Tenure& tenure) const;
   Reason WhyShrunk(QueueId queue) const;
   // Why a replica ended the run unable to write.
   Reason WhyFull(const Replica& replica) const;
+  // Why a replica could not write, as the run ended, what it had yet to dispatch.
+  Reason WhyOutOfSpace(const Replica& replica) const;
   Reason WhyClockWrong(NodeId node, Duration by) const;
   // Why a node deleted a file. If it is a master's, names the messages that the pass took.
   Reason WhyRemoved(const Removal& removal) const;

@@ -103,6 +103,8 @@ struct Send {
   int64_t offset = 0;
   Duration acked{0};
 
+  int32_t open_hand_backs = 0;  // Requests to take it back, less those that were seen to succeed.
+
   Outcome outcome = Outcome::kNoTransaction;
   bool rollback_read = false;     // By a broker.
   uint32_t commits_read = 0;      // Likewise.
@@ -118,6 +120,8 @@ struct Append {
   uint32_t size = 0;
   uint64_t log_offset = 0;
   uint64_t hash = 0;
+  uint32_t body_size = 0;
+  bool compressed = false;
   QueueId queue = kNone;
   MessageId message = kNone;
   int64_t offset = 0;

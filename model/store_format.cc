@@ -10,7 +10,6 @@
 namespace hotfire::model {
 namespace {
 
-constexpr size_t kBodyAt = 88;
 constexpr uint64_t kEntrySize = 20;
 
 // Big-endian. Zero if it lies past the end.
@@ -40,7 +39,9 @@ std::optional<RecordLabel> ReadLabel(std::string_view bytes) {
                     .queue_offset = static_cast<int64_t>(Number(bytes, 20, 8)),
                     .store_time = static_cast<int64_t>(Number(bytes, 56, 8)),
                     .retries = static_cast<int32_t>(Number(bytes, 72, 4)),
-                    .size = size};
+                    .size = size,
+                    .body_size = static_cast<uint32_t>(topic_at - 1 - kBodyAt),
+                    .compressed = (Number(bytes, 36, 4) & 1) != 0};
   for (size_t at = properties_at, end = 0; at < size; at = end + 1) {
     end = std::min(bytes.find('\2', at), size);
     const std::string_view pair = bytes.substr(at, end - at);

@@ -12,6 +12,8 @@ namespace hotfire::model {
 inline constexpr std::string_view kLogFolder = "commitlog/";
 inline constexpr std::string_view kQueueFolder = "consumequeue/";
 
+inline constexpr size_t kBodyAt = 88;  // In a record.
+
 // How a history stands for a body or a record.
 uint64_t Hash(std::string_view bytes);
 
@@ -25,6 +27,8 @@ struct RecordLabel {
   std::string_view unique_key;
   std::string_view real_topic;  // Where a staged record is bound.
   size_t size = 0;
+  uint32_t body_size = 0;
+  bool compressed = false;
 };
 
 // None unless `bytes` begin with a whole record.

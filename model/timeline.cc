@@ -9,6 +9,11 @@ Timeline::Timeline(const History& history)
       local_(history.nodes.size()),
       damages_(history.nodes.size()),
       usages_(history.nodes.size()) {
+  only_produces_.resize(history.nodes.size());
+  for (const Send& send : history.sends) only_produces_[send.producer] = true;
+  for (const Group& group : history.groups) {
+    for (const Member& member : group.members) only_produces_[member.node] = false;
+  }
   for (const Usage& usage : history.usages) usages_[usage.node].push_back(&usage);
   for (const Disturbance& span : history.disturbances) {
     if (span.kind != Disturbance::Kind::kNetwork) local_[span.node].push_back(&span);
@@ -30,6 +35,7 @@ Duration Timeline::QuietBefore(Duration at) const {
   Duration quiet = kForever;
   for (const Disturbance& span : history_.disturbances) {
     if (span.from > at) break;
+    if (span.kind != Disturbance::Kind::kNetwork && only_produces_[span.node]) continue;
     quiet = std::min(quiet, at - std::min(span.to, at));
   }
   return quiet;

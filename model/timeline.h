@@ -13,7 +13,7 @@ class Timeline {
 
   // The longest stretch of [from, to] in which the node ran, and its disk and clock were sound.
   Duration LongestQuiet(NodeId node, Duration from, Duration to) const;
-  // How long before `at` nothing at all had been wrong, on any node or link.
+  // How long before `at` nothing had been wrong with any link, server or consumer.
   Duration QuietBefore(Duration at) const;
 
   // The first time in [from, to] that the node's process ended, or null.
@@ -31,6 +31,7 @@ class Timeline {
  private:
   const History& history_;
   std::vector<std::vector<const Disturbance*>> local_;  // By node, less those of the network.
+  std::vector<bool> only_produces_;
   std::vector<std::vector<const Damage*>> damages_;
   std::vector<std::vector<const Usage*>> usages_;
 };

@@ -81,6 +81,8 @@ void DiskWatch::NoteAppends(uint32_t shard, uint64_t log_offset, std::string_vie
       append.offset = label->queue_offset;
       append.store_time = label->store_time;
       append.retries = label->retries;
+      append.body_size = label->body_size;
+      append.compressed = label->compressed;
       const bool waits = history_.queues[append.queue].is_staging();
       append.group = catalog.FindRetrier(waits ? label->real_topic : label->topic);
     }

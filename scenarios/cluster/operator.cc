@@ -131,24 +131,28 @@ void Operator::SampleRecords() {
     for (const By by : {By::kId, By::kKey, By::kTime}) {
       if (by == By::kKey && !BrokerSettingsOf(plan_, recorder_.node(master)).message_index_enable)
         continue;
-      Assign(master,
-             [this, by, index](broker::Admin& admin) { return LookUp(admin, {by, index}); });
+      Assign(master, [this, by, index, tries = 0](broker::Admin& admin) mutable {
+        return LookUp(admin, {by, index}, ++tries > 1);
+      });
     }
   }
 }
 
-// A failure counts as an answer that has nothing in it.
-sim::Task<sim::Status> Operator::LookUp(broker::Admin& admin, model::Lookup lookup) {
+// A connection may have died unseen, so only a second failure counts, as an empty answer.
+sim::Task<sim::Status> Operator::LookUp(broker::Admin& admin, model::Lookup lookup, bool is_final) {
   const model::Append append = history_.appends[lookup.append];
   const model::Queue queue = history_.queues[append.queue];
   const sim::Address master = BrokerOn(history_.MasterOf(append.queue).node);
   const std::string key = KeyOf(append.message);
   lookup.at = recorder_.now();
+  sim::Status status;
   if (lookup.by == By::kId) {
     const auto message = co_await admin.ViewById(master, static_cast<int64_t>(append.log_offset));
+    status = message.status();
     if (message.ok() && message->id() == key) lookup.found.push_back(message->record().log_offset);
   } else if (lookup.by == By::kKey) {
     const auto messages = co_await admin.FindByKey(master, queue.topic, key);
+    status = messages.status();
     for (size_t index = 0; messages.ok() && index < messages->size(); ++index) {
       lookup.found.push_back((*messages)[index].record().log_offset);
     }
@@ -156,8 +160,10 @@ sim::Task<sim::Status> Operator::LookUp(broker::Admin& admin, model::Lookup look
     const broker::QueueName name{queue.topic, history_.shards[queue.shard].name, queue.number};
     const sim::WallTime time(std::chrono::milliseconds(append.store_time));
     const auto offset = co_await admin.SearchByTime(master, name, time);
+    status = offset.status();
     lookup.found.push_back(offset.value_or(-1));
   }
+  if (!status.ok() && !absl::IsNotFound(status) && !is_final) co_return status;
   history_.lookups.push_back(std::move(lookup));
   co_return absl::OkStatus();
 }

@@ -32,7 +32,7 @@ class Operator {
   sim::Task<> Run(sim::Host& host);
   sim::Task<> Work(sim::Host& host, broker::Admin& admin, sim::Mutex& turn, Job job);
   sim::Task<sim::Status> CheckRoute(broker::Admin& admin, size_t sighting);
-  sim::Task<sim::Status> LookUp(broker::Admin& admin, model::Lookup lookup);
+  sim::Task<sim::Status> LookUp(broker::Admin& admin, model::Lookup lookup, bool is_final);
   void SampleRecords();
 
   const Plan& plan_;

@@ -31,9 +31,16 @@ void WireWatch::Locate(Exchange& exchange, std::string_view group,
   exchange.tenure = recorder_.FindTenure(client_, exchange.group, exchange.queue);
 }
 
+void WireWatch::NoteHandBack(Exchange& exchange, std::string_view key) {
+  exchange.message = catalog_.FindMessage(key);
+  exchange.hands_back = exchange.message != kNone;
+  if (exchange.hands_back) ++history_.sends[exchange.message].open_hand_backs;
+}
+
 void WireWatch::NoteSend(Exchange& exchange, const Frame& frame, std::string_view bytes) {
   const broker::SendHeader send = frame.Parse<broker::SendHeader>().value();
-  if (catalog_.FindTopic(send.topic) == kNone) return;
+  if (catalog_.FindTopic(send.topic) == kNone)
+    return NoteHandBack(exchange, UniqueKeyIn(send.properties));
   if (frame.code() == request::kSend) {
     exchange.message = catalog_.FindMessage(UniqueKeyIn(send.properties));
     exchange.messages = 1;
@@ -112,6 +119,8 @@ Exchange WireWatch::OnRequestSent(const Frame& frame, std::string_view bytes) {
     Locate(exchange, query.group, query.queue);
   } else if (frame.code() == request::kMaxOffset) {
     Locate(exchange, "", frame.Parse<broker::QueueHeader>().value());
+  } else if (frame.code() == request::kSendBack) {
+    NoteHandBack(exchange, frame.Parse<broker::SendBackHeader>().value().origin_id);
   } else if (frame.code() == request::kEndTransaction) {
     const auto end = frame.Parse<broker::EndTransactionHeader>().value();
     exchange.message = catalog_.FindMessage(end.half.message_id);
@@ -135,8 +144,7 @@ void WireWatch::OnRequestRead(const Exchange& exchange) {
 void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame) {
   exchange.response = frame.code();
   exchange.answered = recorder_.now();
-  if (exchange.request == request::kSendBack && frame.code() != response::kSuccess)
-    recorder_.NoteMishap(client_);
+
   if (IsRejection(frame.code())) {
     for (uint32_t index = 0; index < exchange.messages; ++index)
       ++history_.sends[exchange.message + index].rejections;
@@ -165,7 +173,9 @@ void WireWatch::NoteEndOfQueue(const Exchange& reply) {
 
 void WireWatch::OnReplyRead(const Exchange& reply) {
   const bool found = reply.response == response::kSuccess;
-  if (reply.request == request::kQueryOffset) {
+  if (reply.hands_back) {
+    history_.sends[reply.message].open_hand_backs -= found ? 1 : 0;
+  } else if (reply.request == request::kQueryOffset) {
     if (found) BeginTenure(reply, reply.offset, reply.offset);
     if (reply.response == response::kQueryNotFound) BeginTenure(reply, std::nullopt, 0);
   } else if (reply.request == request::kMaxOffset) {

@@ -12,6 +12,7 @@ struct Exchange {
   int32_t request = 0;
   MessageId message = model::kNone;
   uint32_t messages = 0;  // That it sends, numbered from `message`.
+  bool hands_back = false;
   uint32_t group = model::kNone;
   QueueId queue = model::kNone;
   uint32_t tenure = model::kNone;
@@ -42,6 +43,7 @@ class WireWatch {
  private:
   void Locate(Exchange& exchange, std::string_view group, const broker::QueueHeader& queue);
   void NoteSend(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void NoteHandBack(Exchange& exchange, std::string_view key);
   void NotePull(Exchange& exchange, const broker::PullHeader& pull);
   void NoteCommit(Exchange& exchange, int64_t offset);
   void NoteEndOfQueue(const Exchange& reply);
