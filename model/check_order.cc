@@ -81,6 +81,9 @@ Reason WhyOvertaken(const Evidence& evidence, uint32_t group, const Firsts& firs
     }
     return {std::nullopt, fact + ", with no fault or resize"};
   }
+  if (evidence.CountTakers(group, first) < history.groups[group].members.size()) {
+    return {Excuse::kMixedSubscriptions, "an earlier owner's filter passed it over"};
+  }
   const auto failure = firsts.failures.find(first);
   if (history.groups[group].max_retries && failure != firsts.failures.end() &&
       failure->second <= firsts.successes.at(second).ended) {

@@ -72,8 +72,10 @@ Reason Evidence::WhySkipped(const Tenure& tenure, int64_t offset) const {
   if (fetch == nullptr) return {};
   // A record that cannot be read takes the rest of its batch with it.
   for (int64_t earlier = fetch->from; earlier <= offset && !history.damages.empty(); ++earlier) {
+    const Copy* copy = copies.At(tenure.queue, earlier);
+    const MessageId message = copy != nullptr ? copy->message : kNone;
     if (Reason garbled =
-            copies.WhyMisfiled(kNone, tenure.queue, earlier, {fetch->broker, fetch->served});
+            copies.WhyMisfiled(message, tenure.queue, earlier, {fetch->broker, fetch->served});
         garbled.excuse) {
       return garbled;
     }

@@ -57,15 +57,17 @@ sim::Task<> Cleaner::KeepCleaning() {
   }
 }
 
-bool Cleaner::CanDropFirstFile() const {
+bool Cleaner::CanDropFirstFile(const Pass& pass) const {
   const uint64_t end = log_.begin() + log_.segment_size();
   // The queues learn of its records first, unless they are waiting for the very space it takes.
+  // Once the pass has made room, they get their chance.
   return end < log_.files_end() && end <= log_.flushed() &&
-         (!indexer_.CanDispatch(end) || indexer_.lacks_space());
+         (!indexer_.CanDispatch(end) ||
+          (indexer_.lacks_space() && pass.expired + pass.forced == 0));
 }
 
 sim::Task<sim::Status> Cleaner::CleanLog(Pass& pass) {
-  if (!CanDropFirstFile()) co_return absl::OkStatus();
+  if (!CanDropFirstFile(pass)) co_return absl::OkStatus();
   const auto usage = co_await host_.disk().Usage();
   HOTFIRE_CO_TRY(usage.status());
   pass.used = PercentUsed(*usage);
@@ -77,7 +79,7 @@ sim::Task<sim::Status> Cleaner::CleanLog(Pass& pass) {
   if (!pressed && pass.used <= marks.expire && (hours_ >> hour & 1) == 0)
     co_return absl::OkStatus();
 
-  while (pass.expired + pass.forced < settings_.delete_file_batch_max && CanDropFirstFile()) {
+  while (pass.expired + pass.forced < settings_.delete_file_batch_max && CanDropFirstFile(pass)) {
     const auto modified = co_await log_.FirstFileTime();
     HOTFIRE_CO_TRY(modified.status());
     const bool expired = WholeHours(now - *modified) >= settings_.file_reserved_time;

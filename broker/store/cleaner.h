@@ -20,7 +20,7 @@ class Cleaner {
     int64_t forced = 0;
   };
 
-  bool CanDropFirstFile() const;
+  bool CanDropFirstFile(const Pass& pass) const;
   sim::Task<sim::Status> CleanLog(Pass& pass);
   sim::Task<sim::Status> DropFirstFile();
   sim::Task<sim::Status> CleanIndexes();

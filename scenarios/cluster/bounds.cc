@@ -149,6 +149,17 @@ Duration Aftermath(const Plan& plan) {
   return longest;
 }
 
+Duration Stillness(const Plan& plan) {
+  Duration pause{0};
+  for (const ConsumerPlan& group : plan.consumers) {
+    // No commit shows that such a member is only pausing before a retry.
+    if (!group.broadcasting || !group.orderly) continue;
+    pause = std::max(pause,
+                     ClientSettingsOf(plan, group).suspend_current_queue_time_millis + kFirstRound);
+  }
+  return 1500ms + Aftermath(plan) + pause;
+}
+
 Duration Patience(const Plan& plan, const model::History& history) {
   Duration commit{0};
   for (const model::Group& group : history.groups) commit = std::max(commit, group.commit);

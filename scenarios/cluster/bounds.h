@@ -21,6 +21,9 @@ std::optional<int32_t> RetryLimitOf(const ConsumerPlan& group);
 // How long a disk call or a packet that a fault slowed can still be on its way after the healing.
 Duration Aftermath(const Plan& plan);
 
+// How long a cluster that has settled must stand still, to show that nothing more is coming.
+Duration Stillness(const Plan& plan);
+
 // After the healing: how long the cluster may go without consuming anything more, while nothing
 // waits for its time, and how long it has to settle in all.
 Duration Patience(const Plan& plan, const model::History& history);

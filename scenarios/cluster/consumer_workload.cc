@@ -89,6 +89,7 @@ class ConsumerWorkload final : public Application {
     failures_ = failed ? failures_ + 1 : 0;
     model::Tenure& tenure = history_.tenures[call.tenure];
     tenure.finishes.push_back({recorder_.now(), call.delivery, failed});
+    ++workloads_.calls;
     workloads_.progress += failed && IsPoisoned() ? 0 : 1;
     const model::Queue& queue = history_.queues[tenure.queue];
     const model::Delivery& delivery = tenure.deliveries[call.delivery];

@@ -22,7 +22,7 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   };
   const Duration deadline = std::min(limit, plan.duration + DrainLimit(plan, history));
   const Duration patience = Patience(plan, history);
-  const Duration stillness = 1500ms + Aftermath(plan);
+  const Duration stillness = Stillness(plan);
   uint64_t progress = 0;
   Duration progressed = world.now();
   while (world.now() < deadline && world.now() < progressed + patience) {
@@ -36,9 +36,9 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
     if (!is_settled()) continue;
     workloads.probing = false;
     cluster.admin().Audit();
-    const uint64_t writes = cluster.disks().writes();
+    const std::pair before(cluster.disks().writes(), workloads.calls);
     run_for(stillness);
-    if (cluster.disks().writes() == writes && is_settled()) return;
+    if (std::pair(cluster.disks().writes(), workloads.calls) == before && is_settled()) return;
   }
   // The last probes need time to reach the slaves, which may first have to reconnect.
   workloads.probing = false;

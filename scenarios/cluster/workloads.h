@@ -22,7 +22,8 @@ struct Workloads {
   std::string letters;  // Each body is a stretch of these.
   bool probing = true;
   size_t busy = 0;        // Applications that are at work on a message.
-  uint64_t progress = 0;  // Listener calls that bring the end nearer.
+  uint64_t calls = 0;     // Of a listener, that have ended.
+  uint64_t progress = 0;  // Those that bring the end nearer.
 };
 
 // One member of a producer or consumer group, in one life of its process.
