@@ -47,6 +47,7 @@ BrokerSettings DrawSettings(sim::Random random) {
   static constexpr std::array kLogSizes = {512, 1000, 4096, 1 << 16};
   static constexpr std::array kQueueSizes = {20, 60, 200, 6000};
   BrokerSettings settings;
+  settings.clean_file_forcibly_enable = false;  // The list knows nothing of cleanup.
   if (random.Happens(Chance::OneIn(2))) settings.flush_disk_type = FlushDiskType::kSyncFlush;
   if (random.Happens(Chance::OneIn(2))) settings.version = VersionTraits::Of(Version::k4_9);
   settings.mapped_file_size_commit_log = random.Pick(kLogSizes);
@@ -81,6 +82,11 @@ class StoreAndModel {
     if (!opened->ok()) {
       if (!life.can_fail()) RC_FAIL(opened->ToString());
       return;
+    }
+    if (life.fills) {
+      // Dispatch may be waiting for space.
+      machine_.disk.Mend();
+      machine_.world.RunFor(2s);
     }
     Check(store);
     SetFaults(life);

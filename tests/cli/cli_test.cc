@@ -101,6 +101,25 @@ TEST_F(Cli, LossIsExcusedUntilRequiredAndGoesWithSyncFlush) {
   EXPECT_EQ(synced.status, 0) << synced.out << synced.err;
 }
 
+TEST_F(Cli, RequiringNoLossOfAFullDiskNamesTheCleanupPassAndItsMessages) {
+  const Exit excused = Hotfire("run disk-full-cleanup --seed 1 --json");
+  ASSERT_EQ(excused.status, 0) << excused.err;
+
+  const Exit run = Hotfire("run disk-full-cleanup --seed 1 --require no-loss");
+  ASSERT_EQ(run.status, 1) << run.out << run.err;
+  EXPECT_THAT(run.out, ContainsRegex("billing never consumed message [0-9]+ from shop-0"));
+  EXPECT_THAT(run.out,
+              HasSubstr(fmt::format("(and {} more)", Count(excused.scenario(), "lost") - 1)));
+  EXPECT_THAT(run.out,
+              ContainsRegex("the cleanup pass of broker-a-0 at 60[.0-9]*s took [0-9]+ "
+                            "messages, from 0 to [0-9]+, since its disk was over 85% full"));
+  EXPECT_THAT(run.out, HasSubstr("55s fill-disk broker-a-0"));
+
+  const Exit kept = Hotfire(
+      "run disk-full-cleanup --seed 1 --require no-loss --set cleanFileForciblyEnable=false");
+  EXPECT_EQ(kept.status, 0) << kept.out << kept.err;
+}
+
 TEST_F(Cli, ReplayGivesTheSameDigestAndVerdict) {
   Write("away.yaml", Away("power-loss", "ASYNC_FLUSH", kRequireNoLoss));
   const Exit run = Hotfire("run away.yaml --seeds 8 --json --out \"it's \\$here\"");
