@@ -1,43 +1,25 @@
-// Whole clusters through RunPlan: generated Plans, the library, and each kind of step.
+// Generated clusters, workloads and faults, through RunPlan.
 // For a longer search, run the program with RC_PARAMS="max_success=10000".
 #include <fmt/core.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <rapidcheck.h>
 #include <rapidcheck/gtest.h>
 
 #include <numeric>
-#include <stdexcept>
 
-#include "hotfire/scenarios/cluster/run.h"
 #include "hotfire/scenarios/plan/chaos.h"
-#include "hotfire/scenarios/plan/library.h"
-#include "hotfire/scenarios/plan/scenario_file.h"
 #include "hotfire/scenarios/plan/steps.h"
+#include "hotfire/scenarios/plan/topology.h"
 #include "hotfire/scenarios/plan/validate.h"
-#include "hotfire/sim/runtime/site.h"
+#include "hotfire/tests/property/runs.h"
 
 namespace hotfire::scenarios {
 namespace {
 
 using namespace std::chrono_literals;
+using broker::MessageType;
 
-Scenario Read(std::string_view yaml, std::string_view name) {
-  sim::StatusOr<Scenario> scenario = ParseScenario(yaml, name);
-  if (!scenario.ok()) throw std::runtime_error(scenario.status().ToString());
-  return *std::move(scenario);
-}
-
-// Empty if the run holds. Else its violations, and then its repro file.
-std::string Failure(const Scenario& scenario, const Plan& plan, const RunResult& result) {
-  std::string text;
-  for (const model::Violation& violation : result.verdict.violations) {
-    text +=
-        fmt::format("# {}: {}; {}\n", NameOf(violation.invariant), violation.what, violation.cause);
-  }
-  return text.empty() ? text : text + WriteRepro(scenario, plan, result.digest);
-}
-
-// Generated Plans. Each choice is even at any size, and shrinks towards the first.
+// Each choice is even at any size, and shrinks towards the first.
 
 int From(int least, int most) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
@@ -60,6 +42,9 @@ ClusterPlan AnyCluster() {
                       .replicas = From(1, 3),
                       .rocketmq = OneOf({broker::Version::k5, broker::Version::k4_9})};
   Overrides& config = cluster.config;
+  config.emplace_back("enablePropertyFilter", "true");
+  Vary(config, "transactionCheckInterval", {"5000"});
+  Vary(config, "transactionCheckMax", {"3"});
   Vary(config, "flushDiskType", {"SYNC_FLUSH"});
   Vary(config, "flushIntervalCommitLog", {"50", "3000"});
   Vary(config, "flushConsumerOffsetInterval", {"500", "20000"});
@@ -73,30 +58,77 @@ ClusterPlan AnyCluster() {
   return cluster;
 }
 
-void AddTopic(Plan& plan, const std::string& topic) {
-  plan.topics.push_back({topic, From(1, 4)});
-  ProducerPlan producer{{.name = topic + "-producer", .topic = topic, .count = From(1, 2)}};
-  producer.rate.messages = OneOf({1, 5, 20});
+TransactionPlan AnyTransaction() {
+  return {.commit = Chance::Percent(OneOf({80, 30})),
+          .rollback = Chance::Percent(OneOf({20, 0})),
+          .takes = OneOf<Duration>({0s, 8s}),
+          .immunity = OneOf<Duration>({0s, 0s, 20s}),
+          .checker = static_cast<CheckerKind>(From(0, static_cast<int>(CheckerKind::kSlow))),
+          .checker_takes = 25s};
+}
+
+ProducerPlan AnyProducer(const TopicPlan& topic, broker::Version version) {
+  ProducerPlan producer{
+      {.name = topic.name + "-producer", .topic = topic.name, .count = From(1, 2)}};
+  producer.rate.messages = OneOf({1, 5, 10});
   producer.size = OneOf({256, 1, 3000});
+  if (From(0, 1) == 1) producer.tags = {"a", "b", "c"};
   Vary(producer.client, "serializeType", {"ROCKETMQ"});
   Vary(producer.client, "sendMsgTimeout", {"10000"});
   Vary(producer.client, "retryAnotherBrokerWhenNotStoreOK", {"true"});
-  plan.producers.push_back(producer);
-  for (int group = From(1, 2); group > 0; --group) {
-    ConsumerPlan consumer{
-        {.name = fmt::format("{}-group{}", topic, group), .topic = topic, .count = From(1, 3)}};
-    consumer.from_first = OneOf({true, false});
-    consumer.takes = OneOf<Duration>({0ms, 5ms, 300ms});
-    Vary(consumer.client, "pullBatchSize", {"1"});
-    Vary(consumer.client, "persistConsumerOffsetInterval", {"500"});
-    plan.consumers.push_back(consumer);
+  Vary(producer.client, "compressMsgBodyOverHowmuch", {"1000"});
+  if (topic.type == MessageType::kFifo) {
+    producer.keys = From(1, 8);
+  } else if (topic.type == MessageType::kTransaction) {
+    producer.transaction = AnyTransaction();
+  } else if (topic.type != MessageType::kDelay) {
+    producer.send = OneOf({SendMode::kSync, SendMode::kSync, SendMode::kAsync, SendMode::kOneway});
+    if (producer.send == SendMode::kSync && producer.size < 1000) producer.batch = OneOf({1, 4});
+  } else if (version == broker::Version::k5 && From(0, 1) == 1) {
+    producer.delay = OneOf<Duration>({1500ms, 40s});
+  } else {
+    producer.delay_level = From(1, 4);
   }
+  return producer;
+}
+
+ConsumerPlan AnyConsumer(const TopicPlan& topic, int number) {
+  ConsumerPlan consumer{{.name = fmt::format("{}-group{}", topic.name, number),
+                         .topic = topic.name,
+                         .count = From(1, 3)}};
+  consumer.from_first = OneOf({true, false});
+  consumer.takes = OneOf<Duration>({0ms, 5ms, 300ms});
+  consumer.filter = OneOf<FilterPlan>(
+      {{}, {}, {.expression = "a || b"}, {broker::FilterType::kSql92, "TAGS = 'a' OR n < 20"}});
+  Vary(consumer.client, "pullBatchSize", {"1"});
+  Vary(consumer.client, "persistConsumerOffsetInterval", {"500"});
+  consumer.orderly = topic.type == MessageType::kFifo;
+  consumer.pulls = !consumer.orderly && From(0, 3) == 3;
+  consumer.broadcasting = From(0, 3) == 3;
+  if (consumer.pulls) return consumer;
+  consumer.fails = Chance::Percent(OneOf({0, 0, 20}));
+  consumer.max_retries = OneOf<std::optional<int>>({std::nullopt, 0, 2});
+  return consumer;
+}
+
+void AddTopic(Plan& plan, const std::string& name, MessageType type) {
+  const TopicPlan topic{name, From(1, 4), type};
+  plan.topics.push_back(topic);
+  plan.producers.push_back(AnyProducer(topic, plan.cluster.rocketmq));
+  for (int group = From(1, 2); group > 0; --group) {
+    plan.consumers.push_back(AnyConsumer(topic, group));
+  }
+}
+
+MessageType AnyType() {
+  using enum MessageType;
+  return OneOf({kUnspecified, kNormal, kFifo, kDelay, kTransaction});
 }
 
 Scenario AnyScenario() {
   Scenario scenario{.name = "generated", .plan = {.cluster = AnyCluster()}};
-  AddTopic(scenario.plan, "orders");
-  if (From(0, 2) == 2) AddTopic(scenario.plan, "refunds");
+  AddTopic(scenario.plan, "orders", AnyType());
+  if (From(0, 2) == 2) AddTopic(scenario.plan, "refunds", AnyType());
   scenario.plan.duration = OneOf<Duration>({10s, 1min, 3min});
   for (const StepInfo& info : kSteps) {
     if (info.is_fault) scenario.chaos.push_back(info.kind);
@@ -104,7 +136,47 @@ Scenario AnyScenario() {
   return scenario;
 }
 
-// Has all of chaos's steps at first, and shrinks by dropping them.
+// Leaves out the losses that need no harm to a disk: a transaction that the broker gives up, and
+// what a broadcasting listener fails.
+Scenario Lossless(Scenario scenario) {
+  scenario.plan.cluster.config.emplace_back("transactionCheckMax", "100");
+  for (ProducerPlan& producer : scenario.plan.producers) {
+    if (producer.transaction) producer.transaction->checker = CheckerKind::kTruthful;
+  }
+  for (ConsumerPlan& consumer : scenario.plan.consumers) {
+    if (consumer.broadcasting) consumer.fails = {};
+  }
+  scenario.plan.require = {model::Invariant::kNoLoss};
+  return scenario;
+}
+
+// Brokers crash, checkers fail, and a disk fills for two cleanup passes while a consumer is away.
+Scenario AnyTripleTrouble() {
+  Scenario scenario{.name = "generated",
+                    .plan = {.cluster = AnyCluster(), .duration = 2min},
+                    .chaos = {StepKind::kKill, StepKind::kPowerLoss}};
+  Plan& plan = scenario.plan;
+  plan.cluster.disk = 64 << 20;
+  plan.cluster.config.emplace_back("mappedFileSizeCommitLog", OneOf({"8192", "65536"}));
+  AddTopic(plan, "payments", MessageType::kTransaction);
+  TransactionPlan& transaction = *plan.producers[0].transaction;
+  transaction.commit = Chance::Percent(50);
+  using enum CheckerKind;
+  transaction.checker = OneOf({kUnknown, kThrows, kSilent, kSlow});
+  plan.steps.push_back({.kind = StepKind::kStop, .at = 5s, .node = "payments-group1-0"});
+  plan.steps.push_back({.kind = StepKind::kFillDisk,
+                        .at = 55s + 1s * From(0, 30),
+                        .lasts = 25s,
+                        .node = "broker-a-0",
+                        .share = Chance::Percent(OneOf({88, 95, 100}))});
+  plan.steps.push_back({.kind = OneOf({StepKind::kKill, StepKind::kPowerLoss}),
+                        .when = OneOf({"store.cleaning", "broker.checking", "broker.committing"}),
+                        .lasts = 2s,
+                        .node = "broker-a-0"});
+  return scenario;
+}
+
+// Has all of its steps at first, and shrinks by dropping them.
 Plan AnyPlanFor(const Scenario& scenario) {
   Plan plan = PlanFor(scenario, *rc::gen::noShrink(rc::gen::resize(
                                     rc::kNominalSize, rc::gen::arbitrary<uint32_t>())));
@@ -118,17 +190,19 @@ Plan AnyPlanFor(const Scenario& scenario) {
   return plan;
 }
 
-void CheckInvariants(const Scenario& scenario) {
+RunResult CheckInvariants(const Scenario& scenario) {
   const Plan plan = AnyPlanFor(scenario);
-  const std::string failure = Failure(scenario, plan, RunPlan(plan));
+  RunResult result = RunPlan(plan);
+  const std::string failure = Failure(scenario, plan, result);
   if (!failure.empty()) RC_FAIL(failure);
+  return result;
 }
 
 RC_GTEST_PROP(Clusters, KeepEveryInvariantUnderAllFaults, ()) { CheckInvariants(AnyScenario()); }
 
 RC_GTEST_PROP(Clusters, KeepTheirLogsWhileNoDiskIsHarmed, ()) {
   using enum model::Invariant;
-  Scenario scenario = AnyScenario();
+  Scenario scenario = Lossless(AnyScenario());
   std::erase_if(scenario.chaos, [](StepKind kind) {
     return kind == StepKind::kPowerLoss || InfoOf(kind).operand == Operand::kBroker;
   });
@@ -138,15 +212,47 @@ RC_GTEST_PROP(Clusters, KeepTheirLogsWhileNoDiskIsHarmed, ()) {
 }
 
 RC_GTEST_PROP(Clusters, LoseNothingToPowerLossesUnderSyncFlushAlone, ()) {
-  Scenario scenario = AnyScenario();
+  Scenario scenario = Lossless(AnyScenario());
   scenario.plan.cluster.replicas = 1;
   scenario.plan.cluster.rocketmq = broker::Version::k5;
   scenario.plan.cluster.config.emplace_back("flushDiskType", "SYNC_FLUSH");
   std::erase_if(scenario.plan.cluster.config,
                 [](const auto& setting) { return setting.first == "brokerRole"; });
   scenario.chaos = {StepKind::kPowerLoss, StepKind::kKill, StepKind::kSlowDisk};
-  scenario.plan.require = {model::Invariant::kNoLoss};
   CheckInvariants(scenario);
+}
+
+TEST(Clusters, KeepEveryInvariantUnderCrashesCleanupAndFailedChecksTogether) {
+  int runs = 0;
+  int with_all_three = 0;
+  const auto property = [&] {
+    const RunResult result = CheckInvariants(AnyTripleTrouble());
+    ++runs;
+    with_all_three += Figure(result, "store.recovered-from-crash") > 0 &&
+                      Figure(result, "store.file-forced-out") > 0 &&
+                      Figure(result, "transaction_checks") > 0;
+  };
+  ASSERT_TRUE(rc::check(property));
+  RecordProperty("with_all_three", with_all_three);
+  EXPECT_GT(with_all_three, runs / 4);
+}
+
+// Cleanup does lose messages, so a property that forbids it has to fail.
+TEST(Clusters, AFailureShrinksToTheStepsThatCauseIt) {
+  std::vector<Plan> failing;
+  const auto nothing_is_cleaned_up_unread = [&] {
+    const Plan plan = AnyPlanFor(AnyTripleTrouble());
+    if (Figure(RunPlan(plan), "cleanup") == 0) return;
+    failing.push_back(plan);
+    RC_FAIL("cleanup took unread messages, as this test intends");
+  };
+  ASSERT_FALSE(rc::check(nothing_is_cleaned_up_unread));
+  ASSERT_FALSE(failing.empty());
+  const Plan& least = failing.back();
+  EXPECT_GT(failing.front().steps.size(), 5);
+  EXPECT_LE(least.steps.size(), 2);
+  EXPECT_THAT(least.steps, testing::Contains(testing::Field(&Step::kind, StepKind::kFillDisk)));
+  EXPECT_LT(NodesOf(least).size(), NodesOf(failing.front()).size());
 }
 
 RC_GTEST_PROP(Clusters, RunTheSameWayFromAPlanAndFromItsRepro, ()) {
@@ -158,107 +264,6 @@ RC_GTEST_PROP(Clusters, RunTheSameWayFromAPlanAndFromItsRepro, ()) {
   RC_ASSERT(RunPlan(Read(repro, "repro.yaml").plan).digest == digest);
   ++plan.seed;
   RC_ASSERT(RunPlan(plan).digest != digest);
-}
-
-// The library.
-
-TEST(Library, EachScenarioHoldsUnderSeedsBeyondTheDefaultSweep) {
-  ASSERT_FALSE(Library().empty());
-  for (const auto& [name, text] : Library()) {
-    const Scenario scenario = Read(text, name);
-    for (uint64_t seed = 1'001; seed <= 1'010; ++seed) {
-      const Plan plan = PlanFor(scenario, seed);
-      const RunResult result = RunPlan(plan);
-      EXPECT_EQ(Failure(scenario, plan, result), "");
-      EXPECT_GT(result.verdict.counts.consumed, 0) << name << ", seed " << seed;
-    }
-  }
-}
-
-// The steps.
-
-// A count, an excuse, a probe, or one of two differences.
-int64_t Figure(const RunResult& result, std::string_view name) {
-  const model::Counts& counts = result.verdict.counts;
-  if (name == "failed") return static_cast<int64_t>(counts.sent - counts.acked);
-  if (name == "consumed-unacked") return static_cast<int64_t>(counts.consumed - counts.acked);
-  for (const auto& [field, member] : model::kCountFields) {
-    if (field == name) return static_cast<int64_t>(counts.*member);
-  }
-  for (size_t index = 0; index < model::kExcuses.size(); ++index) {
-    if (model::kExcuses[index].name == name) {
-      return static_cast<int64_t>(result.verdict.excused[index]);
-    }
-  }
-  size_t index = 0;
-  for (const sim::Site& site : sim::AllSites()) {
-    if (site.name == name) return static_cast<int64_t>(result.site_hits[index]);
-    ++index;
-  }
-  throw std::invalid_argument(std::string(name));
-}
-
-struct Effect {
-  std::string_view steps;  // The last is on trial.
-  std::string_view figure;
-  double least;  // By how much it changes that figure, on average.
-  double most;
-};
-
-// The producer sends 10 messages a second for 30 s, and each times out after 3 s.
-constexpr auto kEffects = std::to_array<Effect>({
-    {"{at: 10s, kill: broker-a-0, for: 1s}", "store.recovered-from-crash", 1, 1},
-    {"{at: 19s, power-loss: broker-a-0, for: 1s}", "unflushed-tail", 1, 300},
-    {"{at: 10s, stop: shop-0, for: 5s}", "sent", -51, -49},
-    {"{at: 10s, wipe-disk: broker-a-0, for: 1s}", "wiped-disk", 100, 300},
-    {"{at: 10s, stop: shop-0}, {at: 20s, start: shop-0}", "sent", 99, 101},
-    {"{at: 10s, pause: broker-a-0, for: 5s}", "failed", 19, 50},
-    {"{at: 10s, isolate: shop-0, for: 10s}", "failed", 69, 130},
-    {"{at: 10s, slow-disk: broker-a-0, by: 4s, for: 5s}", "failed", 40, 130},
-    {"{at: 10s, disk-error: broker-a-0, rate: 100%, for: 5s}", "failed", 49, 51},
-    {"{at: 10s, flip-bit: broker-a-0}", "bit-flip", 1, 3},
-    {"{at: 10s, fill-disk: broker-a-0, for: 5s}", "failed", 35, 51},
-    // A round trip of 2.4 s outlasts the timeout only by a fast clock.
-    {"{at: 10s, slow-link: [shop-0, broker-a-0], by: 1.2s, for: 5s}, {clock: shop-0, drift: 50%}",
-     "failed", 25, 51},
-    {"{at: 10s, partition: [[shop-0], [broker-a-0]], for: 10s}", "failed", 69, 130},
-    {"{at: 10s, isolate: shop-0}, {at: 20s, heal: all}", "acked", 70, 130},
-    {"{at: 10s, slow-link: [shop-0, broker-a-0], by: 2s, for: 5s}", "failed", 25, 51},
-    {"{at: 10s, when: broker.acknowledging, reset-connections: broker-a-0}", "send-retry", 1, 1},
-    {"{at: 10s, lose-request: send}", "consumed", -1, -1},
-    {"{at: 10s, lose-reply: send}", "consumed-unacked", 1, 1},
-});
-
-// Over several seeds, since one power loss may happen to take nothing.
-double MeanChange(const Scenario& scenario, std::string_view figure) {
-  constexpr uint64_t kSeeds = 8;
-  int64_t total = 0;
-  for (uint64_t seed = 1; seed <= kSeeds; ++seed) {
-    Plan plan = PlanFor(scenario, seed);
-    const RunResult with = RunPlan(plan);
-    EXPECT_EQ(Failure(scenario, plan, with), "");
-    EXPECT_TRUE(with.unfired_steps.empty());
-    plan.steps.pop_back();
-    total += Figure(with, figure) - Figure(RunPlan(plan), figure);
-  }
-  return static_cast<double>(total) / kSeeds;
-}
-
-TEST(Steps, EachKindHasItsEffect) {
-  std::vector<bool> tried(kSteps.size());
-  for (const auto& [steps, figure, least, most] : kEffects) {
-    SCOPED_TRACE(steps);
-    const Scenario scenario =
-        Read(fmt::format("topics: [orders]\nproducers: {{shop: {{}}}}\nduration: 30s\nsteps: [{}]",
-                         steps),
-             "steps.yaml");
-    tried[static_cast<size_t>(scenario.plan.steps.back().kind)] = true;
-    const double change = MeanChange(scenario, figure);
-    EXPECT_GE(change, least) << figure;
-    EXPECT_LE(change, most) << figure;
-  }
-  for (const StepInfo& info : kSteps)
-    EXPECT_TRUE(tried[static_cast<size_t>(info.kind)]) << info.name;
 }
 
 }  // namespace
