@@ -210,7 +210,7 @@ constexpr auto kEffects = std::to_array<Effect>({
     {"{at: 10s, slow-disk: broker-a-0, by: 4s, for: 5s}", "failed", 40, 130},
     {"{at: 10s, disk-error: broker-a-0, rate: 100%, for: 5s}", "failed", 49, 51},
     {"{at: 10s, flip-bit: broker-a-0}", "bit-flip", 1, 3},
-    // The broker looks at its disk every 10 s, so it refuses sends from 10 s to 20 s.
+    // The broker finds its disk full at 11 s, and does not look again until 21 s.
     {"{at: 10s, fill-disk: broker-a-0, for: 5s}", "failed", 95, 110},
     // A round trip of 2.4 s outlasts the timeout only by a fast clock.
     {"{at: 10s, slow-link: [shop-0, broker-a-0], by: 1.2s, for: 5s}, {clock: shop-0, drift: 50%}",
