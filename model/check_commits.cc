@@ -135,7 +135,11 @@ class OffsetTrail {
   Reason WhyForgotten(const Held& held, Duration by) const {
     const Timeline& timeline = evidence_.timeline;
     const std::string& master = history_.nodes[master_];
-    if (const Damage* wipe = timeline.FirstWipe(master_, held.since, by)) {
+    // A commit is one-way, and so is dropped unseen while the topic has yet to be created again.
+    const Duration from = timeline.IsUnsettled(held.since) ? Duration(0) : held.since;
+    const bool is_created_on_demand = history_.queues[queue_].on_demand;
+    if (const Damage* wipe =
+            timeline.FirstWipe(master_, is_created_on_demand ? from : held.since, by)) {
       return {Excuse::kWipedDisk, fmt::format("{} lost its disk at {}", master, Time(wipe->at))};
     }
     const Disturbance* down = timeline.FirstDown(master_, held.since, by);

@@ -135,7 +135,7 @@ class Duplicates {
     if (Reason fired = WhyFiredAgain(calls.front().message, group); fired.excuse) return fired;
     for (const Call& call : calls) {
       if (call.succeeded || call.ended == kForever) continue;
-      Reason unsure = evidence_.WhyNotTakenBack(call.message, call.ended + kSendBack);
+      Reason unsure = evidence_.WhyNotTakenBack(call.message, call.ended);
       if (unsure.excuse) return unsure;
     }
     return reason;
@@ -222,9 +222,6 @@ class Duplicates {
             fmt::format("{} took the queue at {}, before a commit from {} had covered it",
                         history_.nodes[successor.member], Time(successor.answered), member)};
   }
-
-  // A send-back and its fall-back have both timed out by then.
-  static constexpr Duration kSendBack = std::chrono::seconds(10);
 
   const Evidence& evidence_;
   const History& history_;

@@ -141,7 +141,8 @@ void CheckNoPhantoms(const Evidence& evidence, Findings& findings) {
       Reason reason =
           FirstExcuse([&] { return WhyUnsound(evidence, tenure, delivery); },
                       [&] { return copies.WhyMiscopied(history.queues[tenure.queue].shard); });
-      if (fault == nullptr && evidence.CountTakers(tenure.group, message) > 0) {
+      if (fault == nullptr && (evidence.CountTakers(tenure.group, message) > 0 ||
+                               !history.groups[tenure.group].rivals.empty())) {
         reason = {Excuse::kMixedSubscriptions, "another member's filter takes it"};
       }
       findings.Add(

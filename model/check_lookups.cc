@@ -41,6 +41,9 @@ bool AgreesOnTime(const Evidence& evidence, const Lookup& lookup, const Copy& as
 
 Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
   const Replica& master = evidence.history.MasterOf(asked.queue);
+  // The queue itself may have gone with the disk.
+  if (asked.cut != nullptr && lookup.found == std::vector<int64_t>{-1})
+    return evidence.copies.WhyLost(asked);
   Reason reason = evidence.copies.WhyMisfiled(asked.message, asked.queue, asked.offset);
   // The search passes through other records of the queue.
   for (const Copy* copy : evidence.copies.AppendsTo(asked.queue)) {

@@ -40,12 +40,10 @@ bool IsBeforeStart(const Evidence& evidence, uint32_t group, const Copy& copy) {
 
 // Whether a member may commit past this offset without having consumed it.
 bool NeedsNoSuccess(const Evidence& evidence, const Tenure& tenure, int64_t offset, Duration by) {
-  const size_t members = evidence.history.groups[tenure.group].members.size();
   for (const Copy* copy = evidence.copies.At(tenure.queue, offset); copy;
        copy = copy->same_offset) {
     if (copy->message == kNone) continue;
-    if (copy->group == kNone && evidence.CountTakers(tenure.group, copy->message) < members)
-      return true;
+    if (copy->group == kNone && evidence.MayBeFilteredOut(tenure.group, copy->message)) return true;
     for (const Copy* other = evidence.copies.Of(copy->message); other;
          other = other->same_message) {
       const bool is_later =
@@ -93,8 +91,7 @@ void NoteFates(const Evidence& evidence, uint32_t group, std::vector<Fate>& fate
 std::optional<Reason> WhyMissing(const Evidence& evidence, uint32_t group, MessageId message,
                                  bool failed) {
   const Group& which = evidence.history.groups[group];
-  const size_t takers = evidence.CountTakers(group, message);
-  if (takers == 0 && !which.members.empty()) return std::nullopt;
+  if (evidence.CountTakers(group, message) == 0 && !which.members.empty()) return std::nullopt;
   const Copy* copy = LeadingCopy(evidence, message, group);
   if (copy == nullptr) return Reason{std::nullopt, "it was never written"};
   const Queue& queue = evidence.QueueOf(*copy);
@@ -105,10 +102,8 @@ std::optional<Reason> WhyMissing(const Evidence& evidence, uint32_t group, Messa
   if (!failed && IsBeforeStart(evidence, group, *copy)) return std::nullopt;
   if (failed && which.broadcasting && (!which.orderly || which.max_retries))
     return Reason{Excuse::kBroadcastDrop, "its listener failed it"};
-  if (!failed && takers < which.members.size()) {
-    return Reason{
-        Excuse::kMixedSubscriptions,
-        fmt::format("only {} of the group's {} members take it", takers, which.members.size())};
+  if (copy->group == kNone && evidence.MayBeFilteredOut(group, message)) {
+    return Reason{Excuse::kMixedSubscriptions, "another member's filter passes it over"};
   }
   return WhyNotConsumed(evidence, group, *copy);
 }

@@ -81,7 +81,7 @@ Reason WhyOvertaken(const Evidence& evidence, uint32_t group, const Firsts& firs
     }
     return {std::nullopt, fact + ", with no fault or resize"};
   }
-  if (evidence.CountTakers(group, first) < history.groups[group].members.size()) {
+  if (evidence.MayBeFilteredOut(group, first)) {
     return {Excuse::kMixedSubscriptions, "an earlier owner's filter passed it over"};
   }
   const auto failure = firsts.failures.find(first);

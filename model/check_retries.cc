@@ -24,17 +24,19 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
     Duration& first = failures.try_emplace({tenure.group, message}, at).first->second;
     first = std::min(first, at);
   };
-  absl::btree_map<int64_t, int64_t> failed;  // How often, by offset.
+  absl::btree_map<int64_t, std::pair<int64_t, Duration>>
+      failed;  // How often and when last, by offset.
   std::vector<bool> finished(tenure.deliveries.size());
   for (const Finish& finish : tenure.finishes) {
     const Delivery& delivery = tenure.deliveries[finish.delivery];
     finished[finish.delivery] = finish.at - delivery.at < group.consume_timeout;
     if (finish.failed) note(delivery.message, finish.at);
     const auto before = failed.find(delivery.offset);
-    const int64_t retry = before == failed.end() ? 0 : before->second;
-    if (finish.failed) ++failed[delivery.offset];
+    const auto [retry, since] =
+        before == failed.end() ? std::pair(int64_t{0}, finish.at) : before->second;
+    if (finish.failed) failed[delivery.offset] = {retry + 1, finish.at};
     if (retry <= (group.orderly ? group.max_retries.value_or(INT32_MAX) : 0)) continue;
-    const Reason reason = evidence.WhyNotTakenBack(delivery.message, delivery.at);
+    const Reason reason = evidence.WhyNotTakenBack(delivery.message, since);
     findings.Add(Invariant::kBoundedRetries,
                  {delivery.message, tenure.queue, tenure.group, delivery.at}, reason, [&] {
                    return fmt::format("at {} {} tried offset {} of {} again, after {} failures",

@@ -11,6 +11,8 @@ namespace {
 
 // Between two wall clocks that no fault has touched.
 constexpr Duration kSkew = std::chrono::milliseconds(50);
+// A send-back and its fall-back have both timed out by then.
+constexpr Duration kSendBack = std::chrono::seconds(10);
 
 }  // namespace
 
@@ -52,6 +54,14 @@ size_t Evidence::CountTakers(uint32_t group, MessageId message) const {
   return std::ranges::count_if(history.groups[group].members, [&](const Member& member) {
     return !member.filter || member.filter(message);
   });
+}
+
+bool Evidence::MayBeFilteredOut(uint32_t group, MessageId message) const {
+  const auto refuses = [&](const Member& member) {
+    return member.filter && !member.filter(message);
+  };
+  return std::ranges::any_of(history.groups[group].members, refuses) ||
+         std::ranges::any_of(history.groups[group].rivals, refuses);
 }
 
 Reason Evidence::WhyBothHeld(const Tenure& older, const Tenure& newer, Duration at) const {
@@ -111,7 +121,7 @@ Reason Evidence::WhyNotTakenBack(MessageId message, Duration at) const {
   if (message != kNone && history.sends[message].open_hand_backs > 0) {
     return {Excuse::kFailedSendBack, "a request to take it back failed or had no answer"};
   }
-  if (timeline.IsUnsettled(at))
+  if (timeline.IsUnsettled(at) || timeline.IsUnsettled(at + kSendBack))
     return {Excuse::kFailedSendBack, "faults may have left it no broker to ask"};
   return {};
 }

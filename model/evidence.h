@@ -37,6 +37,9 @@ struct Evidence {
   // How many of the group's members have a filter that takes the message.
   size_t CountTakers(uint32_t group, MessageId message) const;
 
+  // Whether a filter that a broker may hold for the group passes the message over.
+  bool MayBeFilteredOut(uint32_t group, MessageId message) const;
+
   // Why `older` was still at work on its queue at `at`, although `newer` had taken it.
   Reason WhyBothHeld(const Tenure& older, const Tenure& newer, Duration at) const;
   // Why a member passed over an offset that it had received.
@@ -45,7 +48,7 @@ struct Evidence {
   Reason WhyReset(uint32_t group, QueueId queue, int64_t offset, Duration at) const;
   // Why a group does not get to the end of a queue.
   Reason WhyUndrained(uint32_t group, QueueId queue) const;
-  // Why a member could not be sure, at `at`, that a broker had taken the message back.
+  // Why a member that failed the message at `at` could not be sure that a broker took it back.
   Reason WhyNotTakenBack(MessageId message, Duration at) const;
   // Why a master sent the tenure back to an earlier offset.
   Reason WhyMovedBack(const Tenure& tenure) const;

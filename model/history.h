@@ -56,6 +56,7 @@ struct Queue {
   int32_t number = 0;
   Role role = Role::kPlain;
   uint32_t owner = kNone;  // A plain queue's topic, or the group of a retry or dead-letter queue.
+  bool on_demand = false;  // A broker creates its topic when a client first needs it.
 };
 
 struct Member {
@@ -69,6 +70,7 @@ struct Group {
   uint32_t topic = 0;
   Duration commit{0};  // The longest that a member may sit on a finished offset.
   std::vector<Member> members;
+  std::vector<Member> rivals;  // If it stands for a broadcasting member: all, where filters differ.
   bool broadcasting = false;
   bool orderly = false;
   bool from_last = false;

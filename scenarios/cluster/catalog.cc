@@ -71,6 +71,11 @@ void Catalog::AddGroup(size_t index) {
   if (!plan.orderly && !plan.pulls && !plan.broadcasting) {
     group.consume_timeout = std::chrono::minutes(ClientSettingsOf(plan_, plan).consume_timeout);
   }
+  for (const auto& [member, own] : plan.members) {
+    if (!plan.broadcasting || !own.filter || *own.filter == plan.filter) continue;
+    if (group.rivals.empty()) group.rivals.push_back({.filter = Predicate(plan.filter)});
+    group.rivals.push_back({.filter = Predicate(*own.filter)});
+  }
   for (NodeId node = 0; node < nodes_.size(); ++node) {
     const int member = nodes_[node].member;
     if (nodes_[node].residents.empty() || nodes_[node].group_name != host.name ||
@@ -127,6 +132,7 @@ uint32_t Catalog::FindRetrier(std::string_view topic) const {
 
 model::Queue Catalog::Describe(uint32_t shard, std::string_view name, int32_t number) const {
   model::Queue queue{shard, std::string(name), number, Role::kPlain, FindTopic(name)};
+  queue.on_demand = queue.owner == kNone || plan_.topics[queue.owner].auto_created;
   if (queue.owner != kNone) return queue;
   queue.owner = FindRetrier(name);
   if (queue.owner != kNone) {

@@ -83,8 +83,12 @@ void DiskWatch::NoteAppends(uint32_t shard, uint64_t log_offset, std::string_vie
       append.retries = label->retries;
       append.body_size = label->body_size;
       append.compressed = label->compressed;
-      const bool waits = history_.queues[append.queue].is_staging();
-      append.group = catalog.FindRetrier(waits ? label->real_topic : label->topic);
+      const model::Queue& queue = history_.queues[append.queue];
+      append.group = catalog.FindRetrier(queue.is_staging() ? label->real_topic : label->topic);
+      // A topic that springs up on one broker after another changes under its clients.
+      if (queue.on_demand && queue.role == model::Queue::Role::kPlain && append.offset == 0) {
+        recorder_.NoteMishap(history_.shards[shard].master().node);
+      }
     }
     history_.appends.push_back(append);
     log_offset += size;
