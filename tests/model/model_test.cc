@@ -1,25 +1,27 @@
-// Near twins: for each invariant a history that breaks it and one that does not, and for each
-// excuse one just inside its fact and bound and one just outside.
+// For each invariant, a history that breaks it and a near twin that does not. Then the verdict,
+// the happens-before graph and the page that states it all.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <fstream>
+
+#include "hotfire/model/happens_before.h"
 #include "hotfire/tests/model/story.h"
 
 namespace hotfire::model {
 namespace {
 
 using enum Invariant;
+using enum Send::Outcome;
 using namespace std::chrono_literals;
+using By = Lookup::By;
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
 
-// One message, consumed by the first member.
-Story OneConsumed(Promises promises = {}) {
-  return Story(promises).Send().Take(kFirst, 0).Consume(kFirst, 0);
-}
-
-Story OneCommitted() { return OneConsumed().Commit(kFirst, 1); }
-
-// The invariants.
+// What the model allows for a broker's whole milliseconds, and for a cleanup pass.
+constexpr Duration kRounding = 5ms;
+constexpr Duration kPass = 2s;
 
 TEST(NoLoss, EachAcknowledgedMessageIsConsumed) {
   const Story story = OneConsumed().Send().Receive(kFirst, 1);
@@ -134,180 +136,173 @@ TEST(Progress, GroupsDrain) {
   EXPECT_EQ(Story(story).Consume(kFirst, 1).Commit(kFirst, 2).Says(kProgress), kHolds);
 }
 
-// The excuses.
-
-TEST(UnflushedTail, EndsWhenTheFlushIsDue) {
-  EXPECT_EQ(Story().Send().Wait(kFlush).LosePower(0).Says(kNoLoss), "unflushed-tail");
-  EXPECT_EQ(Story().Send().Wait(kFlush + kTick).LosePower(0).Says(kNoLoss), kViolated);
+TEST(NoLoss, ADeadLetterIsNotLostButAWaitingRetryIs) {
+  const Story story = OneFailed({.max_retries = 0});
+  EXPECT_EQ(Story(story).Put(kDeadLetters, 1).Says(kNoLoss), kHolds);
+  EXPECT_EQ(Story(story).Put(kLevel3, 1).Says(kNoLoss), kViolated);
 }
 
-TEST(UnflushedTail, EndsSoonerOnceEnoughPagesAreDirty) {
-  EXPECT_EQ(Story().Send(4).Wait(kFullFlush).LosePower(0).Says(kNoLoss), "unflushed-tail");
-  EXPECT_EQ(Story().Send(3).Wait(kFullFlush + kTick).LosePower(0).Says(kNoLoss), "unflushed-tail");
-  EXPECT_EQ(Story().Send(4).Wait(kFullFlush + kTick).LosePower(0).Says(kNoLoss), kViolated);
+TEST(NoLoss, ATransactionIsPromisedOnceItIsCommitted) {
+  EXPECT_EQ(OneHalf().Says(kNoLoss), kHolds);
+  EXPECT_EQ(OneHalf().SendCommit().Says(kNoLoss), kViolated);
 }
 
-TEST(UnflushedTail, OnlyAFaultOfTheMasterItselfStretchesIt) {
-  EXPECT_EQ(Story().Send().Pause(kMaster, 1min).LosePower(0).Says(kNoLoss), "unflushed-tail");
-  EXPECT_EQ(Story().Send().Pause(kSlave, 1min).LosePower(0).Says(kNoLoss), kViolated);
-  EXPECT_EQ(Story().Send().Isolate(kMaster, 1min).LosePower(0).Says(kNoLoss), kViolated);
+TEST(SafeCommits, AFailedMessageIsFinishedOnceABrokerHasTakenItBack) {
+  EXPECT_EQ(OneFailed().Put(kLevel3, 1).Commit(kFirst, 1).Says(kSafeCommits), kHolds);
+  EXPECT_EQ(OneFailed().LoseHandBack().Commit(kFirst, 1).Says(kSafeCommits), kViolated);
 }
 
-TEST(UnflushedTail, CoversOnlyWhatThePowerLossTook) {
-  EXPECT_EQ(OneConsumed().LosePower(0).Says(kDeliveredStays), "unflushed-tail");
-  EXPECT_EQ(OneConsumed().Kill(kMaster).DropLog(0).Says(kDeliveredStays), kViolated);
-  EXPECT_EQ(OneConsumed().Send().LosePower(1).DropLog(0).Says(kDeliveredStays), kViolated);
-}
-
-TEST(UnflushedTail, NeverCoversWhatSyncFlushAcknowledged) {
-  EXPECT_EQ(Story().Send().LosePower(0).Send().Says(kStableOffsets), "unflushed-tail");
-  const Story story = Story({.sync_flush = true}).Send().LosePower(0).Send();
-  EXPECT_EQ(story.Says(kStableOffsets), kViolated);
-  EXPECT_EQ(Story(story).Take(kFirst, 0).Consume(kFirst, 0).Says(kNoLoss), kViolated);
-}
-
-TEST(UnflushedTail, CoversWhatSyncFlushServedOnlyIfUnflushedLogIsVisible) {
-  const auto served = [](bool hides) {
-    Story story({.sync_flush = true, .hides_unflushed = hides});
-    return story.Begin().Store().Take(kFirst, 0).Receive(kFirst, 0).LosePower(0);
+TEST(Order, BindsOneKeyInAnOrderlyGroup) {
+  const auto says = [](bool orderly, uint32_t second_key, int64_t first_consumed) {
+    Story story = Keyed(Keyed(Story({}, {.orderly = orderly}), 7), second_key).Take(kFirst, 0);
+    story.Consume(kFirst, first_consumed).Wait(1s).Consume(kFirst, 1 - first_consumed);
+    return story.Says(kOrder);
   };
-  EXPECT_EQ(served(false).Says(kDeliveredStays), "unflushed-tail");
-  EXPECT_EQ(served(true).Says(kDeliveredStays), kViolated);
+  EXPECT_EQ(says(true, 7, 1), kViolated);
+  EXPECT_EQ(says(true, 7, 0), kHolds);
+  EXPECT_EQ(says(true, 8, 1), kHolds);
+  EXPECT_EQ(says(false, 7, 1), kHolds);
 }
 
-TEST(WipedDisk, CoversOnlyWhatTheDiskHeld) {
-  EXPECT_EQ(Story({.sync_flush = true}).Send().Wait(1h).WipeDisk().Says(kNoLoss), "wiped-disk");
-  EXPECT_EQ(Story().WipeDisk().Send().Kill(kMaster).DropLog(0).Says(kNoLoss), kViolated);
+TEST(Order, AQueueHasOneListenerAtATime) {
+  const Story story = OneReceived({.orderly = true}).Send().Wait(1s);
+  EXPECT_EQ(Story(story).Finish(kFirst, 0).Consume(kFirst, 1).Says(kOrder), kHolds);
+  EXPECT_EQ(Story(story).Consume(kFirst, 1).Wait(kTick).Finish(kFirst, 0).Says(kOrder), kViolated);
 }
 
-TEST(WipedDisk, CoversSavedOffsets) {
-  const Story story = OneCommitted().Wait(1h);
-  EXPECT_EQ(Story(story).WipeDisk().Take(kSecond, 0).Says(kMonotonicCommits), "wiped-disk");
-  EXPECT_EQ(Story(story).LosePower(1).Take(kSecond, 0).Says(kMonotonicCommits), kViolated);
+TEST(TransactionsResolve, ALocalCommitReachesTheTopic) {
+  EXPECT_EQ(OneHalf().Decide(kCommitted).Says(kTransactionsResolve), kViolated);
+  EXPECT_EQ(OneHalf().Decide(kCommitted).SendCommit().Store().Says(kTransactionsResolve), kHolds);
+  EXPECT_EQ(OneHalf().Decide(kRolledBack).Says(kTransactionsResolve), kHolds);
 }
 
-TEST(BitFlip, CoversOnlyTheRecordThatItStruck) {
-  const Story story = Story().Send(2).Replicate().Take(kFirst, 0).FlipBit(kMaster, 0);
-  EXPECT_EQ(Story(story).ReceiveGarbled(kFirst, 0).Says(kNoPhantoms), "bit-flip");
-  EXPECT_EQ(Story(story).ReceiveGarbled(kFirst, 1).Says(kNoPhantoms), kViolated);
-  EXPECT_EQ(story.Says(kReplicasAgree), "bit-flip");
+TEST(TransactionIsolation, TheCommitComesFirst) {
+  EXPECT_EQ(OneHalf().SendCommit().Store().Says(kTransactionIsolation), kHolds);
+  EXPECT_EQ(OneHalf().Store().Wait(kTick).SendCommit().Says(kTransactionIsolation), kViolated);
+  EXPECT_EQ(OneHalf().Decide(kRolledBack).Store().Says(kTransactionIsolation), kViolated);
 }
 
-TEST(BitFlip, CoversACutOnlyAtThatRecordAndAfterARestart) {
-  const Story story =
-      OneConsumed().Send(3).Consume(kFirst, 1).Consume(kFirst, 2).Consume(kFirst, 3);
-  const Story flipped = Story(story).FlipBit(kMaster, 1);
-  EXPECT_EQ(Story(flipped).Kill(kMaster).DropLog(1).Says(kDeliveredStays), "bit-flip");
-  EXPECT_EQ(Story(flipped).Kill(kMaster).DropLog(0).Says(kDeliveredStays), kViolated);
-  EXPECT_EQ(Story(flipped).DropLog(1).Says(kDeliveredStays), kViolated);
+TEST(NotEarly, ALevelWaitsItsWholeDelay) {
+  const Duration least = kThirdLevel - kRounding;
+  EXPECT_EQ(OneLevelDelayed().Wait(least).Store().Says(kNotEarly), kHolds);
+  EXPECT_EQ(OneLevelDelayed().Wait(least - kTick).Store().Says(kNotEarly), kViolated);
 }
 
-TEST(TornRecord, HasTheBoundsOfAnUnflushedTail) {
-  EXPECT_EQ(OneConsumed().Wait(kFlush).LosePowerAndTear(0).Says(kDeliveredStays), "torn-record");
-  EXPECT_EQ(OneConsumed().Wait(kFlush + kTick).LosePowerAndTear(0).Says(kDeliveredStays),
-            kViolated);
-  EXPECT_EQ(OneConsumed({.sync_flush = true}).LosePowerAndTear(0).Says(kDeliveredStays), kViolated);
+TEST(NotEarly, ATimerMayBeEarlyByItsPrecision) {
+  const Duration least = 1min - kTimerPrecision - kRounding;
+  EXPECT_EQ(OneTimed(1min).Wait(least).Store().Says(kNotEarly), kHolds);
+  EXPECT_EQ(OneTimed(1min).Wait(least - kTick).Store().Says(kNotEarly), kViolated);
 }
 
-TEST(OffsetBeyondLog, CoversOnlyOffsetsThatTheGroupHadPassed) {
-  const Story story = OneCommitted().LosePower(0).Send();
-  EXPECT_EQ(story.Says(kNoLoss), "offset-beyond-log");
-  EXPECT_EQ(Story(story).Send().Says(kNoLoss), kViolated);
+TEST(BoundedRetries, ARetryFollowsAFailure) {
+  EXPECT_EQ(OneFailed().Put(kLevel3, 1).Says(kBoundedRetries), kHolds);
+  EXPECT_EQ(OneConsumed().Put(kLevel3, 1).Says(kBoundedRetries), kViolated);
 }
 
-TEST(OffsetBeyondLog, NeedsAnExcuseForTheShorterLog) {
-  EXPECT_EQ(OneCommitted().Wait(kFlush + kTick).LosePower(0).Send().Says(kNoLoss), kViolated);
-}
-
-TEST(OffsetBeyondLog, CoversAMoveToTheNewEndButNotToTheStart) {
-  const Story story = OneConsumed().Send().Consume(kFirst, 1).Commit(kFirst, 2).LosePower(1);
-  EXPECT_EQ(Story(story).Move(kFirst, 1).Commit(kFirst, 1).Says(kMonotonicCommits),
-            "offset-beyond-log");
-  EXPECT_EQ(Story(story).Move(kFirst, 0).Commit(kFirst, 0).Says(kMonotonicCommits), kViolated);
-}
-
-TEST(SendRetry, NeedsAnAllowedAttemptForEachCopy) {
-  const auto says = [](Story story) {
-    story.Store().Ack().Take(kFirst, 0).Consume(kFirst, 0).Consume(kFirst, 1);
-    return story.Says(kNoDuplicates);
+TEST(BoundedRetries, ARetryWaitsAtItsLevel) {
+  EXPECT_EQ(OneFailed().Put(kLevel4, 1).Says(kBoundedRetries), kViolated);
+  const auto back_after = [](Duration time) {
+    return OneFailed().Put(kLevel3, 1).Wait(time).Put(kRetries, 1).Says(kBoundedRetries);
   };
-  const Story stored = Story().Begin().Store();
-  EXPECT_EQ(says(Story(stored).Retry()), "send-retry");
-  EXPECT_EQ(says(Story(stored).Retry().Retry()), "send-retry");
-  EXPECT_EQ(says(stored), kViolated);
-  EXPECT_EQ(says(Story(stored).Reject().Retry()), kViolated);
-  EXPECT_EQ(says(Story(stored).Retry().Retry().Retry()), kViolated);
+  EXPECT_EQ(back_after(kThirdLevel - kRounding), kHolds);
+  EXPECT_EQ(back_after(kThirdLevel - kRounding - kTick), kViolated);
 }
 
-TEST(Rebalance, EndsWhenTheCommitIsDue) {
-  const auto says = [](Duration idle) {
-    Story story = OneConsumed().Wait(idle).Commit(kFirst, 0);
-    return story.Take(kSecond, 0).Consume(kSecond, 0).Says(kNoDuplicates);
+TEST(BoundedRetries, TheLimitDividesRetriesFromDeadLetters) {
+  const auto says = [](int32_t limit, Where where) {
+    Story story = OneFailed({.max_retries = limit}).Put(kLevel3, 1).Wait(1min).Put(kRetries, 1);
+    story.TakeQueue(kFirst, kRetries).Receive(kFirst, 0).Fail(kFirst, 0);
+    return story.Put(where, 2).Says(kBoundedRetries);
   };
-  EXPECT_EQ(says(kCommit), "rebalance");
-  EXPECT_EQ(says(kCommit + kTick), kViolated);
+  EXPECT_EQ(says(2, kLevel4), kHolds);
+  EXPECT_EQ(says(1, kLevel4), kViolated);
+  EXPECT_EQ(says(1, kDeadLetters), kHolds);
+  EXPECT_EQ(says(3, kDeadLetters), kViolated);
 }
 
-TEST(StaleOwner, EndsWithTheHandover) {
-  const Story story = Story().Send().Take(kFirst, 0).Take(kSecond, 0).Consume(kSecond, 0);
-  EXPECT_EQ(Story(story).Wait(kHandover).Consume(kFirst, 0).Says(kNoDuplicates), "stale-owner");
-  EXPECT_EQ(Story(story).Wait(kHandover + kTick).Consume(kFirst, 0).Says(kNoDuplicates), kViolated);
+TEST(BoundedRetries, OnlyAnOrderlyMemberRetriesInPlaceAndUpToItsLimit) {
+  EXPECT_EQ(OneFailed().Consume(kFirst, 0).Says(kBoundedRetries), kViolated);
+  Story story = OneFailed({.orderly = true, .max_retries = 1}).Receive(kFirst, 0).Fail(kFirst, 0);
+  EXPECT_EQ(story.Says(kBoundedRetries), kHolds);
+  EXPECT_EQ(story.Consume(kFirst, 0).Says(kBoundedRetries), kViolated);
 }
 
-TEST(StaleOwner, AfterAFaultEndsWhenMemberListsHaveConverged) {
-  Story story = Story().Send().Take(kFirst, 0).Take(kSecond, 0).Consume(kSecond, 0);
-  story.Commit(kSecond, 1).Isolate(kFirst, 1h).Wait(kConvergence);
-  EXPECT_EQ(Story(story).Commit(kFirst, 0).Says(kMonotonicCommits), "stale-owner");
-  EXPECT_EQ(Story(story).Wait(kTick).Commit(kFirst, 0).Says(kMonotonicCommits), kViolated);
+TEST(Retention, AFileExpiresByAge) {
+  const Story story = Story().Send(5).Wait(kDeleteHour * 1h);
+  EXPECT_EQ(Story(story).Delete(0, kReserved - kPass).Says(kRetention), kHolds);
+  EXPECT_EQ(Story(story).Delete(0, kReserved - kPass - kTick).Says(kRetention), kViolated);
 }
 
-TEST(UnsavedOffsets, EndWhenTheSaveIsDue) {
-  const auto killed_after = [](Duration time) {
-    return OneCommitted().Wait(time).Kill(kMaster).Take(kSecond, 0).Consume(kSecond, 0);
+TEST(Retention, AnExpiredFileWaitsForItsHourOrTheFirstMark) {
+  const Story story = Story().Send(5).Wait(kDeleteHour * 1h + 90min);
+  EXPECT_EQ(Story(story).Fill(kExpireMark + 1).Delete(0, kReserved).Says(kRetention), kHolds);
+  EXPECT_EQ(Story(story).Fill(kExpireMark).Delete(0, kReserved).Says(kRetention), kViolated);
+}
+
+TEST(Retention, AFreshFileGoesOnlyByForceOverTheSecondMark) {
+  const auto says = [](bool forces, int32_t used) {
+    return Story({.forces_cleanup = forces}).Send(5).Fill(used).Delete(0).Says(kRetention);
   };
-  for (const Invariant invariant : {kMonotonicCommits, kNoDuplicates}) {
-    EXPECT_EQ(killed_after(kSaveOffsets).Says(invariant), "unsaved-offsets");
-    EXPECT_EQ(killed_after(kSaveOffsets + kTick).Says(invariant), kViolated);
-  }
+  EXPECT_EQ(says(true, kForceMark + 1), kHolds);
+  EXPECT_EQ(says(true, kForceMark), kViolated);
+  EXPECT_EQ(says(false, kForceMark + 1), kViolated);
 }
 
-TEST(UnsavedOffsets, NeedACrashOfThatMaster) {
-  EXPECT_EQ(OneCommitted().Stop(kMaster).Take(kSecond, 0).Says(kMonotonicCommits), kViolated);
-  EXPECT_EQ(OneCommitted().Kill(kSlave).Take(kSecond, 0).Says(kMonotonicCommits), kViolated);
+TEST(Retention, TheOldestFileGoesFirst) {
+  const Story story = Story().Send(9).Fill(kForceMark + 1);
+  EXPECT_EQ(Story(story).Delete(0).Delete(1).Says(kRetention), kHolds);
+  EXPECT_EQ(Story(story).Delete(1).Delete(0).Says(kRetention), kViolated);
 }
 
-TEST(UnsyncedOffsets, EndWhenTheSlaveIsDueToCopyThem) {
-  const Story story = OneCommitted().Wait(kCopyOffsets);
-  EXPECT_EQ(Story(story).Take(kSecond, 0, kSlave).Says(kMonotonicCommits), "unsynced-offsets");
-  EXPECT_EQ(Story(story).Wait(kTick).Take(kSecond, 0, kSlave).Says(kMonotonicCommits), kViolated);
-}
-
-TEST(UnsyncedOffsets, CoverACommitThatOnlyTheSlaveTook) {
-  const auto committed_to = [](Who broker) {
-    return OneConsumed().Commit(kFirst, 1, broker).Take(kSecond, 0).Consume(kSecond, 0);
+TEST(Retention, PutsStopWithinAPassOfTheThirdMark) {
+  const auto says = [](int32_t used, Duration time) {
+    return Story().Fill(used).Wait(time).Send().Says(kRetention);
   };
-  EXPECT_EQ(committed_to(kSlave).Says(kNoDuplicates), "unsynced-offsets");
-  EXPECT_EQ(committed_to(kMaster).Says(kNoDuplicates), kViolated);
+  EXPECT_EQ(says(kRefuseMark + 1, kCleanInterval + kPass), kHolds);
+  EXPECT_EQ(says(kRefuseMark + 1, kCleanInterval + kPass + kTick), kViolated);
+  EXPECT_EQ(says(kRefuseMark, 1h), kHolds);
 }
 
-TEST(DivergedSlave, CoversOnlyLogThatTheMasterLostWithAnExcuse) {
-  const Story story = Story().Send(2).Replicate();
-  EXPECT_EQ(Story(story).LosePower(1).Send().Says(kReplicasAgree), "diverged-slave");
-  EXPECT_EQ(Story(story).LosePower(1).Send().Garble(kSlave, 0).Says(kReplicasAgree), kViolated);
-  EXPECT_EQ(Story(story).Kill(kMaster).DropLog(1).Send().Says(kReplicasAgree), kViolated);
+TEST(Retention, AScanAppendsAHalfAgainAtMostOnce) {
+  const auto says = [](Duration time) {
+    return OneHalf().Put(kHalves).Wait(time).Put(kHalves).Says(kRetention);
+  };
+  EXPECT_EQ(says(kCheckInterval), kHolds);
+  EXPECT_EQ(says(kCheckInterval - kTick), kViolated);
 }
 
-TEST(DivergedSlave, StallsSendsOnlyWhileTheMasterIsBehindIt) {
-  Story story = Story({.copies_needed = 2}).Send(2).Replicate().LosePower(0).Heal().Probe(false);
-  EXPECT_EQ(Story(story).Wait(1min).Says(kProgress), "diverged-slave");
-  EXPECT_EQ(story.Probe(false).Wait(1min).Says(kProgress), kViolated);
+TEST(Lookups, AnIdFindsItsOneRecord) {
+  const Story story = Story().Begin().Store().Retry().Store().Wait(1s);
+  EXPECT_EQ(Story(story).LookUp(By::kId, 1, {1}).Says(kLookups), kHolds);
+  EXPECT_EQ(Story(story).LookUp(By::kId, 1, {0}).Says(kLookups), kViolated);
+  EXPECT_EQ(Story(story).LookUp(By::kId, 1, {}).Says(kLookups), kViolated);
 }
 
-TEST(TooFewReplicas, NeedsMoreCopiesThanMembersAndAMasterThatAppends) {
-  const auto healed = [](size_t copies) { return Story({.copies_needed = copies}).Heal(); };
-  EXPECT_EQ(healed(3).Probe(false).Replicate().Says(kProgress), "too-few-replicas");
-  EXPECT_EQ(healed(2).Probe(false).Replicate().Says(kProgress), kViolated);
-  EXPECT_EQ(healed(3).Says(kProgress), kViolated);
+TEST(Lookups, AKeyFindsEachCopyOnce) {
+  const Story story = Story().Begin().Store().Retry().Store().Send().Wait(1s);
+  EXPECT_EQ(Story(story).LookUp(By::kKey, 0, {1, 0}).Says(kLookups), kHolds);
+  EXPECT_EQ(Story(story).LookUp(By::kKey, 0, {0}).Says(kLookups), kViolated);
+  EXPECT_EQ(Story(story).LookUp(By::kKey, 0, {0, 1, 1}).Says(kLookups), kViolated);
+  EXPECT_EQ(Story(story).LookUp(By::kKey, 0, {0, 1, 2}).Says(kLookups), kViolated);
+}
+
+TEST(Lookups, ATimeFindsTheFirstRecordThatIsNoOlder) {
+  const Story story = Story().Send().Wait(1s).Send(2).Wait(1s);
+  EXPECT_EQ(Story(story).LookUp(By::kTime, 2, {1}).Says(kLookups), kHolds);
+  EXPECT_EQ(Story(story).LookUp(By::kTime, 2, {0}).Says(kLookups), kViolated);
+  EXPECT_EQ(Story(story).LookUp(By::kTime, 2, {2}).Says(kLookups), kViolated);
+}
+
+TEST(Lookups, WhatCleanupTookIsGone) {
+  const Story story = Story().Send(5).Fill(kForceMark + 1).Delete(0).Wait(1s);
+  EXPECT_EQ(Story(story).LookUp(By::kId, 0, {}).LookUp(By::kTime, 0, {4}).Says(kLookups), kHolds);
+  EXPECT_EQ(Story(story).LookUp(By::kId, 0, {0}).Says(kLookups), kViolated);
+  EXPECT_EQ(Story(story).LookUp(By::kTime, 0, {0}).Says(kLookups), kViolated);
+}
+
+TEST(RoutesConverge, ANameserverNamesTheMaster) {
+  EXPECT_EQ(Story().Heal().AskForRoute(true).Says(kRoutesConverge), kHolds);
+  EXPECT_EQ(Story().Heal().AskForRoute(false).Says(kRoutesConverge), kViolated);
 }
 
 // The verdict.
@@ -339,6 +334,100 @@ TEST(Verdict, UnderRequireNamesTheMessageAndTheFaultBehindIt) {
   EXPECT_THAT(first.what, HasSubstr("message 0 from shop-0"));
   EXPECT_THAT(first.cause, HasSubstr("broker-a-0 lost power"));
   EXPECT_THAT(first.cause, HasSubstr("unflushed-tail"));
+}
+
+TEST(Verdict, CountsReorderingsDeadLettersAndAbandonedTransactions) {
+  Story story = Keyed(Keyed(Keyed(Story({}, {.orderly = true, .max_retries = 0}), 7), 7), 7);
+  story.Take(kFirst, 0).Consume(kFirst, 1).Wait(1s).Consume(kFirst, 0);
+  story.Receive(kFirst, 2).Fail(kFirst, 2).Put(kDeadLetters, 1).Put(kDeadLetters, 1);
+  const Counts counts = OneHalf(OneHalf(story).Put(kAbandoned)).Judge().counts;
+  EXPECT_EQ(counts.reordered, 1);
+  EXPECT_EQ(counts.dead_lettered, 1);
+  EXPECT_EQ(counts.transactions_abandoned, 1);
+}
+
+TEST(Verdict, UnderRequireNamesTheCleanupPassAndWhatItTook) {
+  const Verdict verdict = Story().Send(5).Fill(kForceMark + 1).Wait(1s).Delete(0).Judge({kNoLoss});
+  const Violation& first = verdict.violations.at(0);
+  EXPECT_THAT(first.cause, HasSubstr("pass of broker-a-0 at 2s took 4 messages, from 0 to 3"));
+  EXPECT_THAT(first.slice, ElementsAre("1s shop-0 sends message 0",
+                                       "1s broker-a-0 appends it as offset 0 of orders/0",
+                                       "2s broker-a-0 deletes its file"));
+}
+
+// The happens-before graph.
+
+// Each message is sent and acknowledged at the given seconds.
+std::vector<std::vector<MessageId>> Cycles(const std::vector<std::pair<int, int>>& spans,
+                                           const std::vector<MessageId>& consumed) {
+  History history;
+  for (const auto& [began, acked] : spans) {
+    history.sends.push_back({.began = began * 1s, .acked = acked * 1s});
+  }
+  return FindCycles(history, consumed);
+}
+
+TEST(FindCycles, SendsThatOverlapHaveNoOrder) {
+  EXPECT_THAT(Cycles({{1, 2}, {3, 4}}, {0, 1}), IsEmpty());
+  EXPECT_THAT(Cycles({{1, 2}, {3, 4}}, {1, 0}), ElementsAre(ElementsAre(1, 0)));
+  EXPECT_THAT(Cycles({{1, 3}, {2, 4}}, {1, 0}), IsEmpty());
+  EXPECT_THAT(Cycles({}, {}), IsEmpty());
+}
+
+TEST(FindCycles, ACycleTakesInWhatWasConsumedBetweenAndNothingElse) {
+  const std::vector<std::pair<int, int>> spans = {{1, 2}, {3, 4}, {5, 6}, {7, 8}, {0, 9}};
+  EXPECT_THAT(Cycles(spans, {0, 2, 4, 1, 3}), ElementsAre(ElementsAre(2, 4, 1)));
+  EXPECT_THAT(Cycles(spans, {1, 0, 4, 3, 2}), ElementsAre(ElementsAre(1, 0), ElementsAre(3, 2)));
+}
+
+TEST(Slice, HoldsTheMessagesOwnEventsAndTheFaultsThatCanHaveLedToIt) {
+  Story story = Story().Send(2).Take(kFirst, 0).Consume(kFirst, 1).Wait(1s).Consume(kFirst, 0);
+  // The producer is struck after its last part in this, and the slave after the anomaly.
+  story.Kill(kProducer).Kill(kMaster).Consume(kFirst, 0).Wait(1s).Kill(kSlave);
+  const Violation first = story.Judge().violations.at(0);
+  ASSERT_EQ(first.invariant, kNoDuplicates);
+  EXPECT_THAT(first.slice, ElementsAre("1s shop-0 sends message 0",
+                                       "1s broker-a-0 appends it as offset 0 of orders/0",
+                                       "2s billing-0 consumes it", "3s a fault strikes broker-a-0",
+                                       "4s billing-0 consumes it"));
+}
+
+TEST(Slice, FollowsAFaultFromNodeToNode) {
+  History history = Story().Send().Told();
+  history.interventions = {{2s, {kProducer}, "before the link"},
+                           {3s, {kProducer, kMaster}, "on the link"},
+                           {4s, {kProducer}, "after the link"},
+                           {5s, {kMaster}, "on the master"}};
+  EXPECT_THAT(SliceOf(history, {.queue = 0}),
+              ElementsAre("2s before the link", "3s on the link", "5s on the master"));
+  history.interventions.push_back({6s, {}, "anywhere"});
+  EXPECT_THAT(SliceOf(history, {.queue = 0}), testing::Contains("4s after the link"));
+}
+
+TEST(Slice, KeepsBothEndsOfALongOne) {
+  const auto slice_of = [](int faults) {
+    Story story = Story().Take(kFirst, 0);
+    while (faults-- > 0) story.Kill(kMaster);
+    return SliceOf(story.Told(), {.queue = 0});
+  };
+  EXPECT_THAT(slice_of(12), testing::Each(HasSubstr("a fault strikes")));
+  const std::vector<std::string> lines = slice_of(20);
+  ASSERT_EQ(lines.size(), 12);
+  EXPECT_EQ(lines[5], "6s a fault strikes broker-a-0");
+  EXPECT_EQ(lines[6], "and 9 more, until");
+  EXPECT_EQ(lines[7], "16s a fault strikes broker-a-0");
+}
+
+TEST(Guarantees, HasARowForEachInvariantAndExcuseAndNoOther) {
+  std::vector<std::string> rows;
+  std::ifstream page(HOTFIRE_SOURCE_DIR "/docs/guarantees.md");
+  for (std::string line; std::getline(page, line);) {
+    if (line.starts_with("| `")) rows.push_back(line.substr(3, line.find('`', 3) - 3));
+  }
+  std::vector<std::string> names;
+  for (const Term& term : kInvariants) names.emplace_back(term.name);
+  for (const Term& term : kExcuses) names.emplace_back(term.name);
+  EXPECT_THAT(rows, testing::UnorderedElementsAreArray(names));
 }
 
 }  // namespace

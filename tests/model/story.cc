@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <ranges>
+#include <utility>
 
 #include "hotfire/model/judge.h"
 #include "hotfire/model/store_format.h"
@@ -13,11 +13,26 @@
 namespace hotfire::model {
 namespace {
 
-constexpr QueueId kOrders = 0;
-constexpr QueueId kProbes = 1;
+using namespace std::chrono_literals;
+using Role = Queue::Role;
+
 constexpr uint32_t kRecordSize = 1024;
+constexpr size_t kFileSize = size_t{4} * kRecordSize;
 constexpr size_t kEntrySize = 20;
-constexpr Duration kOutage = std::chrono::seconds(1);
+constexpr Duration kOutage = 1s;
+
+Queue Describe(Where where) {
+  return std::to_array<Queue>({{0, "orders", 0, Role::kPlain, 0},
+                               {0, "orders", 1, Role::kPlain, 0},
+                               {0, "probes", 0, Role::kOther},
+                               {0, "retries", 0, Role::kRetry, 0},
+                               {0, "dead-letters", 0, Role::kDeadLetter, 0},
+                               {0, "schedule", 2, Role::kSchedule},
+                               {0, "schedule", 3, Role::kSchedule},
+                               {0, "timers", 0, Role::kTimer},
+                               {0, "halves", 0, Role::kHalf},
+                               {0, "abandoned", 0, Role::kAbandoned}})[where];
+}
 
 std::string BigEndian(uint64_t value, int width) {
   std::string bytes;
@@ -36,21 +51,43 @@ auto& Latest(List& list, Field field, Value value) {
 
 }  // namespace
 
-Story::Story(Promises promises) {
-  history_.contract = {.sync_flush = promises.sync_flush,
-                       .hides_unflushed = promises.hides_unflushed,
-                       .copies_needed = promises.copies_needed,
-                       .flush = kFlush,
-                       .full_flush_pages = 1,
-                       .full_flush = kFullFlush,
-                       .save_offsets = kSaveOffsets,
-                       .copy_offsets = kCopyOffsets,
-                       .handover = kHandover,
-                       .convergence = kConvergence};
-  history_.nodes = {"broker-a-0", "broker-a-1", "shop-0", "billing-0", "billing-1"};
+Story::Story(Promises promises, Habits habits) {
+  contract_ = {.sync_flush = promises.sync_flush,
+               .hides_unflushed = promises.hides_unflushed,
+               .copies_needed = promises.copies_needed,
+               .log_segment = kFileSize,
+               .flush = kFlush,
+               .full_flush_pages = 1,
+               .full_flush = kFullFlush,
+               .save_offsets = kSaveOffsets,
+               .save_delays = kSaveDelays,
+               .save_timers = kSaveTimers,
+               .copy_offsets = kCopyOffsets,
+               .delay_levels = {1s, 5s, kThirdLevel, 30s},
+               .timer_precision = kTimerPrecision,
+               .transaction_timeout = 6s,
+               .check_interval = kCheckInterval,
+               .check_limit = kMostChecks,
+               .reserved = kReserved,
+               .delete_hours = 1 << kDeleteHour,
+               .clean_interval = kCleanInterval,
+               .expire_mark = kExpireMark,
+               .force_mark = kForceMark,
+               .refuse_mark = kRefuseMark,
+               .forces_cleanup = promises.forces_cleanup};
+  history_.handover = kHandover;
+  history_.convergence = kConvergence;
+  history_.nodes = {"broker-a-0", "broker-a-1", "shop-0", "billing-0", "billing-1", "namesrv-0"};
   history_.topics = {"orders"};
-  history_.queues = {{.topic = "orders"}, {.topic = "probes"}};
-  history_.groups = {{.name = "billing", .commit = kCommit}};
+  history_.groups = {{.name = "billing",
+                      .commit = kCommit,
+                      .members = {{kFirst}},
+                      .broadcasting = habits.broadcasting,
+                      .orderly = habits.orderly,
+                      .has_equal_ids = habits.has_equal_ids,
+                      .max_retries = habits.max_retries,
+                      .consume_timeout = habits.consume_timeout}};
+  if (!habits.broadcasting) history_.groups[0].members.push_back({kSecond});
 }
 
 Story& Story::Wait(Duration time) {
@@ -58,10 +95,27 @@ Story& Story::Wait(Duration time) {
   return *this;
 }
 
-Story& Story::Begin() {
-  const uint64_t hash = BodyHashOf(history_.sends.size());
-  history_.sends.push_back(
-      {.producer = kProducer, .body_hash = hash, .attempts_allowed = 3, .attempts = 1});
+Story& Story::Begin(Letter letter) {
+  history_.sends.push_back({.producer = kProducer,
+                            .body_hash = BodyHashOf(history_.sends.size()),
+                            .attempts_allowed = 3,
+                            .attempts = 1,
+                            .delay_level = letter.delay_level,
+                            .key = letter.key,
+                            .began = now_,
+                            .delay = letter.delay});
+  return letter.transaction ? Decide(model::Send::Outcome::kUndecided) : *this;
+}
+
+Story& Story::Decide(model::Send::Outcome outcome) {
+  history_.sends.back().outcome = outcome;
+  return *this;
+}
+
+Story& Story::SendCommit() {
+  model::Send& send = history_.sends.back();
+  send.committed = std::min(send.committed, now_);
+  ++send.commits_read;
   return *this;
 }
 
@@ -75,12 +129,19 @@ Story& Story::Reject() {
   return *this;
 }
 
-int64_t Story::EndOf(QueueId queue) const {
-  return static_cast<int64_t>(files_[kMaster].queues[queue].size() / kEntrySize);
+QueueId Story::IdOf(Where where) {
+  const auto [known, added] = ids_.try_emplace(where, history_.queues.size());
+  if (added) history_.queues.push_back(Describe(where));
+  return known->second;
 }
 
-void Story::Write(QueueId queue, int64_t offset, MessageId message) {
+int64_t Story::EndOf(Where where) {
+  return static_cast<int64_t>(files_[kMaster].queues[IdOf(where)].size() / kEntrySize);
+}
+
+void Story::Write(Where where, int64_t offset, MessageId message, int32_t retries) {
   Files& files = files_[kMaster];
+  const QueueId queue = IdOf(where);
   // The model only hashes and compares records, so any bytes do that are distinct and not zero.
   const std::string record = fmt::format("{:#<{}}", history_.appends.size(), kRecordSize);
   log_.push_back({.at = now_,
@@ -89,12 +150,20 @@ void Story::Write(QueueId queue, int64_t offset, MessageId message) {
                   .hash = Hash(record),
                   .queue = queue,
                   .message = message,
-                  .offset = offset});
+                  .offset = offset,
+                  .store_time = now_ / 1ms,
+                  .group = retries > 0 ? 0 : kNone,
+                  .retries = retries});
   history_.appends.push_back(log_.back());
   files.queues[queue].resize(offset * kEntrySize);
   files.queues[queue] += BigEndian(files.log.size(), 8) + BigEndian(kRecordSize, 4);
   files.queues[queue] += BigEndian(0, 8);
   files.log += record;
+}
+
+Story& Story::Put(Where where, int32_t retries) {
+  Write(where, EndOf(where), history_.sends.size() - 1, retries);
+  return *this;
 }
 
 Story& Story::Store(std::optional<int64_t> offset) {
@@ -104,8 +173,8 @@ Story& Story::Store(std::optional<int64_t> offset) {
 
 Story& Story::Ack(std::optional<int64_t> offset) {
   model::Send& send = history_.sends.back();
-  send.queue = kOrders;
-  send.offset = offset.value_or(EndOf(kOrders) - 1);
+  send.queue = send.is_staged() ? IdOf(kOrders) : log_.back().queue;
+  send.offset = offset.value_or(log_.back().offset);
   send.acked = now_;
   return *this;
 }
@@ -123,7 +192,7 @@ Story& Story::Replicate() {
 Tenure& Story::TenureOf(Who member) { return Latest(history_.tenures, &Tenure::member, member); }
 
 Story& Story::Take(Who member, int64_t answer, Who broker) {
-  history_.tenures.push_back({.queue = kOrders,
+  history_.tenures.push_back({.queue = IdOf(kOrders),
                               .member = member,
                               .broker = broker,
                               .answered = now_,
@@ -138,9 +207,24 @@ Story& Story::TakeFromEnd(Who member) {
   return *this;
 }
 
+Story& Story::TakeQueue(Who member, Where where) {
+  const QueueId queue = IdOf(where);
+  Take(member, 0).TenureOf(member).queue = queue;
+  return *this;
+}
+
+Story& Story::Exclude(Who member, MessageId message) {
+  Latest(history_.groups[0].members, &Member::node, member).filter = [message](MessageId other) {
+    return other != message;
+  };
+  return *this;
+}
+
 Story& Story::Receive(Who member, int64_t offset, std::optional<MessageId> message) {
-  const MessageId given = message ? *message : Latest(log_, &Append::offset, offset).message;
   Tenure& tenure = TenureOf(member);
+  const auto place = [](const Append& record) { return std::pair(record.queue, record.offset); };
+  const MessageId given =
+      message ? *message : Latest(log_, place, std::pair(tenure.queue, offset)).message;
   tenure.fetches.push_back(
       {.served = now_, .broker = tenure.broker, .from = offset, .to = offset + 1});
   tenure.deliveries.push_back(
@@ -158,6 +242,16 @@ Story& Story::Finish(Who member, int64_t offset) {
   const Delivery& delivery = Latest(tenure.deliveries, &Delivery::offset, offset);
   tenure.finishes.push_back(
       {.at = now_, .delivery = static_cast<uint32_t>(&delivery - tenure.deliveries.data())});
+  return *this;
+}
+
+Story& Story::Fail(Who member, int64_t offset) {
+  Finish(member, offset).TenureOf(member).finishes.back().failed = true;
+  return *this;
+}
+
+Story& Story::LoseHandBack() {
+  ++history_.sends.back().open_hand_backs;
   return *this;
 }
 
@@ -180,6 +274,7 @@ Story& Story::Move(Who member, int64_t offset) {
 Story& Story::Disturb(Disturbance::Kind kind, Who node, Duration time) {
   ++history_.faults;
   history_.disturbances.push_back({.kind = kind, .node = node, .from = now_, .to = now_ + time});
+  history_.interventions.push_back({now_, {node}, "a fault strikes " + history_.nodes[node]});
   return Wait(time);
 }
 
@@ -202,6 +297,8 @@ Story& Story::Isolate(Who node, Duration time) {
   return Disturb(Disturbance::Kind::kNetwork, node, time);
 }
 
+Story& Story::StepClock(Who node) { return Disturb(Disturbance::Kind::kClock, node, 0s); }
+
 Story& Story::LosePower(size_t first_lost) {
   Harm(Damage::Kind::kPowerLoss, kMaster, first_lost, log_.size());
   return DropLog(first_lost).Kill(kMaster);
@@ -222,6 +319,47 @@ Story& Story::FlipBit(Who broker, size_t record) {
   return Garble(broker, record);
 }
 
+Story& Story::Fill(int32_t percent) {
+  history_.usages.push_back({kMaster, now_, percent, percent});
+  return *this;
+}
+
+Story& Story::Delete(size_t file, Duration age) {
+  Files& files = files_[kMaster];
+  const auto older_gone = std::distance(files.deleted.begin(), files.deleted.lower_bound(file));
+  history_.removals.push_back({.node = kMaster,
+                               .at = now_,
+                               .log_offset = file * kFileSize,
+                               .was_oldest = std::cmp_equal(older_gone, file),
+                               .was_newest = (file + 1) * kFileSize >= files.log.size(),
+                               .age = age,
+                               .time_of_day = now_ % 24h});
+  files.deleted.insert(file);
+  return *this;
+}
+
+Story& Story::Resize(int32_t queues) {
+  history_.resizes.push_back({.at = now_, .queues = queues});
+  return *this;
+}
+
+Story& Story::Reset(Duration ago) {
+  history_.resets.push_back({.at = now_, .to = now_ - ago});
+  return *this;
+}
+
+Story& Story::LookUp(Lookup::By by, size_t record, std::vector<int64_t> found) {
+  for (int64_t& each : found) each *= by == Lookup::By::kTime ? 1 : kRecordSize;
+  history_.lookups.push_back({by, record, now_, std::move(found)});
+  return *this;
+}
+
+Story& Story::AskForRoute(bool names_master) {
+  history_.sightings = {{.nameserver = kNameserver}};
+  if (names_master) history_.sightings[0].shards = {0};
+  return *this;
+}
+
 Story& Story::DropLog(size_t first_dropped) {
   Files& files = files_[kMaster];
   for (; log_.size() > first_dropped; log_.pop_back()) {
@@ -237,13 +375,13 @@ Story& Story::Garble(Who broker, size_t record) {
 }
 
 Story& Story::Misindex(Who broker, int64_t offset) {
-  files_[broker].queues[kOrders].at(offset * kEntrySize) ^= 1;
+  files_[broker].queues[IdOf(kOrders)].at(offset * kEntrySize) ^= 1;
   return *this;
 }
 
 Story& Story::Heal() {
   history_.healed = now_;
-  history_.probes = {{.producer = kProducer, .queue = kProbes}};
+  history_.probes = {{.producer = kProducer, .queue = IdOf(kProbes)}};
   return *this;
 }
 
@@ -253,15 +391,22 @@ Story& Story::Probe(bool acked) {
   return *this;
 }
 
-Replica Story::ReplicaOf(Who node, const Files& files) {
-  const std::map<std::string, std::string> by_path = {
-      {"commitlog/00000000000000000000", files.log},
-      {"consumequeue/orders/0/00000000000000000000", files.queues[kOrders]},
-      {"consumequeue/probes/0/00000000000000000000", files.queues[kProbes]}};
-  Replica replica{.node = node};
+Replica Story::ReplicaOf(Who node, const Files& files) const {
+  std::map<std::string, std::string> by_path;
+  for (size_t begin = 0; begin < files.log.size(); begin += kFileSize) {
+    if (files.deleted.contains(begin / kFileSize)) continue;
+    by_path[fmt::format("{}{:020}", kLogFolder, begin)] = files.log.substr(begin, kFileSize);
+  }
+  for (const auto& [id, entries] : files.queues) {
+    if (entries.empty()) continue;
+    const Queue& queue = history_.queues[id];
+    by_path[fmt::format("{}{}/{}/{:020}", kQueueFolder, queue.topic, queue.number, 0)] = entries;
+  }
+  Replica replica{.node = node, .contract = contract_};
   replica.read = [by_path](const std::string& path, uint64_t offset, size_t most) {
-    const std::string& bytes = by_path.at(path);
-    return bytes.substr(std::min<size_t>(offset, bytes.size()), most);
+    const auto file = by_path.find(path);
+    if (file == by_path.end() || offset >= file->second.size()) return std::string();
+    return file->second.substr(offset, most);
   };
   replica.list = [by_path](std::string_view folder) {
     std::vector<std::string> paths;
@@ -279,7 +424,7 @@ History Story::Told() const {
       {.name = "broker-a",
        .replicas = {ReplicaOf(kMaster, files_[kMaster]), ReplicaOf(kSlave, files_[kSlave])}}};
   history.healed = std::min(history.healed, now_);
-  history.ended = now_;
+  history.ended = now_ + kEpilogue;
   return history;
 }
 
