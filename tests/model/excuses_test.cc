@@ -375,9 +375,12 @@ TEST(FailedSendBack, NeedsAHandBackInDoubt) {
 }
 
 TEST(FailedSendBack, AfterAFaultEndsWhenRoutesHaveConverged) {
-  Story story = OneFailed().Isolate(kMaster, 1min).Wait(kConvergence);
-  EXPECT_EQ(Story(story).Consume(kFirst, 0).Says(kBoundedRetries), "failed-send-back");
-  EXPECT_EQ(story.Wait(kTick).Consume(kFirst, 0).Says(kBoundedRetries), kViolated);
+  const auto says = [](Duration quiet) {
+    Story story = OneReceived().Isolate(kMaster, 1min).Wait(quiet).Fail(kFirst, 0);
+    return story.Wait(5s).Consume(kFirst, 0).Says(kBoundedRetries);
+  };
+  EXPECT_EQ(says(kConvergence), "failed-send-back");
+  EXPECT_EQ(says(kConvergence + kTick), kViolated);
 }
 
 TEST(QueuesChanged, NeedsAKeyThatMovedBeforeRoutesHadConverged) {
