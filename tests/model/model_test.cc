@@ -425,6 +425,7 @@ TEST(Guarantees, HasARowForEachInvariantAndExcuseAndNoOther) {
     if (line.starts_with("| `")) rows.push_back(line.substr(3, line.find('`', 3) - 3));
   }
   std::vector<std::string> names;
+  names.reserve(kInvariants.size() + kExcuses.size());
   for (const Term& term : kInvariants) names.emplace_back(term.name);
   for (const Term& term : kExcuses) names.emplace_back(term.name);
   EXPECT_THAT(rows, testing::UnorderedElementsAreArray(names));
