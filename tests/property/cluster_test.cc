@@ -256,7 +256,8 @@ TEST(Clusters, AFailureShrinksToTheStepsThatCauseIt) {
 }
 
 RC_GTEST_PROP(Clusters, RunTheSameWayFromAPlanAndFromItsRepro, ()) {
-  const Scenario scenario = AnyScenario();
+  Scenario scenario = AnyScenario();
+  scenario.plan.duration = 20s;  // It runs three times.
   Plan plan = AnyPlanFor(scenario);
   const uint64_t digest = RunPlan(plan).digest;
   const std::string repro = WriteRepro(scenario, plan, digest);
