@@ -129,13 +129,18 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
   return {};
 }
 
-Reason Copies::WhyMiscopied(uint32_t shard) const {
-  const bool copies_records = std::ranges::any_of(history_.queues, [&](const Queue& queue) {
-    return queue.shard == shard && queue.role != Queue::Role::kPlain &&
-           queue.role != Queue::Role::kOther;
-  });
+Reason Copies::WhyMiscopied(uint32_t shard, Duration by) const {
+  bool copies_records = false;
+  for (QueueId id = 0; id < history_.queues.size(); ++id) {
+    const Queue& queue = history_.queues[id];
+    if (queue.shard != shard || queue.role == Queue::Role::kPlain ||
+        queue.role == Queue::Role::kOther)
+      continue;
+    copies_records |= !appends_[id].empty() && appends_[id].front()->at <= by;
+  }
   if (!copies_records) return {};
   for (const Damage* damage : timeline_.DamageTo(history_.shards[shard].master().node)) {
+    if (damage->at > by) break;
     for (const Copy& copy : all_) {
       if (copy.shard != shard || !Touches(*damage, copy)) continue;
       if (damage->kind == Damage::Kind::kBitFlip || copy.altered) return WhyGarbled(copy);

@@ -123,10 +123,12 @@ class OffsetTrail {
     }
     if (kept == 0 && answer != 0) reason = {std::nullopt, "no member had committed that"};
     const bool imposed = !reason.excuse;
-    reason =
-        FirstExcuse([&] { return reason; },
-                    [&] { return evidence_.WhyReset(group_, queue_, answer, tenure.answered); },
-                    [&] { return evidence_.WhyShrunk(queue_); });
+    reason = FirstExcuse(
+        [&] { return reason; },
+        [&] { return evidence_.WhyReset(group_, queue_, answer, tenure.answered); },
+        [&] {
+          return evidence_.WhyShrunk(queue_, held_.empty() ? tenure.answered : held_.back().since);
+        });
     if (answer < current() || !reason.excuse) Rewound(tenure.turn, tenure.answered, answer, reason);
     if (imposed) return held_.push_back({answer, tenure.answered, &tenure, nullptr});
     held_.resize(kept);

@@ -49,7 +49,7 @@ class Duplicates {
     if (same != nullptr) return WhyReadAgain(*same, repeat);
     return FirstExcuse([&] { return WhyStoredAgain(repeat.message); },
                        [&] { return WhyRetriedAgain(calls); },
-                       [&] { return copies_.WhyMiscopied(copy->shard); });
+                       [&] { return copies_.WhyMiscopied(copy->shard, repeat.ended); });
   }
 
  private:
@@ -76,7 +76,7 @@ class Duplicates {
     if (send.is_transaction()) {
       const std::string fact =
           fmt::format("brokers read {} commits, and stored it {} times", send.commits_read, stored);
-      if (stored <= send.commits_read) return {Excuse::kRepeatedCommit, fact};
+      if (stored <= send.commits_read) return WhyCheckedAgain(message, fact);
       return FirstExcuse([&] { return Reason{std::nullopt, fact}; },
                          [&] { return evidence_.WhyHalfReused(message); });
     }
@@ -86,6 +86,25 @@ class Duplicates {
       return {Excuse::kSendRetry, fact};
     }
     return send.is_staged() ? WhyFiredAgain(message, kNone) : Reason{std::nullopt, fact};
+  }
+
+  // A scan leaves a half alone once its commit has had time to be noted, unless a fault lost that.
+  Reason WhyCheckedAgain(MessageId message, const std::string& fact) const {
+    const auto in_role = [&](Role role) {
+      return CopiesOf(message,
+                      [&](const Copy& copy) { return evidence_.QueueOf(copy).role == role; });
+    };
+    const Copy& committed = *in_role(Role::kPlain).back();
+    const std::vector<const Copy*> halves = in_role(Role::kHalf);
+    const Replica& master = history_.MasterOf(committed.queue);
+    if (halves.size() > 1) {
+      const Duration again = halves.end()[-2]->at;
+      if (again > committed.at + master.contract.note_commit &&
+          !evidence_.WasHindered(master, committed.at, again)) {
+        return {std::nullopt, fact + ", after a check that came long after the first"};
+      }
+    }
+    return {Excuse::kRepeatedCommit, fact};
   }
 
   // Why a delay of the message, or of one of this group's retries of it, fired twice.
@@ -186,7 +205,9 @@ class Duplicates {
               fmt::format("{} took the queue afresh at {}", member, Time(successor.answered))};
     }
     const std::string fact = fmt::format("{} went down at {}", member, Time(down->from));
-    if (SatOn(tenure, successor.start, offset, down->from) && !tenure.moved_to &&
+    // Only its pulls show that it still held the queue.
+    if (SatOn(tenure, successor.start, offset, std::min(down->from, tenure.last_pull)) &&
+        !tenure.moved_to &&
         evidence_.timeline.FirstWipe(tenure.member, tenure.answered, successor.answered) ==
             nullptr) {
       return {std::nullopt, fact + ", by when it was due to have saved that offset"};
@@ -214,8 +235,8 @@ class Duplicates {
                                     Time(covering[-1].sent))};
       return FirstExcuse([&] { return late; },
                          [&] {
-                           return evidence_.WhyReset(tenure.group, tenure.queue, successor.start,
-                                                     successor.answered);
+                           return evidence_.WhyReset(tenure.group, tenure.queue,
+                                                     covering[-1].offset, covering[-1].sent);
                          });
     }
     return {Excuse::kRebalance,

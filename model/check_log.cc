@@ -138,9 +138,9 @@ void CheckNoPhantoms(const Evidence& evidence, Findings& findings) {
       const MessageId message = delivery.message;
       const char* fault = FaultOf(history, tenure, delivery);
       if (fault == nullptr && !IsUnwanted(evidence, tenure, message)) continue;
-      Reason reason =
-          FirstExcuse([&] { return WhyUnsound(evidence, tenure, delivery); },
-                      [&] { return copies.WhyMiscopied(history.queues[tenure.queue].shard); });
+      Reason reason = FirstExcuse(
+          [&] { return WhyUnsound(evidence, tenure, delivery); },
+          [&] { return copies.WhyMiscopied(history.queues[tenure.queue].shard, delivery.at); });
       if (fault == nullptr && (evidence.CountTakers(tenure.group, message) > 0 ||
                                !history.groups[tenure.group].rivals.empty())) {
         reason = {Excuse::kMixedSubscriptions, "another member's filter takes it"};

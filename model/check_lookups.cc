@@ -50,9 +50,14 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
     if (!reason.excuse && copy->altered && lookup.by == Lookup::By::kTime)
       reason = evidence.copies.WhyGarbled(*copy);
   }
-  return FirstExcuse(
-      [&] { return reason; }, [&] { return evidence.WhyClockWrong(master.node, lookup.at); },
-      [&] { return evidence.WhyFull(master); }, [&] { return evidence.WhyShrunk(asked.queue); });
+  return FirstExcuse([&] { return reason; },
+                     [&] {
+                       return lookup.by == Lookup::By::kTime
+                                  ? evidence.WhyClockWrong(master.node, lookup.at)
+                                  : Reason();
+                     },
+                     [&] { return evidence.WhyFull(master); },
+                     [&] { return evidence.WhyShrunk(asked.queue, lookup.at); });
 }
 
 }  // namespace

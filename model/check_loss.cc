@@ -152,7 +152,9 @@ void CheckSafeCommits(const Evidence& evidence, Findings& findings) {
       const Reason reason = FirstExcuse(
           [&] { return evidence.WhySkipped(tenure, *offset); },
           [&] { return evidence.WhyReset(tenure.group, tenure.queue, commit.offset, commit.sent); },
-          [&] { return evidence.copies.WhyMiscopied(history.queues[tenure.queue].shard); });
+          [&] {
+            return evidence.copies.WhyMiscopied(history.queues[tenure.queue].shard, commit.sent);
+          });
       const Copy* copy = evidence.copies.At(tenure.queue, *offset);
       const Subject subject{copy != nullptr ? copy->message : kNone, tenure.queue, tenure.group,
                             commit.sent};

@@ -74,7 +74,8 @@ void CheckRefusals(const Evidence& evidence, Findings& findings) {
   }
 }
 
-// A scan appends a half again at most once, for each attempt that stored it. A crash repeats scans.
+// A scan appends a half again at most once, for each attempt that stored it, and only until the
+// broker gives it up. A crash repeats scans.
 void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings) {
   const History& history = evidence.history;
   const Send& send = history.sends[message];
@@ -89,7 +90,8 @@ void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings
   const Duration span = latest->at - send.began;
   if (evidence.timeline.QuietBefore(latest->at) < span) return;
   const int64_t scans = span / master.contract.check_interval + 1;
-  if (halves <= send.attempts * (scans + 1)) return;
+  const int64_t immune = history.longest_immunity / master.contract.check_interval + 1;
+  if (halves <= send.attempts * (std::min(scans, master.contract.check_limit + immune) + 1)) return;
   findings.Add(Invariant::kRetention, {message, latest->queue}, {}, [&] {
     return fmt::format("{} has {} half messages after {} scans", NameOfMessage(history, message),
                        halves, scans);

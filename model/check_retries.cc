@@ -54,14 +54,19 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
 std::string FaultOf(const Evidence& evidence, const Copy& copy, const Failures& failures) {
   const Group& group = evidence.history.groups[copy.group];
   const Queue& queue = evidence.QueueOf(copy);
-  const auto& [node, contract, read, list] = evidence.history.MasterOf(copy.queue);
+  const Contract& contract = evidence.history.MasterOf(copy.queue).contract;
   const auto failure = failures.find({copy.group, copy.message});
   if (failure == failures.end() || failure->second > copy.at)
     return "although no listener had failed it";
   const int32_t limit = group.max_retries.value_or(INT32_MAX);
   if (queue.role == Role::kDeadLetter) {
-    return copy.retries >= limit ? "" : fmt::format("after {} of {} retries", copy.retries, limit);
+    // A dead letter counts the last attempt too, except that 4.9 takes one early from a fall-back.
+    const bool fell_back = group.orderly || evidence.WhyNotTakenBack(copy.message, copy.at).excuse;
+    return copy.retries > limit || (fell_back && copy.retries == limit)
+               ? ""
+               : fmt::format("after {} of {} retries", copy.retries, limit);
   }
+  if (group.orderly) return "although an orderly group only ever gives a message up";
   if (copy.retries > limit) return fmt::format("as retry {} of at most {}", copy.retries, limit);
   const int64_t level =
       std::min<int64_t>(kFirstRetryLevel + copy.retries - 1, std::ssize(contract.delay_levels));
@@ -82,7 +87,7 @@ Reason WhyOffSchedule(const Evidence& evidence, const Copy& copy) {
   }
   return FirstExcuse(
       [&] { return evidence.WhyClockWrong(evidence.history.MasterOf(copy.queue).node, copy.at); },
-      [&] { return evidence.copies.WhyMiscopied(copy.shard); },
+      [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); },
       [&] {
         // A send-back names a log offset, where another message may lie by now.
         for (const Cut& cut : evidence.copies.cuts()) {

@@ -32,7 +32,7 @@ Reason WhyGivenUp(const Evidence& evidence, const Copy& copy) {
   return FirstExcuse([&] { return Reason{std::nullopt, fact}; },
                      [&] { return evidence.WhyClockWrong(master.node, copy.at); },
                      [&] { return evidence.WhyClockWrong(send.producer, copy.at); },
-                     [&] { return evidence.copies.WhyMiscopied(copy.shard); });
+                     [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });
 }
 
 // How long the record is to wait in its staging queue.
@@ -63,10 +63,17 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
   const Queue& queue = QueueOf(copy);
   if (queue.role == Role::kAbandoned) return WhyGivenUp(*this, copy);
   if (copy.is_lost()) return copies.WhyLost(copy);
-  if (copy.cleaned != nullptr) return WhyRemoved(*copy.cleaned);
   const Replica& master = history.MasterOf(copy.queue);
-  const NodeId producer = history.sends[copy.message].producer;
   const bool is_half = queue.role == Role::kHalf;
+  if (copy.cleaned != nullptr) {
+    const Duration due = copy.at + WaitOf(history, copy);
+    const bool overdue = !is_half && copy.cleaned->at > due + kRestart &&
+                         !WasHindered(master, copy.at, due + kRestart) &&
+                         timeline.FirstClockFault(master.node, copy.at) == nullptr;
+    if (!overdue) return WhyRemoved(*copy.cleaned);
+  }
+  const NodeId producer = history.sends[copy.message].producer;
+  const bool outlasts = history.clock_offsets >= kLongestClockWait;
   return FirstExcuse(
       [&] {
         const bool vetoed = is_half && history.sends[copy.message].rollback_read;
@@ -75,16 +82,19 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
       },
       [&] { return is_half ? WhyHalfReused(copy.message) : Reason(); },
       [&] {
-        // The broker's own saved position may lie beyond a shortened queue.
-        Reason lost = copy.same_offset != nullptr ? copies.WhyLost(*copy.same_offset) : Reason();
+        // The scan's saved position may lie beyond a shortened queue.
+        Reason lost =
+            is_half && copy.same_offset != nullptr ? copies.WhyLost(*copy.same_offset) : Reason();
         if (lost.excuse) lost.excuse = Excuse::kOffsetBeyondLog;
         return lost;
       },
-      [&] { return copies.WhyMiscopied(copy.shard); }, [&] { return WhyFull(master); },
+      [&] { return copies.WhyMiscopied(copy.shard, history.ended); },
+      [&] { return WhyFull(master); },
       [&] {
-        return queue.role != Role::kSchedule ? WhyClockWrong(master.node, history.ended) : Reason();
+        return outlasts && queue.role != Role::kSchedule ? WhyClockWrong(master.node, history.ended)
+                                                         : Reason();
       },
-      [&] { return is_half ? WhyClockWrong(producer, copy.at) : Reason(); });
+      [&] { return outlasts && is_half ? WhyClockWrong(producer, copy.at) : Reason(); });
 }
 
 Duration StagedUntil(const History& history) {
@@ -144,8 +154,9 @@ void CheckTransactionIsolation(const Evidence& evidence, Findings& findings) {
     if (copy.message == kNone || evidence.QueueOf(copy).role != Role::kPlain) continue;
     const Send& send = history.sends[copy.message];
     if (!send.is_transaction() || send.committed <= copy.at) continue;
-    const Reason reason = FirstExcuse([&] { return evidence.WhyHalfReused(copy.message); },
-                                      [&] { return evidence.copies.WhyMiscopied(copy.shard); });
+    const Reason reason =
+        FirstExcuse([&] { return evidence.WhyHalfReused(copy.message); },
+                    [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });
     findings.Add(Invariant::kTransactionIsolation, {copy.message, copy.queue, kNone, copy.at},
                  reason, [&] {
                    return fmt::format("at {} {} reached {}, and nobody had committed it",
@@ -166,8 +177,9 @@ void CheckNotEarly(const Evidence& evidence, Findings& findings) {
         send.delay_level > 0 ? master.contract.DelayOf(send.delay_level) : send.delay;
     const Duration precision = send.delay_level > 0 ? Duration(0) : master.contract.timer_precision;
     if (copy.at >= send.began + delay - precision - kRounding) continue;
-    const Reason reason = FirstExcuse([&] { return evidence.WhyClockWrong(master.node, copy.at); },
-                                      [&] { return evidence.copies.WhyMiscopied(copy.shard); });
+    const Reason reason =
+        FirstExcuse([&] { return evidence.WhyClockWrong(master.node, copy.at); },
+                    [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });
     findings.Add(Invariant::kNotEarly, {copy.message, copy.queue, kNone, copy.at}, reason, [&] {
       return fmt::format("{} was sent at {} with a delay of {}, and reached {} at {}",
                          NameOfMessage(history, copy.message), Time(send.began), Time(delay),

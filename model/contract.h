@@ -34,6 +34,7 @@ struct Contract {
   Duration save_offsets{0};
   Duration save_delays{0};
   Duration save_timers{0};
+  Duration note_commit{0};   // Of a transaction.
   Duration copy_offsets{0};  // From a master to its slave.
 
   std::vector<Duration> delay_levels = {Duration(0)};

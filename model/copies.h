@@ -74,8 +74,8 @@ class Copies {
   // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
   // a garbled record can end up under another queue or offset.
   Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight = {}) const;
-  // A flipped bit in a record that the shard's master may since have copied, or acted on.
-  Reason WhyMiscopied(uint32_t shard) const;
+  // A flipped bit in a record that the shard's master may have copied, or acted on, by `by`.
+  Reason WhyMiscopied(uint32_t shard, Duration by) const;
 
  private:
   void Add(Copy& copy, std::vector<std::vector<Copy*>>& queues);

@@ -64,6 +64,14 @@ bool Evidence::MayBeFilteredOut(uint32_t group, MessageId message) const {
          std::ranges::any_of(history.groups[group].rivals, refuses);
 }
 
+bool Evidence::WasHindered(const Replica& broker, Duration from, Duration to) const {
+  const Contract& contract = broker.contract;
+  const int32_t used =
+      timeline.UsageIn(broker.node, from - contract.clean_interval - kSkew, to).most;
+  return timeline.LongestQuiet(broker.node, from, to) < to - from ||
+         used > std::min(contract.force_mark, contract.refuse_mark);
+}
+
 Reason Evidence::WhyBothHeld(const Tenure& older, const Tenure& newer, Duration at) const {
   const std::string fact = fmt::format("{} took the queue at {}, and {} held it until at least {}",
                                        history.nodes[newer.member], Time(newer.answered),
@@ -109,7 +117,9 @@ Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duratio
                       offset <= offset_at(reset.to + kSkew);
     // Store times and offsets keep to the world's time only while nothing upsets them.
     const NodeId master = history.MasterOf(queue).node;
-    const bool upset = timeline.LongestQuiet(master, {}, at) < at || !history.removals.empty();
+    const Duration done = std::min(at, reset.at + history.convergence);
+    const bool upset = timeline.LongestQuiet(master, {}, done) < done ||
+                       (!history.removals.empty() && history.removals.front().at <= done);
     if (!fits && !upset) continue;
     return {Excuse::kReset, fmt::format("at {} the group's offsets were reset to {}",
                                         Time(reset.at), Time(reset.to))};
@@ -135,16 +145,20 @@ Reason Evidence::WhyMovedBack(const Tenure& tenure) const {
   return {Excuse::kUnsyncedOffsets, "a slave had served what its master had yet to dispatch"};
 }
 
-Reason Evidence::WhyShrunk(QueueId queue) const {
+Reason Evidence::WhyShrunk(QueueId queue, Duration at) const {
   const Queue& which = history.queues[queue];
+  Reason reason;
   for (const Resize& resize : history.resizes) {
-    if (which.role == Queue::Role::kPlain && resize.topic == which.owner &&
-        resize.queues <= which.number) {
-      return {Excuse::kTopicShrunk, fmt::format("at {} {} was resized to {} queues",
-                                                Time(resize.at), which.topic, resize.queues)};
+    if (which.role != Queue::Role::kPlain || resize.topic != which.owner || resize.at > at)
+      continue;
+    if (resize.queues <= which.number) {
+      reason = {Excuse::kTopicShrunk, fmt::format("at {} {} was resized to {} queues",
+                                                  Time(resize.at), which.topic, resize.queues)};
+    } else if (at - resize.at > history.handover) {
+      reason = {};
     }
   }
-  return {};
+  return reason;
 }
 
 Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
@@ -162,8 +176,18 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
                         tenure->deliveries[last.delivery].offset)};
   }
+  // A nameserver keeps a topic that a wiped master has lost, and one that has restarted does not.
+  for (const Shard& shard : history.shards) {
+    const Damage* wipe = timeline.FirstWipe(shard.master().node, {}, history.ended);
+    if (wipe == nullptr || !history.queues[queue].on_demand ||
+        history.queues[queue].role != Queue::Role::kPlain)
+      continue;
+    return {Excuse::kWipedDisk,
+            fmt::format("{} lost the topic with its disk at {}, and routes may differ on that",
+                        shard.name, Time(wipe->at))};
+  }
   // A lock lasts by the broker's wall clock.
-  return FirstExcuse([&] { return WhyShrunk(queue); },
+  return FirstExcuse([&] { return WhyShrunk(queue, history.ended); },
                      [&] {
                        return which.orderly
                                   ? WhyClockWrong(history.MasterOf(queue).node, history.ended)

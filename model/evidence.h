@@ -40,6 +40,9 @@ struct Evidence {
   // Whether a filter that a broker may hold for the group passes the message over.
   bool MayBeFilteredOut(uint32_t group, MessageId message) const;
 
+  // Whether a fault, or a disk over its mark, can have kept the broker from a put in [from, to].
+  bool WasHindered(const Replica& broker, Duration from, Duration to) const;
+
   // Why `older` was still at work on its queue at `at`, although `newer` had taken it.
   Reason WhyBothHeld(const Tenure& older, const Tenure& newer, Duration at) const;
   // Why a member passed over an offset that it had received.
@@ -52,7 +55,8 @@ struct Evidence {
   Reason WhyNotTakenBack(MessageId message, Duration at) const;
   // Why a master sent the tenure back to an earlier offset.
   Reason WhyMovedBack(const Tenure& tenure) const;
-  Reason WhyShrunk(QueueId queue) const;
+  // Why the queue was not part of its topic at `at`.
+  Reason WhyShrunk(QueueId queue, Duration at) const;
   // Why a replica ended the run unable to write.
   Reason WhyFull(const Replica& replica) const;
   // Why a replica could not write, as the run ended, what it had yet to dispatch.

@@ -236,6 +236,9 @@ struct Probe {
   std::optional<int64_t> acked;  // Its offset.
 };
 
+// A timer or a check that clock steps put off for longer than this is not waited for.
+inline constexpr Duration kLongestClockWait = std::chrono::hours(3);
+
 // A scenario's step, as a report words it.
 struct Intervention {
   Duration at{0};

@@ -19,8 +19,7 @@ constexpr Duration kLongestRegistration = 60s;
 constexpr Duration kPullTimeout = 30s;
 constexpr Duration kLockLife = 60s;
 constexpr Duration kRoundTrip = 5ms;
-// A timer or a check that a clock step puts off for longer than this is not waited for.
-constexpr Duration kLongestClockWait = 3h;
+
 constexpr Duration kLongestDrain = std::chrono::days(3'650);
 
 Duration SlowestClientRound(const Plan& plan) {
@@ -83,6 +82,7 @@ model::Contract ContractOf(const broker::BrokerSettings& settings) {
       .save_offsets = saved_within(settings.flush_consumer_offset_interval),
       .save_delays = saved_within(settings.flush_delay_offset_interval),
       .save_timers = settings.timer_flush_interval_ms + settings.timer_precision_ms + kSlack,
+      .note_commit = settings.transaction_op_batch_interval + 2 * kSlack,
       .copy_offsets = settings.version.slave_sync_interval + kSlack,
       .delay_levels = {settings.message_delay_level.begin(), settings.message_delay_level.end()},
       .timer_precision = settings.timer_precision_ms,
@@ -118,8 +118,8 @@ void SetClusterBounds(const Plan& plan, model::History& history) {
   for (const Step& step : plan.steps) {
     if (step.kind != StepKind::kClock) continue;
     const Duration drifted = plan.duration / 1'000'000 * std::abs(step.drift_per_million);
-    history.clock_offsets =
-        std::min(history.clock_offsets + std::chrono::abs(step.by) + drifted, kLongestClockWait);
+    history.clock_offsets = std::min(history.clock_offsets + std::chrono::abs(step.by) + drifted,
+                                     model::kLongestClockWait);
   }
 }
 

@@ -42,6 +42,7 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   }
   // The last probes need time to reach the slaves, which may first have to reconnect.
   workloads.probing = false;
+  if (world.now() < limit) cluster.admin().Audit();
   run_for(stillness + 15s);
 }
 
