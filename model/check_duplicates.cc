@@ -97,7 +97,8 @@ class Duplicates {
     const Copy& committed = *in_role(Role::kPlain).back();
     const std::vector<const Copy*> halves = in_role(Role::kHalf);
     const Replica& master = history_.MasterOf(committed.queue);
-    if (halves.size() > 1) {
+    const Send& send = history_.sends[message];
+    if (halves.size() > 1 && send.attempts - send.rejections == 1) {
       const Duration again = halves.end()[-2]->at;
       if (again > committed.at + master.contract.note_commit &&
           !evidence_.WasHindered(master, committed.at, again)) {

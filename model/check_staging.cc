@@ -125,6 +125,10 @@ Duration StagedUntil(const History& history) {
         by_level ? std::min(wait, history.clock_offsets) : history.clock_offsets;
     until =
         std::max(until, std::max(append->at + wait + clocks, history.healed) + history.convergence);
+    // A broker that refuses puts releases nothing until cleanup has made room.
+    if (!history.removals.empty()) {
+      until = std::max(until, history.removals.back().at + wait + history.convergence);
+    }
   }
   return until;
 }

@@ -104,18 +104,38 @@ std::string Exercise(const ScenarioReport& scenario) {
   return text;
 }
 
-std::string Coverage(const ScenarioReport& scenario, sim::SiteKind kind, std::string_view label) {
+std::string Coverage(std::span<const SiteHits> sites, sim::SiteKind kind, std::string_view label,
+                     Silent listing) {
   size_t total = 0;
   std::vector<std::string> silent;
-  for (const SiteHits& site : scenario.sites) {
+  for (const SiteHits& site : sites) {
     if (site.kind != kind) continue;
     ++total;
     if (site.hits == 0) silent.emplace_back(site.name);
   }
   if (total == 0) return "";
   if (silent.empty()) return Row(label, fmt::format("all {} fired", total));
+  if (listing == Silent::kCounted)
+    return Row(label, fmt::format("{} of {} fired", total - silent.size(), total));
   silent[0] = fmt::format("{} of {} never fired: {}", silent.size(), total, silent[0]);
   return ListRows(label, silent);
+}
+
+std::string Coverage(std::span<const SiteHits> sites, Silent listing) {
+  return Coverage(sites, sim::SiteKind::kProbe, "probes", listing) +
+         Coverage(sites, sim::SiteKind::kFaultPoint, "fault points", listing);
+}
+
+std::string Outcome(const Report& report, Colour colour) {
+  const std::string total = Counted(report.scenarios.size(), "scenario");
+  if (report.Passed()) return fmt::format("{} all {}\n", Paint("PASS", Tone::kGood, colour), total);
+  std::string names;
+  size_t failed = 0;
+  for (const ScenarioReport& scenario : report.scenarios) {
+    if (scenario.Failed()) names += (failed++ == 0 ? "" : ", ") + Printable(scenario.name);
+  }
+  if (failed == 0) return fmt::format("{} unfinished\n", Paint("STOPPED", Tone::kWary, colour));
+  return fmt::format("{} {} of {}: {}\n", Paint("FAIL", Tone::kBad, colour), failed, total, names);
 }
 
 std::string Remarks(const ScenarioReport& scenario, Colour colour) {
@@ -223,25 +243,23 @@ Colour ColourFor(std::FILE* stream) {
   return IsTerminal(stream) && Variable("NO_COLOR").empty() ? Colour::kOn : Colour::kOff;
 }
 
-std::string ToText(const ScenarioReport& scenario, Colour colour) {
+std::string ToText(const ScenarioReport& scenario, Colour colour, Silent silent) {
   std::string text = Headline(scenario, colour);
-  if (scenario.events > 0) {
-    text += Exercise(scenario) + Coverage(scenario, sim::SiteKind::kProbe, "probes") +
-            Coverage(scenario, sim::SiteKind::kFaultPoint, "fault points");
-  }
+  if (scenario.events > 0) text += Exercise(scenario) + Coverage(scenario.sites, silent);
   return text + Remarks(scenario, colour) + Failures(scenario, colour);
 }
 
 std::string Conclusion(const Report& report, Colour colour) {
-  const std::string total = Counted(report.scenarios.size(), "scenario");
-  if (report.Passed()) return fmt::format("{} all {}\n", Paint("PASS", Tone::kGood, colour), total);
-  std::string names;
-  size_t failed = 0;
+  std::vector<SiteHits> sites;
   for (const ScenarioReport& scenario : report.scenarios) {
-    if (scenario.Failed()) names += (failed++ == 0 ? "" : ", ") + Printable(scenario.name);
+    sites.resize(std::max(sites.size(), scenario.sites.size()));
+    for (size_t index = 0; const auto& [name, kind, hits] : scenario.sites) {
+      sites[index] = {name, kind, sites[index].hits + hits};
+      ++index;
+    }
   }
-  if (failed == 0) return fmt::format("{} unfinished\n", Paint("STOPPED", Tone::kWary, colour));
-  return fmt::format("{} {} of {}: {}\n", Paint("FAIL", Tone::kBad, colour), failed, total, names);
+  const std::string coverage = Coverage(sites, Silent::kNamed);
+  return (coverage.empty() ? "" : "In all\n" + coverage + "\n") + Outcome(report, colour);
 }
 
 std::string ToText(std::span<const Glossary> glossaries) {

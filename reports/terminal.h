@@ -16,10 +16,13 @@ bool IsTerminal(std::FILE* stream);
 // On for such a terminal, unless NO_COLOR is set.
 Colour ColourFor(std::FILE* stream);
 
-// What was exercised, then what failed. Seeds that fail alike share one example.
-std::string ToText(const ScenarioReport& scenario, Colour colour);
+// Whether the probes and fault points that never fired are named, or only counted.
+enum class Silent : bool { kCounted, kNamed };
 
-// The last line of a report of several scenarios.
+// What was exercised, then what failed. Seeds that fail alike share one example.
+std::string ToText(const ScenarioReport& scenario, Colour colour, Silent silent = Silent::kNamed);
+
+// The end of a report of several scenarios: what fired in none of them, and the outcome.
 std::string Conclusion(const Report& report, Colour colour);
 
 // A lone glossary has no heading.

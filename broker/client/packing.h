@@ -24,7 +24,7 @@ struct Outgoing {
   int32_t flag = 0;
   int32_t sys_flag = 0;
   int32_t reconsume_times = 0;
-  int32_t max_reconsume_times = 0;  // For a retry topic. Below zero leaves it to the group.
+  std::optional<int32_t> max_reconsume_times;  // For a retry topic. None leaves it to the group.
   bool batch = false;
 };
 

@@ -52,7 +52,7 @@ sim::Task<bool> SendBack::Return(const MessageView& message, int32_t delay_level
                                 .delay_level = delay_level,
                                 .origin_id = message.id(),
                                 .origin_topic = message.topic(),
-                                .max_reconsume_times = options_.max_retries.value_or(-1),
+                                .max_reconsume_times = options_.max_retries,
                                 .broker_name = queue.broker};
     const Caller::Request request{*master, request::kSendBack, kReturnTimeout};
     if (Succeeded(co_await client_.caller().Call(request, header))) co_return true;
@@ -68,7 +68,7 @@ sim::Task<bool> SendBack::Resend(const MessageView& message) {
                 .properties = PropertiesOfCopy(message),
                 .flag = message.record().flag,
                 .reconsume_times = message.record().reconsume_times + 1,
-                .max_reconsume_times = options_.max_retries.value_or(-1)};
+                .max_reconsume_times = options_.max_retries};
   packer_.Compress(copy);
   const auto sent = co_await sender_.Send(std::move(copy), Sender::Mode::kSync);
   if (!sent.ok()) {

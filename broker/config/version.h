@@ -29,6 +29,8 @@ struct VersionTraits {
             .refuses_ends_after_immunity = false,
             .resets_offsets_itself = false,
             .dead_letters_while_locked = false,
+            .dead_letters_at_limit = true,
+            .starts_empty_queue_at_zero = true,
             .trims_settings = false,
             .transaction_check_interval = 60s,
             .offset_moved_delay = 10s,
@@ -54,8 +56,10 @@ struct VersionTraits {
   bool refuses_ends_after_immunity = true;
   bool resets_offsets_itself = true;  // Rather than by telling the consumers.
   bool dead_letters_while_locked =
-      true;                    // A plain send to a retry topic, if the group holds a lock.
-  bool trims_settings = true;  // The strings and enums of broker.conf.
+      true;                            // A plain send to a retry topic, if the group holds a lock.
+  bool dead_letters_at_limit = false;  // Such a send, rather than only above the limit.
+  bool starts_empty_queue_at_zero = false;  // For a group with no offset, in place of code 22.
+  bool trims_settings = true;               // The strings and enums of broker.conf.
   std::chrono::seconds transaction_check_interval{30};  // Its default.
   sim::Duration offset_moved_delay{0};                  // Before a consumer acts on code 21.
   sim::Duration first_pull_delay = std::chrono::milliseconds(500);  // After taking a queue.

@@ -88,6 +88,9 @@ class Frame {
   static bool Convert(std::string_view text, int64_t& value);
   static bool Convert(std::string_view text, int32_t& value);
   static bool Convert(std::string_view text, bool& value);
+  static bool Convert(std::string_view text, std::optional<int32_t>& value) {
+    return Convert(text, value.emplace());
+  }
 
   sim::Buffer bytes_;
   Envelope envelope_;
@@ -120,6 +123,8 @@ void EncodeFrame(sim::Buffer& out, const Envelope& envelope, const Header& heade
     if (may_lack && value == T{}) return;
     if constexpr (std::is_same_v<T, bool>) {
       writer.Field(key, value ? "true" : "false");
+    } else if constexpr (std::is_same_v<T, std::optional<int32_t>>) {
+      writer.Field(key, *value);
     } else {
       writer.Field(key, value);
     }

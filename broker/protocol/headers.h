@@ -37,7 +37,7 @@ struct SendHeader {
   int32_t flag = 0;
   std::string_view properties;
   int32_t reconsume_times = 0;
-  int32_t max_reconsume_times = 0;
+  std::optional<int32_t> max_reconsume_times;
   bool batch = false;
   std::string_view broker_name;
 };
@@ -155,7 +155,7 @@ struct SendBackHeader {
     visit("delayLevel", self.delay_level);
     visit("originMsgId", self.origin_id, kMayLack);
     visit("originTopic", self.origin_topic, kMayLack);
-    visit("maxReconsumeTimes", self.max_reconsume_times);
+    visit("maxReconsumeTimes", self.max_reconsume_times, kMayLack);
     visit("bname", self.broker_name, kMayLack);
   }
 
@@ -164,7 +164,7 @@ struct SendBackHeader {
   int32_t delay_level = 0;  // Zero leaves it to the broker. Below zero means the dead-letter queue.
   std::string_view origin_id;
   std::string_view origin_topic;
-  int32_t max_reconsume_times = 0;  // Below zero leaves it to the group's retryMaxTimes.
+  std::optional<int32_t> max_reconsume_times;  // None leaves it to the group's retryMaxTimes.
   std::string_view broker_name;
 };
 

@@ -156,7 +156,8 @@ void PullProcessor::OnQueryOffset(Peer& peer, const Frame& request) {
   if (queue == nullptr) return;
   std::optional<int64_t> offset = metadata_.FindOffset(header->group, header->queue);
   // A new group starts at zero for as long as the first message is there, wherever it asked to.
-  if (!offset && queue->min() == 0 && queue->max() > 0) offset = 0;
+  const bool has_first = queue->max() > 0 || options_.settings.version.starts_empty_queue_at_zero;
+  if (!offset && queue->min() == 0 && has_first) offset = 0;
   if (!offset) return peer.Reply(request, response::kQueryNotFound);
   peer.Reply(request, response::kSuccess, OffsetReply{*offset});
 }

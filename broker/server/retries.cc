@@ -14,10 +14,10 @@ std::string RetryTopicOf(std::string_view group) {
   return IsTopicName(name) ? name : "";
 }
 
-std::optional<int32_t> Retries::LimitOf(std::string_view group, int32_t asked) {
+std::optional<int32_t> Retries::LimitOf(std::string_view group, std::optional<int32_t> asked) {
   const GroupConfig* config = RetryTopicOf(group).empty() ? nullptr : metadata_.FindGroup(group);
   if (config == nullptr) return std::nullopt;
-  return asked < 0 ? config->retry_max_times : asked;
+  return asked.value_or(config->retry_max_times);
 }
 
 void Retries::DeadLetter(Draft& draft, std::string_view group) {
@@ -28,14 +28,16 @@ void Retries::DeadLetter(Draft& draft, std::string_view group) {
   metadata_.AddTopic(draft.record().topic);
 }
 
-bool Retries::Route(Draft& draft, int32_t max_reconsume_times) {
+bool Retries::Route(Draft& draft, std::optional<int32_t> max_reconsume_times) {
   const std::string group(draft.record().topic.substr(topic::kRetryPrefix.size()));
   const std::optional<int32_t> limit = LimitOf(group, max_reconsume_times);
   if (!limit) return false;
   host_.Probe<"broker.sent-to-retry-topic">();
   // Unlike a send-back, it comes with this failure already counted.
-  if (draft.record().reconsume_times > *limit ||
-      (options_.settings.version.dead_letters_while_locked && locks_.HoldsAny(group))) {
+  const VersionTraits& version = options_.settings.version;
+  const int32_t times = draft.record().reconsume_times;
+  if (times > *limit || (times == *limit && version.dead_letters_at_limit) ||
+      (version.dead_letters_while_locked && locks_.HoldsAny(group))) {
     DeadLetter(draft, group);
   }
   return true;

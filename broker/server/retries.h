@@ -23,11 +23,11 @@ class Retries {
 
   // For a plain send to a retry topic: makes it a dead letter if it has had its attempts. False if
   // there is no such group.
-  [[nodiscard]] bool Route(Draft& draft, int32_t max_reconsume_times);
+  [[nodiscard]] bool Route(Draft& draft, std::optional<int32_t> max_reconsume_times);
 
  private:
   // None if there is no such group.
-  std::optional<int32_t> LimitOf(std::string_view group, int32_t asked);
+  std::optional<int32_t> LimitOf(std::string_view group, std::optional<int32_t> asked);
   void DeadLetter(Draft& draft, std::string_view group);
   sim::Task<> SendBack(PeerPtr peer, Frame request, SendBackHeader header, int32_t limit);
   sim::Task<sim::Status> Copy(SendBackHeader header, int32_t limit);

@@ -87,7 +87,7 @@ ExitStatus Replay(const Arguments& arguments) {
   report.finished = status.ok();
   status.Update(save_summary());
   report.finished = status.ok();
-  Print(prose, ToText(run, reports::ColourFor(prose)));
+  Print(prose, ToText(run, reports::ColourFor(prose), reports::Silent::kCounted));
   if (arguments.json) Print(stdout, ToJson(report));
   return status.ok() ? ExitStatusOf(report) : Unfinished(status);
 }

@@ -93,7 +93,9 @@ sim::Status SweepAll(const Arguments& arguments, const std::vector<Scenario>& in
     if (arguments.time) time = (*arguments.time - Since(start)) / (later + 1);
 
     sim::Status status = SweepScenario(arguments, *scenario, time, report);
-    Print(prose, ToText(report.scenarios.back(), reports::ColourFor(prose)));
+    const bool is_whole_sweep = inputs.size() == 1 && report.scenarios.back().runs > 1;
+    Print(prose, ToText(report.scenarios.back(), reports::ColourFor(prose),
+                        is_whole_sweep ? reports::Silent::kNamed : reports::Silent::kCounted));
     if (inputs.size() > 1) Print(prose, "\n");
     if (!status.ok()) return status;
   }

@@ -74,7 +74,9 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
   const int64_t offset = exchange.asked = pull.queue_offset;
   if (!history_.groups[exchange.group].broadcasting) {
     const bool commits = (pull.sys_flag & broker::PullHeader::kCommits) != 0;
-    if (recorder_.node(server_).member == 0)
+    // A lite pull never commits, so it says nothing of what its member has finished.
+    const bool lite = (pull.sys_flag & broker::PullHeader::kHasSubscription) != 0;
+    if (recorder_.node(server_).member == 0 && !lite)
       NoteCommit(exchange, commits ? pull.commit_offset : -1);
     return;
   }

@@ -84,6 +84,9 @@ TEST_F(Recordings, EveryFrameDecodesToItsHeader) {
   }
 }
 
+std::string TextOf(const auto& value) { return fmt::to_string(value); }
+std::string TextOf(std::optional<int32_t> value) { return value ? TextOf(*value) : ""; }
+
 // Each field that we know holds what was recorded, or nothing if it was absent.
 template <typename Header>
 void ExpectHeader(const Frame& frame) {
@@ -92,8 +95,7 @@ void ExpectHeader(const Frame& frame) {
   const Strings recorded = FieldsOf(frame);
   Header::Fields(*header, [&]<typename T>(const char* key, T value, bool /*may_lack*/ = false) {
     const auto found = recorded.find(key);
-    EXPECT_EQ(fmt::to_string(value), found == recorded.end() ? fmt::to_string(T{}) : found->second)
-        << key;
+    EXPECT_EQ(TextOf(value), found == recorded.end() ? TextOf(T{}) : found->second) << key;
   });
 }
 

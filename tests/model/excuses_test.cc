@@ -172,7 +172,8 @@ TEST(UnsavedOffsets, NeedACrashOfThatMaster) {
 
 TEST(UnsavedOffsets, OfABroadcastingMemberEndWhenItsOwnSaveIsDue) {
   const auto says = [](Duration idle) {
-    Story story = OneReceived({.broadcasting = true}).Finish(kFirst, 0).Wait(idle).Kill(kFirst);
+    Story story =
+        OneReceived({.broadcasting = true}).Finish(kFirst, 0).Wait(idle).Pull(kFirst).Kill(kFirst);
     return story.Take(kFirst, 0).Consume(kFirst, 0).Says(kNoDuplicates);
   };
   EXPECT_EQ(says(kCommit), "unsaved-offsets");

@@ -271,6 +271,11 @@ Story& Story::Move(Who member, int64_t offset) {
   return *this;
 }
 
+Story& Story::Pull(Who member) {
+  TenureOf(member).last_pull = now_;
+  return *this;
+}
+
 Story& Story::Disturb(Disturbance::Kind kind, Who node, Duration time) {
   ++history_.faults;
   history_.disturbances.push_back({.kind = kind, .node = node, .from = now_, .to = now_ + time});

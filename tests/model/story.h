@@ -128,6 +128,7 @@ class Story {
   Story& Commit(Who member, int64_t offset, Who broker = kMaster);
   // The broker refuses its offset, and names this one.
   Story& Move(Who member, int64_t offset);
+  Story& Pull(Who member);
 
   // Faults. Records are numbered by their place in the log, from 0.
   Story& Kill(Who node);

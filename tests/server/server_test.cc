@@ -116,8 +116,7 @@ TEST_P(Server, ASendBackIsRetriedByTheGroupsLimitAndThenDeadLettered) {
   Call(request::kSetGroup, NoFields{}, EncodeGroupConfig({"group", true, 1}).view());
   const auto send_back = [&](std::string_view topic) {
     const int64_t offset = RecordsOf(Pull(topic, 0)).at(0).log_offset;
-    return Call(request::kSendBack,
-                SendBackHeader{.log_offset = offset, .group = kGroup, .max_reconsume_times = -1});
+    return Call(request::kSendBack, SendBackHeader{.log_offset = offset, .group = kGroup});
   };
   Send("a");
   world_.RunFor(1s);
@@ -136,11 +135,11 @@ TEST_P(Server, ASendBackIsRetriedByTheGroupsLimitAndThenDeadLettered) {
 TEST_P(Server, ALockLastsAMinuteAndIn5DeadLettersPlainRetries) {
   Boot();
   EXPECT_EQ(Lock("one").size(), 1);
-  Send("a", {}, {.topic = kRetry, .reconsume_times = 2, .max_reconsume_times = 2});
+  Send("a", {}, {.topic = kRetry, .reconsume_times = 1, .max_reconsume_times = 2});
   EXPECT_THAT(After(59s, is_5() ? kDead : kRetry), ElementsAre("a"));
   EXPECT_THAT(Lock("two"), IsEmpty());
   world_.RunFor(2s);
-  Send("b", {}, {.topic = kRetry, .reconsume_times = 3, .max_reconsume_times = 2});
+  Send("b", {}, {.topic = kRetry, .reconsume_times = is_5() ? 3 : 2, .max_reconsume_times = 2});
   EXPECT_THAT(After(1s, kDead), testing::Contains("b"));
   EXPECT_EQ(Lock("two").size(), 1);
 }
