@@ -116,7 +116,7 @@ FrameWriter::FrameWriter(sim::Buffer& out, const Envelope& envelope)
     : out_(out), envelope_(envelope), json_(out), frame_begin_(out.size()) {
   out_.Extend(kPrefixSize);
   if (!envelope.binary) {
-    json_.Begin('{').Key("code").Integer(envelope.code).Key("extFields").Begin('{');
+    json_.Begin('{').PlainKey("code").Integer(envelope.code).PlainKey("extFields").Begin('{');
     return;
   }
   AppendInteger<int16_t>(out_, envelope.code);
@@ -133,7 +133,7 @@ FrameWriter::FrameWriter(sim::Buffer& out, const Envelope& envelope)
 
 void FrameWriter::Field(std::string_view key, std::string_view value) {
   if (!envelope_.binary) {
-    json_.Key(key).String(value);
+    json_.PlainKey(key).String(value);
     return;
   }
   AppendInteger<uint16_t>(out_, key.size());
@@ -151,11 +151,15 @@ void FrameWriter::Finish(std::string_view body) {
   if (envelope_.binary) {
     StoreInteger<uint32_t>(out_.data() + fields_begin_ - 4, out_.size() - fields_begin_);
   } else {
-    json_.End('}').Key("flag").Integer(envelope_.flag).Key("language").String(envelope_.language);
-    json_.Key("opaque").Integer(envelope_.opaque);
-    if (!envelope_.remark.empty()) json_.Key("remark").String(envelope_.remark);
-    json_.Key("serializeTypeCurrentRPC").String("JSON");
-    json_.Key("version").Integer(envelope_.version).End('}');
+    json_.End('}')
+        .PlainKey("flag")
+        .Integer(envelope_.flag)
+        .PlainKey("language")
+        .String(envelope_.language);
+    json_.PlainKey("opaque").Integer(envelope_.opaque);
+    if (!envelope_.remark.empty()) json_.PlainKey("remark").String(envelope_.remark);
+    json_.PlainKey("serializeTypeCurrentRPC").String("JSON");
+    json_.PlainKey("version").Integer(envelope_.version).End('}');
   }
   const size_t header_size = out_.size() - frame_begin_ - kPrefixSize;
   out_.Append(body);

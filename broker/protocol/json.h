@@ -22,6 +22,17 @@ class JsonWriter {
   JsonWriter& Begin(char bracket);
   JsonWriter& End(char bracket);
   JsonWriter& Key(std::string_view key);
+  // For a key of our own, which needs no escapes.
+  JsonWriter& PlainKey(std::string_view key) {
+    const size_t comma = std::exchange(after_value_, false) ? 1 : 0;
+    char* to = out_.Extend(comma + key.size() + 3).data();
+    *to = ',';
+    to[comma] = '"';
+    to = std::copy(key.begin(), key.end(), to + comma + 1);
+    to[0] = '"';
+    to[1] = ':';
+    return *this;
+  }
   JsonWriter& BareKey(int64_t key);
   // Makes a key of the value just written.
   JsonWriter& Colon();
@@ -90,6 +101,7 @@ class JsonReader {
   }
 
   char Peek() {
+    if (at_ != end_ && *at_ > ' ') return *at_;
     while (at_ != end_ && (*at_ == ' ' || *at_ == '\n' || *at_ == '\t' || *at_ == '\r')) ++at_;
     return at_ == end_ ? '\0' : *at_;
   }

@@ -1,5 +1,7 @@
 #include "hotfire/broker/replication/master.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 
 #include "hotfire/broker/protocol/bytes.h"
@@ -23,12 +25,13 @@ sim::Task<int32_t> ReplicationMaster::AwaitCopies(uint64_t end, sim::Instant dea
     host_.Probe<"replication.slave-not-available">();
     co_return response::kSlaveNotAvailable;
   }
-  while (SlavesHolding(end) < slaves_needed()) {
-    if (co_await acknowledged_.Wait(deadline)) continue;
-    host_.Probe<"replication.slave-timed-out">();
-    co_return response::kFlushSlaveTimeout;
-  }
-  co_return response::kSuccess;
+  if (SlavesHolding(end) >= slaves_needed()) co_return response::kSuccess;
+  sim::Signal copied(host_);
+  waiting_[end] = &copied;
+  const absl::Cleanup leave = [this, end] { waiting_.erase(end); };
+  if (co_await copied.Wait(deadline)) co_return response::kSuccess;
+  host_.Probe<"replication.slave-timed-out">();
+  co_return response::kFlushSlaveTimeout;
 }
 
 sim::Task<> ReplicationMaster::Accept(std::unique_ptr<sim::Listener> listener) {
@@ -58,7 +61,10 @@ sim::Task<> ReplicationMaster::Serve(std::unique_ptr<sim::Stream> stream) {
   const auto slave = slave_ends_.insert(slave_ends_.end(), 0);
   for (; end; end = co_await ReadReport(*stream)) {
     *slave = *end;
-    acknowledged_.Notify();
+    for (const auto& [needed, copied] : waiting_) {
+      if (SlavesHolding(needed) < slaves_needed()) break;
+      copied->Notify();
+    }
   }
   slave_ends_.erase(slave);
 }

@@ -2,6 +2,8 @@
 // master streams offset:8, size:4 and raw log from there on.
 #pragma once
 
+#include <absl/container/btree_map.h>
+
 #include <list>
 #include <memory>
 
@@ -15,7 +17,7 @@ inline constexpr size_t kTransferHeaderSize = 12;
 class ReplicationMaster {
  public:
   ReplicationMaster(sim::Host& host, const BrokerSettings& settings, Store& store)
-      : host_(host), settings_(settings), store_(store), acknowledged_(host), tasks_(host) {}
+      : host_(host), settings_(settings), store_(store), tasks_(host) {}
 
   void Start(std::unique_ptr<sim::Listener> listener) { tasks_.Spawn(Accept(std::move(listener))); }
 
@@ -36,7 +38,8 @@ class ReplicationMaster {
   const BrokerSettings& settings_;
   Store& store_;
   std::list<uint64_t> slave_ends_;  // One for each connection.
-  sim::Signal acknowledged_;
+  // The sends that wait, by the end of their records. A report wakes only those that it completes.
+  absl::btree_map<uint64_t, sim::Signal*> waiting_;
   sim::TaskGroup tasks_;
 };
 
