@@ -18,7 +18,9 @@ struct BrokerOptions {
   std::string name;
   int64_t id = kMasterId;
   BrokerSettings settings;
-  ByName<TopicConfig> topics;  // Created when it starts with none.
+  // Each kind is created when it starts with none.
+  ByName<TopicConfig> topics;
+  std::vector<std::string> consumer_groups;
   std::vector<sim::Address> nameservers;
 
   uint16_t port = kBrokerPort;

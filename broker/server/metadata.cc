@@ -25,6 +25,10 @@ sim::Task<sim::Status> Metadata::Load() {
   if (*topics_ == TopicTable()) {
     for (const auto& [name, config] : options_.topics) ChangeTopics()[name] = config;
   }
+  if (groups_->empty()) {
+    for (const std::string& name : options_.consumer_groups)
+      groups_.Change().try_emplace(name, GroupConfig{.name = name});
+  }
   const auto queues = static_cast<int32_t>(options_.settings.default_topic_queue_nums);
   const int32_t all = TopicConfig::kReadable | TopicConfig::kWritable | TopicConfig::kInheritable;
   if (options_.settings.auto_create_topic_enable) {

@@ -27,6 +27,7 @@ broker::BrokerOptions OptionsOf(const Plan& plan, const PlannedNode& node, uint3
     options.topics[topic.name] = {
         .read_queues = topic.queues, .write_queues = topic.queues, .type = topic.type};
   }
+  for (const ConsumerPlan& group : plan.consumers) options.consumer_groups.push_back(group.name);
   options.topics[std::string(kProbeTopic)] = {1, 1};
   return options;
 }
