@@ -286,6 +286,12 @@ TEST(TopicShrunk, CoversOnlyTheQueuesThatWent) {
   }
 }
 
+TEST(TopicShrunk, EndsOnceTheQueueIsBack) {
+  const Story story = Story().Begin().Put(kMoreOrders).Ack().Resize(1).Wait(1s).Resize(2);
+  EXPECT_EQ(Healed(story).Says(kProgress), "topic-shrunk");
+  EXPECT_EQ(Healed(Story(story).Wait(kHandover)).Says(kProgress), kViolated);
+}
+
 TEST(Reset, CoversARewindToItsTimeAndOneMessageMore) {
   Story story = Story().Send(2).Wait(1min).Send().Take(kFirst, 0);
   story.Consume(kFirst, 0).Consume(kFirst, 1).Consume(kFirst, 2).Commit(kFirst, 3).Wait(1s);
@@ -329,6 +335,15 @@ TEST(RepeatedCommit, NeedsACommitForEachCopy) {
   const Story story = OneHalf().SendCommit().Store().Kill(kMaster);
   EXPECT_EQ(SaysOfSecondCopy(Story(story).SendCommit()), "repeated-commit");
   EXPECT_EQ(SaysOfSecondCopy(story), kViolated);
+}
+
+TEST(RepeatedCommit, AfterALateCheckNeedsAFault) {
+  const auto says = [](Story story) {
+    return SaysOfSecondCopy(story.Wait(1h).Put(kHalves).SendCommit());
+  };
+  const Story story = OneHalf().SendCommit().Store();
+  EXPECT_EQ(says(Story(story).Kill(kMaster)), "repeated-commit");
+  EXPECT_EQ(says(story), kViolated);
 }
 
 TEST(CheckLimit, NeedsEveryCheckOrTheAgeOfExpiry) {

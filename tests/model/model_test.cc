@@ -217,7 +217,14 @@ TEST(BoundedRetries, TheLimitDividesRetriesFromDeadLetters) {
   EXPECT_EQ(says(2, kLevel4), kHolds);
   EXPECT_EQ(says(1, kLevel4), kViolated);
   EXPECT_EQ(says(1, kDeadLetters), kHolds);
-  EXPECT_EQ(says(3, kDeadLetters), kViolated);
+  EXPECT_EQ(says(2, kDeadLetters), kViolated);
+}
+
+TEST(BoundedRetries, AnOrderlyGroupMakesOnlyDeadLetters) {
+  const Story story =
+      OneFailed({.orderly = true, .max_retries = 1}).Receive(kFirst, 0).Fail(kFirst, 0);
+  EXPECT_EQ(Story(story).Put(kDeadLetters, 2).Says(kBoundedRetries), kHolds);
+  EXPECT_EQ(Story(story).Put(kLevel3, 1).Says(kBoundedRetries), kViolated);
 }
 
 TEST(BoundedRetries, OnlyAnOrderlyMemberRetriesInPlaceAndUpToItsLimit) {
