@@ -219,6 +219,9 @@ class Duplicates {
   Reason WhyNotCommitted(const Tenure& tenure, int64_t offset, const Tenure& successor) {
     const std::string& member = history_.nodes[tenure.member];
     if (tenure.moved_to && *tenure.moved_to <= offset) {
+      Reason reset =
+          evidence_.WhyReset(tenure.group, tenure.queue, *tenure.moved_to, successor.answered);
+      if (reset.excuse) return reset;
       if (Reason moved = evidence_.WhyMovedBack(tenure); moved.excuse) return moved;
     }
     const auto covering = std::ranges::find_if(

@@ -69,6 +69,18 @@ std::optional<int64_t> FirstUnfinished(const Evidence& evidence, const Tenure& t
   return std::nullopt;
 }
 
+// A send-back names a log offset, so after log loss the broker may take another message for it.
+Reason WhyHandedBackAnother(const Evidence& evidence, const Tenure& tenure, int64_t offset) {
+  for (const Finish& finish : tenure.finishes) {
+    const Delivery& delivery = tenure.deliveries[finish.delivery];
+    const Copy* copy = finish.failed && delivery.offset == offset
+                           ? evidence.copies.Delivered(tenure, delivery)
+                           : nullptr;
+    if (copy != nullptr && copy->cut != nullptr) return evidence.copies.WhyLost(*copy);
+  }
+  return {};
+}
+
 // For each message, how it went for the latest group that was looked at.
 struct Fate {
   uint32_t consumed_by = kNone;
@@ -132,6 +144,8 @@ Reason WhyNotConsumed(const Evidence& evidence, uint32_t group, const Copy& copy
     if (Reason passed = WhyPassedOver(evidence, *tenure, copy); passed.excuse) return passed;
   }
   if (copy.cleaned != nullptr) return evidence.WhyRemoved(*copy.cleaned);
+  if (!evidence.history.MasterOf(copy.queue).contract.readable)
+    return evidence.WhyUndrained(group, copy.queue);
   return FirstExcuse(
       [] { return Reason{std::nullopt, "it is still in the log, and no fault explains it"}; },
       [&] { return evidence.WhyUndrained(group, copy.queue); },
@@ -151,6 +165,7 @@ void CheckSafeCommits(const Evidence& evidence, Findings& findings) {
       if (!offset) continue;
       const Reason reason = FirstExcuse(
           [&] { return evidence.WhySkipped(tenure, *offset); },
+          [&] { return WhyHandedBackAnother(evidence, tenure, *offset); },
           [&] { return evidence.WhyReset(tenure.group, tenure.queue, commit.offset, commit.sent); },
           [&] {
             return evidence.copies.WhyMiscopied(history.queues[tenure.queue].shard, commit.sent);

@@ -12,17 +12,20 @@ using Role = Queue::Role;
 constexpr int32_t kFirstRetryLevel = 3;
 constexpr Duration kRounding = std::chrono::milliseconds(5);
 
-// By group and message: from when a member had cause to hand it back.
-using Failures = absl::btree_map<std::pair<uint32_t, MessageId>, Duration>;
+struct Failure {
+  Duration since = kForever;  // From when a member had cause to hand the message back.
+  bool timed_out = false;
+};
+using Failures = absl::btree_map<std::pair<uint32_t, MessageId>, Failure>;  // By group and message.
 
 // A concurrent member calls its listener once for a copy. An orderly one retries it in place.
 void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failures,
                 Findings& findings) {
   const History& history = evidence.history;
   const Group& group = history.groups[tenure.group];
-  const auto note = [&](MessageId message, Duration at) {
-    Duration& first = failures.try_emplace({tenure.group, message}, at).first->second;
-    first = std::min(first, at);
+  const auto note = [&](MessageId message, Duration at, bool timed_out = false) {
+    Failure& failure = failures[{tenure.group, message}];
+    failure = {std::min(failure.since, at), failure.timed_out || timed_out};
   };
   absl::btree_map<int64_t, std::pair<int64_t, Duration>>
       failed;  // How often and when last, by offset.
@@ -46,7 +49,8 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
   }
   for (size_t index = 0; index < finished.size() && group.consume_timeout != kForever; ++index) {
     const Delivery& delivery = tenure.deliveries[index];
-    if (!finished[index]) note(delivery.message, delivery.at + group.consume_timeout - kRounding);
+    if (!finished[index])
+      note(delivery.message, delivery.at + group.consume_timeout - kRounding, true);
   }
 }
 
@@ -56,7 +60,7 @@ std::string FaultOf(const Evidence& evidence, const Copy& copy, const Failures& 
   const Queue& queue = evidence.QueueOf(copy);
   const Contract& contract = evidence.history.MasterOf(copy.queue).contract;
   const auto failure = failures.find({copy.group, copy.message});
-  if (failure == failures.end() || failure->second > copy.at)
+  if (failure == failures.end() || failure->second.since > copy.at)
     return "although no listener had failed it";
   const int32_t limit = group.max_retries.value_or(INT32_MAX);
   if (queue.role == Role::kDeadLetter) {
@@ -70,12 +74,16 @@ std::string FaultOf(const Evidence& evidence, const Copy& copy, const Failures& 
   if (copy.retries > limit) return fmt::format("as retry {} of at most {}", copy.retries, limit);
   const int64_t level =
       std::min<int64_t>(kFirstRetryLevel + copy.retries - 1, std::ssize(contract.delay_levels));
+  // A call that times out is handed back at the first level, whichever retry it is.
+  const int64_t least =
+      failure->second.timed_out ? std::min<int64_t>(level, kFirstRetryLevel) : level;
   if (queue.role == Role::kSchedule) {
-    return queue.number + 1 == level
+    return queue.number + 1 == level || queue.number + 1 == least
                ? ""
                : fmt::format("where retry {} has level {}", copy.retries, level);
   }
-  const Duration due = failure->second + contract.DelayOf(level) - kRounding;
+  const Duration due = failure->second.since +
+                       std::min(contract.DelayOf(least), contract.DelayOf(level)) - kRounding;
   return copy.at >= due ? ""
                         : fmt::format("before retry {} was due at {}", copy.retries, Time(due));
 }

@@ -140,7 +140,11 @@ void CheckTransactionsResolve(const Evidence& evidence, Findings& findings) {
     const Copy* copy = send.is_transaction() ? LeadingCopy(evidence, message, kNone) : nullptr;
     if (copy == nullptr) continue;
     const Queue& queue = evidence.QueueOf(*copy);
-    if (queue.role == Role::kAbandoned) ++findings.counts().transactions_abandoned;
+    for (const Copy* other = evidence.copies.Of(message); other; other = other->same_message) {
+      if (evidence.QueueOf(*other).role != Role::kAbandoned) continue;
+      ++findings.counts().transactions_abandoned;
+      break;
+    }
     if (send.outcome != Send::Outcome::kCommitted) continue;
     if (queue.is_consumed() && (!copy->is_lost() || copy->delivered)) continue;
     const Reason reason =

@@ -20,6 +20,7 @@ struct Contract {
     return delay_levels[std::clamp<int64_t>(level, 1, std::ssize(delay_levels)) - 1];
   }
 
+  bool readable = true;
   bool sync_flush = false;
   bool hides_unflushed = false;  // Under sync_flush, a master serves only what is durable.
   bool checks_crc = true;        // In recovery.

@@ -163,6 +163,8 @@ Reason Evidence::WhyShrunk(QueueId queue, Duration at) const {
 
 Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
   const Group& which = history.groups[group];
+  if (!history.MasterOf(queue).contract.readable)
+    return {std::nullopt, "brokerPermission forbids reading"};
   if (which.has_equal_ids) {
     return {Excuse::kEqualClientIds, "members of " + which.name + " have one client id"};
   }

@@ -140,6 +140,10 @@ sim::Task<sim::StatusOr<SendReceipt>> Producer::SendAsync(Message message) {
   return parts_->sender.Send(parts_->packer.Pack(std::move(message)), Sender::Mode::kAsync);
 }
 
+sim::Task<sim::StatusOr<SendReceipt>> Producer::SendAsync(std::vector<Message> batch) {
+  return parts_->sender.Send(parts_->packer.Pack(std::move(batch)), Sender::Mode::kAsync);
+}
+
 sim::Task<sim::Status> Producer::SendOneway(Message message) {
   const auto sent =
       co_await parts_->sender.Send(parts_->packer.Pack(std::move(message)), Sender::Mode::kOneWay);

@@ -52,6 +52,7 @@ class Producer {
   sim::Task<sim::StatusOr<SendReceipt>> Send(std::vector<Message> batch);
   // As Java's asynchronous send, it retries only where no reply came. Spawn it.
   sim::Task<sim::StatusOr<SendReceipt>> SendAsync(Message message);
+  sim::Task<sim::StatusOr<SendReceipt>> SendAsync(std::vector<Message> batch);
   sim::Task<sim::Status> SendOneway(Message message);
   // One attempt.
   sim::Task<sim::StatusOr<SendReceipt>> SendTo(QueueName queue, Message message);

@@ -44,6 +44,12 @@ Tally::Tally(const Scenario& scenario)
       report_{.name = scenario.name, .notes = scenario.notes},
       unfired_(scenario.plan.steps.size()) {
   for (const sim::Site& site : sim::AllSites()) report_.sites.push_back({site.name, site.kind});
+  const scenarios::Plan& plan = scenario.plan;
+  if (std::ranges::count(plan.require, model::Invariant::kOrder) > 0 &&
+      std::ranges::none_of(plan.consumers, &scenarios::ConsumerPlan::orderly)) {
+    report_.notes.emplace_back(
+        "order is required, but it binds only groups with 'orderly: true', and there is none");
+  }
 }
 
 reports::Failure* Tally::Add(const sim::SeedResult& result) {

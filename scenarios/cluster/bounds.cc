@@ -70,6 +70,7 @@ model::Contract ContractOf(const broker::BrokerSettings& settings) {
   };
   const broker::BrokerSettings::Marks marks = settings.DiskMarks();
   return {
+      .readable = (settings.broker_permission & broker::TopicConfig::kReadable) != 0,
       .sync_flush = sync_flush,
       .hides_unflushed = settings.version.hides_unflushed,
       .checks_crc = settings.check_crc_on_recover,

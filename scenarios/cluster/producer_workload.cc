@@ -18,6 +18,7 @@ using Outcome = model::Send::Outcome;
 using Receipt = sim::StatusOr<broker::SendReceipt>;
 
 constexpr Duration kProbeInterval = 1s;
+constexpr Duration kProbeBackoff = 8s;
 
 // When each of one member's messages is due, in the world's time.
 class Schedule {
@@ -144,7 +145,9 @@ class ProducerWorkload final : public Application {
       std::vector<broker::Message> batch;
       batch.push_back(std::move(message));
       while (batch.size() < count) batch.push_back(Compose(first + batch.size(), key));
-      Note(id, count, co_await producer_.Send(std::move(batch)));
+      auto send = group_.send == SendMode::kAsync ? producer_.SendAsync(std::move(batch))
+                                                  : producer_.Send(std::move(batch));
+      Note(id, count, co_await send);
     } else if (group_.send == SendMode::kOneway) {
       (co_await producer_.SendOneway(std::move(message))).IgnoreError();
     } else if (group_.send == SendMode::kAsync) {
@@ -242,7 +245,13 @@ class ProducerWorkload final : public Application {
         probe.acked = receipt->queue_offset;
         break;
       }
-      co_await host_.Sleep(kProbeInterval);
+      const model::Shard& shard = history_.shards[history_.queues[probe.queue].shard];
+      const bool is_hopeless = shard.master().contract.copies_needed > shard.replicas.size();
+      if (is_hopeless && !model::QueueReader(history_, shard.master(), probe.queue).IsEmpty())
+        break;
+      // A timeout closes the connection, which the node's other groups need time to use.
+      co_await host_.Sleep(absl::IsDeadlineExceeded(receipt.status()) ? kProbeBackoff
+                                                                      : kProbeInterval);
     }
   }
 

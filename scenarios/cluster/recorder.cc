@@ -9,6 +9,7 @@ Recorder::Recorder(const Plan& plan, const std::vector<PlannedNode>& nodes, cons
       world_(world),
       catalog_(plan, nodes, history_),
       tenures_(nodes.size()),
+      ends_(nodes.size()),
       downtimes_(nodes.size()),
       mishaps_(nodes.size()) {
   SetClusterBounds(plan, history_);

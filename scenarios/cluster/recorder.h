@@ -19,6 +19,8 @@ class Recorder {
   // The latest of the node's present process, or model::kNone.
   uint32_t FindTenure(NodeId member, uint32_t group, QueueId queue) const;
   uint32_t BeginTenure(model::Tenure tenure);
+  // Where brokers last told the node that queues end.
+  absl::flat_hash_map<QueueId, int64_t>& EndsToldTo(NodeId node) { return ends_[node]; }
   uint64_t NextTurn() { return ++turns_; }
 
   // Yields its position, at which to end it.
@@ -50,6 +52,7 @@ class Recorder {
   Catalog catalog_;
   // By node, and then by group and queue.
   std::vector<absl::flat_hash_map<std::pair<uint32_t, QueueId>, uint32_t>> tenures_;
+  std::vector<absl::flat_hash_map<QueueId, int64_t>> ends_;
   std::vector<std::optional<size_t>> downtimes_;
   std::vector<std::optional<size_t>> mishaps_;
   uint64_t turns_ = 0;

@@ -87,8 +87,9 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
   if (exchange.tenure == kNone || !carries_on(history_.tenures[exchange.tenure])) {
     exchange.answered = recorder_.now();
     exchange.turn = recorder_.NextTurn();
-    const auto end = ends_.find(exchange.queue);
-    const bool from_end = end != ends_.end() && end->second == offset;
+    const auto& ends = recorder_.EndsToldTo(client_);
+    const auto end = ends.find(exchange.queue);
+    const bool from_end = end != ends.end() && end->second == offset;
     exchange.tenure =
         BeginTenure(exchange, from_end ? std::nullopt : std::optional(offset), offset);
   }
@@ -162,7 +163,7 @@ void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame) {
 
 // The request names no group. It is for whichever has just been told that it has no offset.
 void WireWatch::NoteEndOfQueue(const Exchange& reply) {
-  ends_[reply.queue] = reply.offset;
+  recorder_.EndsToldTo(client_)[reply.queue] = reply.offset;
   for (uint32_t group = 0; group < history_.groups.size(); ++group) {
     const uint32_t index = recorder_.FindTenure(client_, group, reply.queue);
     if (index == kNone || history_.groups[group].broadcasting || !history_.groups[group].from_last)

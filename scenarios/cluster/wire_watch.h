@@ -54,7 +54,6 @@ class WireWatch {
   Catalog& catalog_;
   NodeId client_;
   NodeId server_;
-  absl::flat_hash_map<QueueId, int64_t> ends_;  // That the broker last named.
 };
 
 }  // namespace hotfire::scenarios

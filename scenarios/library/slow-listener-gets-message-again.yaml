@@ -1,12 +1,12 @@
-about: A listener runs past consumeTimeout. The client hands the message back meanwhile, so it is consumed twice.
+about: A listener runs past consumeTimeout. The client hands the message back meanwhile, so each retry is consumed as well.
 topics:
   reports: {queues: 1}
 producers:
   desk: {topic: reports, rate: 1/s, messages: 3}
 consumers:
-  printer: {topic: reports, takes: 150s, max-retries: 1, client: {consumeTimeout: 1}}
+  printer: {topic: reports, takes: 150s, max-retries: 2, client: {consumeTimeout: 1}}
 duration: 10s
 require: [no-loss, bounded-retries, safe-commits, progress]
 expect:
-  duplicated: "=3"
-  excused.consume-timeout: "=3"
+  duplicated: "=6"
+  excused.consume-timeout: "=6"

@@ -118,6 +118,30 @@ ProducerPlan ReadProducer(const Value& entry, const std::vector<TopicPlan>& topi
   return producer;
 }
 
+// Two of the Java client's settings are also keys of the group, which is where they are kept.
+void LiftClientSettings(const Fields& fields, ConsumerPlan& consumer) {
+  const Value* client = fields.Find("client");
+  if (client == nullptr) return;
+  const auto lift = [&](const Value& map, std::string_view name, std::string_view key) {
+    const Value* value = map.Find(name);
+    if (value != nullptr && fields.Find(key) != nullptr) {
+      value->Refuse(Quote(name) + " and " + Quote(key) + " are one setting; keep one of them");
+    }
+    std::erase_if(consumer.client, [&](const auto& setting) { return setting.first == name; });
+    return value;
+  };
+  for (const Value& map : ItemsOf(*client)) {
+    if (const Value* limit = lift(map, "maxReconsumeTimes", "max-retries")) {
+      consumer.max_retries = TextOf(*limit) == "-1" ? std::nullopt : std::optional(CountOf(*limit));
+    }
+    if (const Value* from = lift(map, "consumeFromWhere", "from")) {
+      consumer.from_first =
+          ChoiceOf(*from, "starting point",
+                   Words("consume_from_first_offset consume_from_last_offset")) == 0;
+    }
+  }
+}
+
 ConsumerPlan ReadConsumer(const Value& entry, const std::vector<TopicPlan>& topics) {
   RefuseMisplaced(entry, broker::ClientSettings::Keys(), "client");
   const Fields fields(entry, "in a consumer",
@@ -138,6 +162,7 @@ ConsumerPlan ReadConsumer(const Value& entry, const std::vector<TopicPlan>& topi
   consumer.filter = FilterOf(fields).value_or(FilterPlan{});
   fields.Read("fails", consumer.fails, ParseShare);
   fields.Read("max-retries", consumer.max_retries, CountOf);
+  LiftClientSettings(fields, consumer);
   return consumer;
 }
 

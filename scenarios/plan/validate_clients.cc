@@ -93,7 +93,8 @@ void CheckCombination(const Path& path, const ProducerPlan& producer) {
   if (producer.batch == 1 && !producer.transaction) return;
   const std::string_view key = producer.transaction ? "transaction" : "batch";
   exclude(key, DelayKey(producer));
-  if (producer.send != SendMode::kSync) {
+  if (producer.send == SendMode::kOneway ||
+      (producer.transaction && producer.send != SendMode::kSync)) {
     exclude(key, fmt::format("send: {}", kSendModes[static_cast<size_t>(producer.send)]));
   }
 }

@@ -95,8 +95,22 @@ Masters MastersOf(const Plan& plan) {
 }  // namespace
 
 void CheckClientSettings(const Path& path, const Overrides& overrides) {
+  // Those of the Java client that change nothing here: at any value, or at this one.
+  using Inert = std::pair<std::string_view, std::string_view>;
+  static constexpr auto kInert = std::to_array<Inert>({{"instanceName", ""},
+                                                       {"consumeThreadMax", ""},
+                                                       {"vipChannelEnabled", ""},
+                                                       {"consumeMessageBatchMaxSize", "1"},
+                                                       {"pullInterval", "0"},
+                                                       {"sendLatencyFaultEnable", "false"}});
   for (const auto& [key, value] : overrides) {
-    CheckSetting<broker::ClientSettings>(Below(path, key), "client", value);
+    const auto* inert = std::ranges::find(kInert, key, &Inert::first);
+    if (inert == kInert.end()) {
+      CheckSetting<broker::ClientSettings>(Below(path, key), "client", value);
+    } else if (!inert->second.empty() && Fold(value) != inert->second) {
+      Refuse(Below(path, key), fmt::format("{} is not supported in this version, except as {}", key,
+                                           Quote(inert->second)));
+    }
   }
 }
 

@@ -95,7 +95,7 @@ TEST(Mistakes, Producers) {
              {{"batch: 8, delay: 1s", "'batch' cannot go with 'delay'"},
               {"batch: 8, delay-level: 1", "'batch' cannot go with 'delay-level'"},
               {"batch: 8, transaction: {}", "'batch' cannot go with 'transaction'"},
-              {"batch: 8, send: async", "'batch' cannot go with 'send: async'"},
+              {"batch: 8, send: oneway", "'batch' cannot go with 'send: oneway'"},
               {"batch: 8, size: 1MiB", "8 to a batch, do not fit the client's maxMessageSize"},
               {"transaction: {}, send: oneway", "'transaction' cannot go with 'send: oneway'"},
               {"transaction: {}, delay: 1s", "'transaction' cannot go with 'delay'"},

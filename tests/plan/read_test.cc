@@ -309,6 +309,20 @@ TEST(Topology, AGroupThatSharesAClientLivesOnItsNodes) {
   EXPECT_EQ(ClientSettingsOf(plan, plan.consumers[0]).pull_batch_size, 3);
 }
 
+TEST(Read, TakesTheJavaNamesOfAConsumersKeys) {
+  const auto parse = [](const std::string& keys) {
+    return ParseScenario("topics: [t]\nconsumers: {c: {" + keys + "}}", "test");
+  };
+  const Plan plan =
+      parse("client: {maxReconsumeTimes: 2, consumeFromWhere: CONSUME_FROM_LAST_OFFSET}")
+          .value()
+          .plan;
+  EXPECT_EQ(plan, parse("max-retries: 2, from: last").value().plan);
+  EXPECT_FALSE(parse("max-retries: 1, client: {maxReconsumeTimes: 2}").ok());
+  EXPECT_TRUE(parse("client: {consumeThreadMax: 64, pullInterval: 0}").ok());
+  EXPECT_FALSE(parse("client: {pullInterval: 5}").ok());
+}
+
 template <typename Result>
 void ExpectReadings(sim::StatusOr<Result> (*parse)(std::string_view),
                     const std::vector<std::pair<std::string_view, Result>>& accepted,
