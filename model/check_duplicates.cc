@@ -176,11 +176,11 @@ class Duplicates {
       return evidence_.WhyBothHeld(*older.tenure, successor, older.delivery->at);
     }
     const std::vector<Rewind>& rewinds = rewinds_.at({successor.group, successor.queue});
-    for (auto rewind = rewinds.rbegin(); rewind != rewinds.rend(); ++rewind) {
-      if (rewind->turn <= older.tenure->turn) break;
-      if (rewind->turn <= successor.turn && rewind->to <= offset && offset < rewind->from)
-        return rewind->reason;
-    }
+    const auto rewind = std::find_if(rewinds.rbegin(), rewinds.rend(), [&](const Rewind& back) {
+      return older.tenure->turn < back.turn && back.turn <= successor.turn && back.to <= offset &&
+             offset < back.from;
+    });
+    if (rewind != rewinds.rend()) return rewind->reason;
     return WhyNotCommitted(*older.tenure, offset, successor);
   }
 
@@ -234,9 +234,8 @@ class Duplicates {
     }
     if (covering != tenure.commits.begin() &&
         SatOn(tenure, successor.start, offset, covering[-1].sent)) {
-      const Reason late{std::nullopt,
-                        fmt::format("{} had long finished it at {}, and did not commit it", member,
-                                    Time(covering[-1].sent))};
+      Reason late{std::nullopt, fmt::format("{} had long finished it at {}, and did not commit it",
+                                            member, Time(covering[-1].sent))};
       return FirstExcuse([&] { return late; },
                          [&] {
                            return evidence_.WhyReset(tenure.group, tenure.queue,

@@ -115,20 +115,21 @@ void CheckKeys(const Evidence& evidence, uint32_t group, const Firsts& firsts, F
     });
     for (const std::vector<MessageId>& cycle : FindCycles(history, messages)) {
       MessageId oldest = cycle.back();  // Of those that were consumed later.
-      for (auto at = cycle.rbegin(); at != cycle.rend(); ++at) {
-        const Send& send = history.sends[*at];
+      for (size_t index = cycle.size(); index-- > 0;) {
+        const MessageId message = cycle[index];
+        const Send& send = history.sends[message];
         if (history.sends[oldest].acked > send.began) {
-          if (send.acked < history.sends[oldest].acked) oldest = *at;
+          if (send.acked < history.sends[oldest].acked) oldest = message;
           continue;
         }
         ++findings.counts().reordered;
         const Subject subject{oldest, history.sends[oldest].queue, group,
                               firsts.successes.at(oldest).ended};
-        findings.Add(Invariant::kOrder, subject, WhyOvertaken(evidence, group, firsts, oldest, *at),
-                     [&] {
+        findings.Add(Invariant::kOrder, subject,
+                     WhyOvertaken(evidence, group, firsts, oldest, message), [&] {
                        return fmt::format(
                            "{} consumed {} before {}, which has the same key and was sent first",
-                           history.groups[group].name, NameOfMessage(history, *at),
+                           history.groups[group].name, NameOfMessage(history, message),
                            NameOfMessage(history, oldest));
                      });
       }

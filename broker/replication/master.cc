@@ -41,7 +41,7 @@ sim::Task<> ReplicationMaster::Accept(std::unique_ptr<sim::Listener> listener) {
 sim::Task<std::optional<uint64_t>> ReplicationMaster::ReadReport(sim::Stream& stream) {
   const sim::Instant deadline = host_.DeadlineIn(settings_.ha_housekeeping_interval);
   if (!(co_await stream.Receive(8, deadline)).ok()) co_return std::nullopt;
-  const auto end = LoadInteger<uint64_t>(stream.received().data());
+  const auto end = ByteReader(stream.received()).Read<uint64_t>();
   stream.Consume(8);
   // It would count as a copy of records that we have yet to write.
   if (end > store_.log().end()) {
