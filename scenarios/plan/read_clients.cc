@@ -137,7 +137,7 @@ void LiftClientSettings(const Fields& fields, ConsumerPlan& consumer) {
     if (const Value* from = lift(map, "consumeFromWhere", "from")) {
       consumer.from_first =
           ChoiceOf(*from, "starting point",
-                   Words("consume_from_first_offset consume_from_last_offset")) == 0;
+                   Words("consume-from-first-offset consume-from-last-offset")) == 0;
     }
   }
 }

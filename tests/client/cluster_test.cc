@@ -150,7 +150,7 @@ TEST_P(Clients, EachKindOfSendArrives) {
   const auto batch = Await(producer_.Send({{"One", "b1"}, Message{.topic = "One", .body = "b2"}}));
   EXPECT_EQ(batch.value().queue_offset, 1);
   EXPECT_LT(batch->log_offset, 1'000);  // So the first was compressed.
-  EXPECT_TRUE(Await(producer_.SendAsync({"One", "async"})).ok());
+  EXPECT_TRUE(Await(producer_.SendAsync(Message{"One", "async"})).ok());
   EXPECT_TRUE(Await(producer_.SendOneway({"One", "oneway"})).ok());
   Send({.topic = "One", .body = "late", .delay_level = 3});
   const App& app = AddApp({.group = "g", .subscription = {"One"}, .orderly = true});
