@@ -16,6 +16,7 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
                   bool in_queue) {
   const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
   const Copy& copy = *log[index];
+  const Replica& master = evidence.history.shards[shard].master();
   for (size_t earlier = in_queue ? 0 : index; earlier <= index; ++earlier) {
     if (Reason reason = evidence.copies.WhyGarbled(*log[earlier], {slave}); reason.excuse)
       return reason;
@@ -23,10 +24,13 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
   const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
   for (const Cut& cut : evidence.copies.cuts()) {
     if (cut.shard != shard || !cut.reason.excuse || cut.begin >= copy.log_end()) continue;
-    // Or its queues still list lost records, or stopped at one, in log that cleanup has since
-    // taken.
-    if (cut.end > before || (in_queue && log.front()->cleaned != nullptr))
-      return {Excuse::kDivergedSlave, cut.reason.text};
+    // Or the logs part in a file that either has since deleted, and the slave's queues stop there.
+    const bool is_hidden =
+        in_queue && std::ranges::any_of(evidence.history.removals, [&](const Removal& file) {
+          return (file.node == slave || file.node == master.node) &&
+                 file.log_offset + master.contract.log_segment > cut.begin;
+        });
+    if (cut.end > before || is_hidden) return {Excuse::kDivergedSlave, cut.reason.text};
   }
   return {};
 }
