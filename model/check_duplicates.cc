@@ -233,7 +233,7 @@ class Duplicates {
                           history_.nodes[successor.broker])};
     }
     if (covering != tenure.commits.begin() &&
-        SatOn(tenure, successor.start, offset, covering[-1].sent)) {
+        SatOn(tenure, covering[-1].offset, offset, covering[-1].sent)) {
       Reason late{std::nullopt, fmt::format("{} had long finished it at {}, and did not commit it",
                                             member, Time(covering[-1].sent))};
       return FirstExcuse([&] { return late; },

@@ -24,7 +24,8 @@ Completions::Completions(const Group& group, const Tenure& tenure)
   for (uint32_t index = tenure.finishes.size(); index-- > 0;) {
     const Finish& finish = tenure.finishes[index];
     const int64_t offset = tenure.deliveries[finish.delivery].offset;
-    if ((!finish.failed || group.broadcasting) && offset >= start_ && offset < received_end()) {
+    if ((!finish.failed || (group.broadcasting && !group.orderly)) && offset >= start_ &&
+        offset < received_end()) {
       finishes_[offset - start_] = index;
     }
   }
