@@ -164,7 +164,8 @@ class Duplicates {
   Reason WhyReadAgain(const Call& one, const Call& other) {
     const bool in_order = one.tenure->turn < other.tenure->turn;
     const Call& older = in_order ? one : other;
-    const Tenure& successor = *(in_order ? other : one).tenure;
+    const Call& newer = in_order ? other : one;
+    const Tenure& successor = *newer.tenure;
     const int64_t offset = older.delivery->offset;
     if (offset < successor.start) {
       return {std::nullopt, fmt::format("{} was told to start at {}",
@@ -173,7 +174,12 @@ class Duplicates {
     if (history_.groups[successor.group].broadcasting)
       return WhyNotSaved(*older.tenure, offset, successor);
     if (older.delivery->at > successor.answered) {
-      return evidence_.WhyBothHeld(*older.tenure, successor, older.delivery->at);
+      // If the successor soon gave the queue back, the old owner's backlog can come much later.
+      const bool gave_back = !successor.commits.empty() &&
+                             successor.commits.back().sent + history_.handover < older.delivery->at;
+      const Duration at =
+          gave_back ? std::min(older.delivery->at, newer.delivery->at) : older.delivery->at;
+      return evidence_.WhyBothHeld(*older.tenure, successor, at);
     }
     const std::vector<Rewind>& rewinds = rewinds_.at({successor.group, successor.queue});
     const auto rewind = std::find_if(rewinds.rbegin(), rewinds.rend(), [&](const Rewind& back) {

@@ -75,7 +75,8 @@ sim::Task<> ReplicationMaster::Transfer(sim::Stream& stream, uint64_t offset) {
   while (true) {
     // With nothing to send, an empty transfer is the heartbeat.
     const sim::Instant heartbeat = host_.DeadlineIn(settings_.ha_send_heartbeat_interval);
-    while (offset == log.end() && co_await store_.log_grown().Wait(heartbeat)) {
+    while (offset == log.end()) {
+      if (!co_await store_.log_grown().Wait(heartbeat)) break;
     }
     const uint64_t size = std::min({log.end() - offset, log.LeftInSegment(offset),
                                     static_cast<uint64_t>(settings_.ha_transfer_batch_size)});

@@ -149,7 +149,8 @@ sim::Task<sim::Status> Store::Copy(uint64_t offset, std::string_view bytes) {
 }
 
 sim::Task<bool> Store::AwaitFlush(uint64_t end, sim::Instant deadline) {
-  while (log_.flushed() < end && co_await log_flushed_.Wait(deadline)) {
+  while (log_.flushed() < end) {
+    if (!co_await log_flushed_.Wait(deadline)) break;
   }
   co_return log_.flushed() >= end;
 }
