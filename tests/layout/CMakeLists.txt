@@ -3,6 +3,9 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME Layout.folders_include_only_what_they_may
   COMMAND ${here}/check_includes.sh ${PROJECT_SOURCE_DIR})
 add_test(NAME Layout.a_forbidden_include_is_found COMMAND ${here}/self_test.sh includes)
+add_test(NAME Layout.no_loop_awaits_after_a_short_circuit
+  COMMAND ${here}/check_awaits.sh broker scenarios sim WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME Layout.such_a_loop_is_found COMMAND ${here}/self_test.sh awaits)
 
 # Every library of the broker folder, and the runtime that they stand on.
 get_directory_property(node_code DIRECTORY ${PROJECT_SOURCE_DIR}/broker BUILDSYSTEM_TARGETS)

@@ -56,4 +56,11 @@ symbols() {
   ! "$here/check_symbols.sh" "$scratch/none.a" >/dev/null 2>&1 || fail "a missing library passed"
 }
 
+awaits() {
+  echo 'while (empty()) { if (ready && !co_await Wait()) break; }' >"$scratch/a.cc"
+  "$here/check_awaits.sh" "$scratch" || fail "an await in a loop's body was refused"
+  echo 'while (empty() && (co_await Read()).ok()) {}' >"$scratch/a.cc"
+  ! "$here/check_awaits.sh" "$scratch" >/dev/null || fail "an await in a loop's condition passed"
+}
+
 "$@"
