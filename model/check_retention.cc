@@ -92,7 +92,9 @@ void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings
   const int64_t scans = span / master.contract.check_interval + 1;
   const int64_t immune = history.longest_immunity / master.contract.check_interval + 1;
   if (halves <= send.attempts * (std::min(scans, master.contract.check_limit + immune) + 1)) return;
-  findings.Add(Invariant::kRetention, {message, latest->queue}, {}, [&] {
+  // A half whose birth time is garbled can stay immune for good.
+  const Reason reason = evidence.copies.WhyMisfiled(message, latest->queue, latest->offset);
+  findings.Add(Invariant::kRetention, {message, latest->queue}, reason, [&] {
     return fmt::format("{} has {} half messages after {} scans", NameOfMessage(history, message),
                        halves, scans);
   });
