@@ -172,6 +172,7 @@ void CheckProgress(const Evidence& evidence, Findings& findings) {
 void CheckRoutesConverge(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   for (const Sighting& sighting : history.sightings) {
+    if (sighting.on_demand) continue;
     for (uint32_t shard = 0; shard < history.shards.size(); ++shard) {
       if (std::ranges::count(sighting.shards, shard) > 0) continue;
       findings.Add(

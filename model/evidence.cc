@@ -162,6 +162,27 @@ Reason Evidence::WhyShrunk(QueueId queue, Duration at) const {
   return reason;
 }
 
+// A nameserver keeps a topic that a wiped master has lost, and one that has restarted does not.
+Reason Evidence::WhyRoutesDiffer(QueueId queue) const {
+  const Queue& which = history.queues[queue];
+  for (uint32_t shard = 0; shard < history.shards.size() && which.role == Queue::Role::kPlain;
+       ++shard) {
+    bool named = false;
+    bool omitted = false;
+    for (const Sighting& sighting : history.sightings) {
+      if (!sighting.on_demand || sighting.topic != which.owner) continue;
+      (std::ranges::count(sighting.shards, shard) > 0 ? named : omitted) = true;
+    }
+    const Damage* wipe = timeline.FirstWipe(history.shards[shard].master().node, {}, history.ended);
+    if (!named || !omitted || wipe == nullptr) continue;
+    return {Excuse::kWipedDisk,
+            fmt::format(
+                "{} lost the topic with its disk at {}, and only some nameservers still list it",
+                history.shards[shard].name, Time(wipe->at))};
+  }
+  return {};
+}
+
 Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
   const Group& which = history.groups[group];
   if (!history.MasterOf(queue).contract.readable)
@@ -179,24 +200,14 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
                         tenure->deliveries[last.delivery].offset)};
   }
-  // A nameserver keeps a topic that a wiped master has lost, and one that has restarted does not.
-  for (const Shard& shard : history.shards) {
-    const Damage* wipe = timeline.FirstWipe(shard.master().node, {}, history.ended);
-    if (wipe == nullptr || !history.queues[queue].on_demand ||
-        history.queues[queue].role != Queue::Role::kPlain)
-      continue;
-    return {Excuse::kWipedDisk,
-            fmt::format("{} lost the topic with its disk at {}, and routes may differ on that",
-                        shard.name, Time(wipe->at))};
-  }
   // A lock lasts by the broker's wall clock.
-  return FirstExcuse([&] { return WhyShrunk(queue, history.ended); },
-                     [&] {
-                       return which.orderly
-                                  ? WhyClockWrong(history.MasterOf(queue).node, history.ended)
-                                  : Reason();
-                     },
-                     [&] { return WhyFull(history.MasterOf(queue)); });
+  return FirstExcuse(
+      [&] { return WhyShrunk(queue, history.ended); }, [&] { return WhyRoutesDiffer(queue); },
+      [&] {
+        return which.orderly ? WhyClockWrong(history.MasterOf(queue).node, history.ended)
+                             : Reason();
+      },
+      [&] { return WhyFull(history.MasterOf(queue)); });
 }
 
 Reason Evidence::WhyFull(const Replica& replica) const {

@@ -55,6 +55,8 @@ struct Evidence {
   Reason WhyNotTakenBack(MessageId message, Duration at) const;
   // Why a master sent the tenure back to an earlier offset.
   Reason WhyMovedBack(const Tenure& tenure) const;
+  // Why members that ask different nameservers share out different queues.
+  Reason WhyRoutesDiffer(QueueId queue) const;
   // Why the queue was not part of its topic at `at`.
   Reason WhyShrunk(QueueId queue, Duration at) const;
   // Why a replica ended the run unable to write.

@@ -274,6 +274,7 @@ struct Sighting {
   NodeId nameserver = 0;
   uint32_t topic = 0;
   std::vector<uint32_t> shards;  // Those that it names with the topic, and with their real master.
+  bool on_demand = false;        // The topic is auto-created, so no shard need have it.
 };
 
 struct History {

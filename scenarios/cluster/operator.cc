@@ -90,9 +90,8 @@ void Operator::Audit() {
   if (std::exchange(audited_, true)) return;
   for (NodeId nameserver = 0; std::cmp_less(nameserver, plan_.cluster.nameservers); ++nameserver) {
     for (uint32_t topic = 0; topic < plan_.topics.size(); ++topic) {
-      if (plan_.topics[topic].auto_created) continue;
       const size_t sighting = history_.sightings.size();
-      history_.sightings.push_back({nameserver, topic});
+      history_.sightings.push_back({nameserver, topic, {}, plan_.topics[topic].auto_created});
       Assign(nameserver,
              [this, sighting](broker::Admin& admin) { return CheckRoute(admin, sighting); });
     }
@@ -104,6 +103,7 @@ sim::Task<sim::Status> Operator::CheckRoute(broker::Admin& admin, size_t sightin
   model::Sighting& seen = history_.sightings[sighting];
   const auto route =
       co_await admin.RouteFrom(NameserversOf(plan_)[seen.nameserver], history_.topics[seen.topic]);
+  if (seen.on_demand && absl::IsNotFound(route.status())) co_return absl::OkStatus();
   HOTFIRE_CO_TRY(route.status());
   seen.shards.clear();
   for (uint32_t index = 0; index < history_.shards.size(); ++index) {
@@ -115,7 +115,7 @@ sim::Task<sim::Status> Operator::CheckRoute(broker::Admin& admin, size_t sightin
       seen.shards.push_back(index);
     }
   }
-  if (seen.shards.size() == history_.shards.size()) co_return absl::OkStatus();
+  if (seen.on_demand || seen.shards.size() == history_.shards.size()) co_return absl::OkStatus();
   co_return absl::NotFoundError("a route lacks a master");
 }
 
