@@ -72,19 +72,20 @@ uint32_t WireWatch::BeginTenure(const Exchange& exchange, std::optional<int64_t>
 void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
   Locate(exchange, pull.group, pull.queue);
   const int64_t offset = exchange.asked = pull.queue_offset;
-  if (!history_.groups[exchange.group].broadcasting) {
+  const bool broadcasting = history_.groups[exchange.group].broadcasting;
+  if (!broadcasting) {
     const bool commits = (pull.sys_flag & broker::PullHeader::kCommits) != 0;
     // A lite pull never commits, so it says nothing of what its member has finished.
     const bool lite = (pull.sys_flag & broker::PullHeader::kHasSubscription) != 0;
     if (recorder_.node(server_).member == 0 && !lite)
       NoteCommit(exchange, commits ? pull.commit_offset : -1);
-    return;
   }
   const auto carries_on = [&](const model::Tenure& tenure) {
     return !tenure.moved_to &&
            offset == (tenure.fetches.empty() ? tenure.start : tenure.fetches.back().to);
   };
-  if (exchange.tenure == kNone || !carries_on(history_.tenures[exchange.tenure])) {
+  if (broadcasting &&
+      (exchange.tenure == kNone || !carries_on(history_.tenures[exchange.tenure]))) {
     exchange.answered = recorder_.now();
     exchange.turn = recorder_.NextTurn();
     const auto& ends = recorder_.EndsToldTo(client_);
@@ -93,8 +94,12 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
     exchange.tenure =
         BeginTenure(exchange, from_end ? std::nullopt : std::optional(offset), offset);
   }
-  history_.tenures[exchange.tenure].last_pull = recorder_.now();
-  history_.tenures[exchange.tenure].last_pulled_from = offset;
+  HOTFIRE_ASSERT(exchange.tenure != kNone);
+  model::Tenure& tenure = history_.tenures[exchange.tenure];
+  tenure.last_pull = recorder_.now();
+  tenure.last_pulled_from = offset;
+  // The member asks again for what came after its pull had timed out.
+  if (!tenure.fetches.empty() && tenure.fetches.back().from == offset) tenure.fetches.pop_back();
 }
 
 void WireWatch::NoteCommit(Exchange& exchange, int64_t offset) {
@@ -108,7 +113,7 @@ void WireWatch::NoteCommit(Exchange& exchange, int64_t offset) {
 }
 
 Exchange WireWatch::OnRequestSent(const Frame& frame, std::string_view bytes) {
-  Exchange exchange{.request = frame.code()};
+  Exchange exchange{.request = frame.code(), .sent = recorder_.now()};
   if (frame.code() == request::kSend || frame.code() == request::kSendBatch) {
     NoteSend(exchange, frame, bytes);
   } else if (frame.code() == request::kPull) {
@@ -185,6 +190,7 @@ void WireWatch::OnReplyRead(const Exchange& reply) {
     if (found) NoteEndOfQueue(reply);
   } else if (reply.request == request::kPull) {
     model::Tenure& tenure = history_.tenures[reply.tenure];
+    if (reply.sent != tenure.last_pull) return;  // It had timed out, and nobody awaits it.
     if (reply.response == response::kOffsetMoved) {
       tenure.moved_to = reply.offset;
     } else if (reply.offset > reply.asked) {

@@ -10,6 +10,7 @@ namespace hotfire::scenarios {
 // What is known of a request, and then of its reply.
 struct Exchange {
   int32_t request = 0;
+  Duration sent{0};
   MessageId message = model::kNone;
   uint32_t messages = 0;  // That it sends, numbered from `message`.
   bool hands_back = false;
