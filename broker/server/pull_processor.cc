@@ -8,6 +8,11 @@ namespace {
 // Apache looks this often for held pulls whose time is up.
 constexpr sim::Duration kHoldSweep = std::chrono::seconds(5);
 
+// An offset that the log has reached is no overshoot, even if a full disk holds up its dispatch.
+bool IsAtEnd(const ConsumeQueue& queue, int64_t offset) {
+  return queue.max() <= offset && offset <= queue.next();
+}
+
 }  // namespace
 
 ConsumeQueue* FindQueue(Store& store, const Metadata& metadata, Peer& peer, const Frame& request,
@@ -97,7 +102,8 @@ bool PullProcessor::Redirect(const Pull& pull, int64_t offset) {
     Reply(pull, response::kOffsetMoved, *reset);
     return true;
   }
-  const int64_t nearest = std::clamp(offset, pull.queue.min(), pull.queue.max());
+  const int64_t nearest =
+      IsAtEnd(pull.queue, offset) ? offset : std::clamp(offset, pull.queue.min(), pull.queue.max());
   if (nearest == offset) return false;
   if (options_.is_slave()) {
     // It may only be behind, so it moves nobody's offset.
@@ -114,11 +120,11 @@ bool PullProcessor::Redirect(const Pull& pull, int64_t offset) {
 sim::Task<> PullProcessor::Answer(Pull pull) {
   const PullHeader& header = pull.header;
   int64_t offset = header.queue_offset;
-  const bool held = offset == pull.queue.max() && (header.sys_flag & PullHeader::kSuspends) != 0;
+  const bool held = IsAtEnd(pull.queue, offset) && (header.sys_flag & PullHeader::kSuspends) != 0;
   const sim::Instant deadline = held ? EndOfHold(header.suspend_millis) : sim::Instant::min();
   sim::Buffer records;
   while (!Redirect(pull, offset)) {
-    if (offset == pull.queue.max()) {
+    if (IsAtEnd(pull.queue, offset)) {
       if (host_.Now() >= deadline) {
         const bool skipped = offset > header.queue_offset;
         co_return Reply(pull, skipped ? response::kPullAgain : response::kPullNotFound, offset);
