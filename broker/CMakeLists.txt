@@ -4,7 +4,8 @@ hotfire_library(config config)
 target_link_libraries(hotfire_config PUBLIC hotfire::runtime)
 
 hotfire_library(broker
-  protocol remoting nameserver store filter replication transaction delay server client)
+  protocol remoting nameserver store filter replication transaction delay pop server client
+  raft controller)
 target_link_libraries(hotfire_broker
   PUBLIC hotfire::config absl::btree absl::cleanup
   PRIVATE PkgConfig::libdeflate)

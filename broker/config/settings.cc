@@ -55,6 +55,22 @@ void VisitCoreKeys(BrokerSettings& s, Visit& visit) {
 }
 
 template <typename Visit>
+void VisitControllerKeys(BrokerSettings& s, Visit& visit) {
+  visit("enableControllerMode", s.enable_controller_mode);
+  visit("allAckInSyncStateSet", s.all_ack_in_sync_state_set);
+  visit("haMaxTimeSlaveNotCatchup", s.ha_max_time_slave_not_catchup);
+  visit("checkSyncStateSetPeriod", s.check_sync_state_set_period);
+  visit("syncBrokerMetadataPeriod", s.sync_broker_metadata_period);
+  visit("syncControllerMetadataPeriod", s.sync_controller_metadata_period);
+  visit("brokerHeartbeatInterval", s.broker_heartbeat_interval);
+  visit("controllerHeartBeatTimeoutMills", s.controller_heart_beat_timeout_mills);
+  visit("brokerElectionPriority", s.broker_election_priority, Range{0});
+  visit("enableElectUncleanMaster", s.enable_elect_unclean_master);
+  visit("notifyBrokerRoleChanged", s.notify_broker_role_changed);
+  visit("scanNotActiveBrokerInterval", s.scan_not_active_broker_interval);
+}
+
+template <typename Visit>
 void VisitRetentionKeys(BrokerSettings& s, Visit& visit) {
   visit("fileReservedTime", s.file_reserved_time, Range{0, 1'000'000});
   visit("deleteWhen", s.delete_when);
@@ -88,11 +104,15 @@ void VisitDeliveryKeys(BrokerSettings& s, Visit& visit) {
   visit("timerPrecisionMs", s.timer_precision_ms);
   visit("timerMaxDelaySec", s.timer_max_delay_sec);
   visit("timerFlushIntervalMs", s.timer_flush_interval_ms);
+  visit("defaultMessageRequestMode", s.default_message_request_mode, std::array{"PULL", "POP"});
+  visit("reviveQueueNum", s.revive_queue_num, Range{1, 64});
+  visit("reviveInterval", s.revive_interval);
 }
 
 template <typename Visit>
 void VisitKeys(BrokerSettings& s, Visit&& visit) {
   VisitCoreKeys(s, visit);
+  VisitControllerKeys(s, visit);
   VisitRetentionKeys(s, visit);
   VisitDeliveryKeys(s, visit);
 }
@@ -123,6 +143,8 @@ void VisitKeys(ClientSettings& s, Visit&& visit) {
   visit("consumeTimeout", s.consume_timeout, Range{1, 100'000});
   visit("suspendCurrentQueueTimeMillis", s.suspend_current_queue_time_millis, Range{10, 30'000});
   visit("autoCommitIntervalMillis", s.auto_commit_interval_millis, Range{1'000});
+  visit("popInvisibleTime", s.pop_invisible_time, Range{5'000, 300'000});
+  visit("popBatchNums", s.pop_batch_nums, Range{1, 32});
 }
 
 // Each Parse returns what the setting takes if `text` is not that, and else nothing.

@@ -15,6 +15,8 @@ namespace hotfire::broker {
 enum class FlushDiskType { kAsyncFlush, kSyncFlush };
 enum class BrokerRole { kAsyncMaster, kSyncMaster, kSlave };
 
+enum class RequestMode { kPull, kPop };
+
 enum class Allocation { kAverage, kCircle, kConsistentHash };
 
 using Millis = std::chrono::milliseconds;
@@ -58,15 +60,28 @@ struct BrokerSettings {
 
   BrokerRole broker_role = BrokerRole::kAsyncMaster;
   Millis slave_timeout{3'000};
-  // As in Apache, these two change nothing while masters are fixed.
-  int64_t total_replicas = 1;
-  int64_t min_in_sync_replicas = 1;
+  int64_t total_replicas = 1;        // As in Apache, it does not set the count of copies.
+  int64_t min_in_sync_replicas = 1;  // Only in controller mode.
   int64_t in_sync_replicas = 1;
   int64_t ha_max_gap_not_in_sync = 256 << 20;
   Millis ha_send_heartbeat_interval{5'000};
   Millis ha_housekeeping_interval{20'000};
   int64_t ha_transfer_batch_size = 32 << 10;
   bool slave_read_enable = false;
+
+  bool enable_controller_mode = false;
+  bool all_ack_in_sync_state_set = false;
+  Millis ha_max_time_slave_not_catchup{15'000};
+  Millis check_sync_state_set_period{5'000};
+  Millis sync_broker_metadata_period{5'000};
+  Millis sync_controller_metadata_period{10'000};
+  Millis broker_heartbeat_interval{1'000};
+  Millis controller_heart_beat_timeout_mills{10'000};
+  int64_t broker_election_priority = INT32_MAX;
+  // The controllers' own.
+  bool enable_elect_unclean_master = false;
+  bool notify_broker_role_changed = true;
+  Millis scan_not_active_broker_interval{5'000};
 
   Millis register_name_server_period{30'000};
   bool broker_fast_failure_enable = true;
@@ -107,6 +122,10 @@ struct BrokerSettings {
   Millis timer_precision_ms{1'000};
   int64_t timer_max_delay_sec = 259'200;
   Millis timer_flush_interval_ms{1'000};
+
+  RequestMode default_message_request_mode = RequestMode::kPull;
+  int64_t revive_queue_num = 8;
+  Millis revive_interval{1'000};
 };
 
 // The Java client's settings.
@@ -142,6 +161,8 @@ struct ClientSettings {
   int64_t consume_timeout = 15;  // Minutes.
   Millis suspend_current_queue_time_millis{1'000};
   Millis auto_commit_interval_millis{5'000};
+  Millis pop_invisible_time{60'000};
+  int64_t pop_batch_nums = 32;
 };
 
 }  // namespace hotfire::broker

@@ -83,10 +83,7 @@ void AddOption(CLI::App& command, const std::string& name, const char* value_nam
   command.add_option(name, take, help)->type_name(value_name);
 }
 
-void AddSharedOptions(CLI::App& command, Arguments& arguments) {
-  command.add_option("--set", arguments.settings, "Override a broker setting; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+void AddVerdictOptions(CLI::App& command, Arguments& arguments) {
   command
       .add_option("--require", arguments.requirements,
                   "Accept no excuse for this invariant; may be repeated")
@@ -96,6 +93,13 @@ void AddSharedOptions(CLI::App& command, Arguments& arguments) {
   AddOption(command, "--out", "DIR", arguments.out, ParseFolder,
             "Where repro files and summary.json go (default: hotfire-out)");
   command.add_flag("--json", arguments.json, "Print the summary as JSON, alone on standard output");
+}
+
+void AddSharedOptions(CLI::App& command, Arguments& arguments) {
+  command.add_option("--set", arguments.settings, "Override a broker setting; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  AddVerdictOptions(command, arguments);
 }
 
 CLI::App* AddRun(CLI::App& app, Arguments& arguments) {
@@ -139,6 +143,39 @@ void AddList(CLI::App& app, Arguments& arguments) {
   list.add_flag("--json", arguments.json, "Print them as JSON");
 }
 
+CLI::App* AddNode(CLI::App& app, Arguments& arguments) {
+  CLI::App& node = *app.add_subcommand("node", "Run one server on real sockets and files");
+  node.add_option("ROLE", arguments.role, "namesrv, broker or controller")
+      ->type_name("")
+      ->required();
+  node.add_option("-c,--conf", arguments.conf, "Its settings, in Apache's format")
+      ->type_name("CONF");
+  AddOption(node, "--store", "DIR", arguments.store, ParseFolder,
+            "The only folder that it writes to; a nameserver needs none");
+  node.add_option("--listen", arguments.listen,
+                  "The IPv4 address to listen on (default: 127.0.0.1)")
+      ->type_name("ADDRESS");
+  node.add_option("--port", arguments.port, "In place of listenPort; 0 picks a free one")
+      ->type_name("N");
+  node.add_option("-n,--namesrv", arguments.nameservers, "In place of namesrvAddr")
+      ->type_name("HOST:PORT;...");
+  node.add_option("--rocketmq", arguments.rocketmq, "Behave as 4.9 or 5 (default: 5)")
+      ->type_name("VERSION");
+  node.add_option("--set", arguments.settings, "Override a setting; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  return &node;
+}
+
+CLI::App* AddCheck(CLI::App& app, Arguments& arguments) {
+  CLI::App& check = *app.add_subcommand("check", "Judge a recorded history");
+  check.add_option("HISTORY", arguments.history, "A JSON Lines file, or - for standard input")
+      ->type_name("")
+      ->required();
+  AddVerdictOptions(check, arguments);
+  return &check;
+}
+
 // CLI11 says only that an argument was not expected, so this names the nearest that would be.
 std::string Explain(const CLI::App& app, const CLI::ParseError& error) {
   const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
@@ -169,6 +206,8 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   const CLI::App* run = AddRun(app, arguments);
   const CLI::App* replay = AddReplay(app, arguments);
+  const CLI::App* node = AddNode(app, arguments);
+  const CLI::App* check = AddCheck(app, arguments);
   AddList(app, arguments);
   try {
     app.parse(argc, argv);
@@ -187,6 +226,8 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
     return ExitStatus::kBadInput;
   }
   if (run->parsed()) return Run(arguments);
+  if (node->parsed()) return RunNode(arguments);
+  if (check->parsed()) return Check(arguments);
   return replay->parsed() ? Replay(arguments) : List(arguments);
 }
 

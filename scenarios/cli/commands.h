@@ -35,11 +35,25 @@ struct Arguments {
 
   // Only for list.
   std::string subject;
+
+  // Only for node.
+  std::string role;
+  std::optional<std::string> conf;
+  std::optional<std::string> store;
+  std::optional<std::string> listen;
+  std::optional<std::string> port;
+  std::optional<std::string> nameservers;
+  std::optional<std::string> rocketmq;
+
+  // Only for check.
+  std::string history;
 };
 
 ExitStatus Run(const Arguments& arguments);
 ExitStatus Replay(const Arguments& arguments);
 ExitStatus List(const Arguments& arguments);
+ExitStatus RunNode(const Arguments& arguments);
+ExitStatus Check(const Arguments& arguments);
 
 // Reads the command line and carries it out.
 ExitStatus Dispatch(int argc, const char* const* argv);

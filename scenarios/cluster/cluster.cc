@@ -1,7 +1,6 @@
 #include "hotfire/scenarios/cluster/cluster.h"
 
 #include "hotfire/broker/nameserver/nameserver.h"
-#include "hotfire/broker/server/broker.h"
 #include "hotfire/scenarios/cluster/bounds.h"
 
 namespace hotfire::scenarios {
@@ -15,39 +14,51 @@ Duration BootTimeOf(const PlannedNode& node) {
   return node.kind == NodeKind::kNameserver ? 0ms : kFirstSend - 20ms;
 }
 
-broker::BrokerOptions OptionsOf(const Plan& plan, const PlannedNode& node, uint32_t ip) {
-  broker::BrokerOptions options{.name = node.group_name,
-                                .id = node.member,
-                                .settings = BrokerSettingsOf(plan, node),
-                                .nameservers = NameserversOf(plan),
-                                .advertised = {ip, broker::kBrokerPort},
-                                .advertised_replication = {ip, broker::kReplicationPort}};
-  for (const TopicPlan& topic : plan.topics) {
-    if (topic.auto_created) continue;
-    options.topics[topic.name] = {
-        .read_queues = topic.queues, .write_queues = topic.queues, .type = topic.type};
-  }
-  for (const ConsumerPlan& group : plan.consumers) options.consumer_groups.push_back(group.name);
-  options.topics[std::string(kProbeTopic)] = {1, 1};
+sim::WorldOptions WorldOf(const Plan& plan, sim::WorldOptions options) {
+  options.seed = plan.seed;
+  options.disk.capacity = plan.cluster.disk;
   return options;
 }
 
 }  // namespace
 
-Cluster::Cluster(const Plan& plan, const sim::Observers& observers)
+Cluster::Cluster(const Plan& plan, ClusterOptions options)
     : plan_(plan),
+      options_(std::move(options)),
       planned_(NodesOf(plan)),
       recorder_(plan, planned_, world_),
       workloads_(plan, recorder_),
-      disks_(recorder_),
+      disks_(recorder_, options_.records),
       admin_(plan, recorder_, world_),
-      world_({.seed = plan.seed, .disk = {.capacity = plan.cluster.disk}, .observers = observers}) {
+      world_(WorldOf(plan, options_.world)) {
   for (NodeId id = 0; id < planned_.size(); ++id) {
     world_.AddNode(planned_[id].name, [this, id](sim::Host& host) { return RunNode(host, id); });
     if (planned_[id].kind != NodeKind::kBroker) continue;
     disks_.Watch(id, node(id), ContractOf(BrokerSettingsOf(plan, planned_[id])));
   }
-  world_.network().SetTap(TapFrames(recorder_, losses_));
+  if (options_.records) world_.network().SetTap(TapFrames(recorder_, losses_));
+}
+
+sim::Address Cluster::Advertised(NodeId id, uint16_t port) {
+  return options_.advertise ? options_.advertise(id, port) : node(id).address(port);
+}
+
+broker::BrokerOptions Cluster::OptionsOf(NodeId id) {
+  const PlannedNode& node = planned_[id];
+  broker::BrokerOptions options{.name = node.group_name,
+                                .id = node.member,
+                                .settings = BrokerSettingsOf(plan_, node),
+                                .nameservers = NameserversOf(plan_),
+                                .advertised = Advertised(id, broker::kBrokerPort),
+                                .advertised_replication = Advertised(id, broker::kReplicationPort)};
+  for (const TopicPlan& topic : plan_.topics) {
+    if (topic.auto_created) continue;
+    options.topics[topic.name] = {
+        .read_queues = topic.queues, .write_queues = topic.queues, .type = topic.type};
+  }
+  for (const ConsumerPlan& group : plan_.consumers) options.consumer_groups.push_back(group.name);
+  if (options_.records) options.topics[std::string(kProbeTopic)] = {1, 1};
+  return options;
 }
 
 sim::Task<> Cluster::RunNode(sim::Host& host, NodeId id) {
@@ -69,7 +80,7 @@ sim::Task<> Cluster::RunNode(sim::Host& host, NodeId id) {
 }
 
 sim::Task<sim::Status> Cluster::Supervise(sim::Host& host, NodeId id) {
-  const broker::BrokerOptions options = OptionsOf(plan_, planned_[id], node(id).ip());
+  const broker::BrokerOptions options = OptionsOf(id);
   while (true) {
     sim::Status status = co_await broker::RunBroker(host, options);
     if (!status.ok()) host.Log("broker-failed", "why", sim::MessageOf(status));

@@ -1,6 +1,7 @@
 // A Plan's nodes in a world, each with its process, and the recorder that watches them.
 #pragma once
 
+#include "hotfire/broker/server/broker.h"
 #include "hotfire/scenarios/cluster/disk_watch.h"
 #include "hotfire/scenarios/cluster/frame_tap.h"
 #include "hotfire/scenarios/cluster/operator.h"
@@ -8,10 +9,19 @@
 
 namespace hotfire::scenarios {
 
+struct ClusterOptions {
+  sim::WorldOptions world;  // The Plan sets its seed and its disks' capacity.
+  // What routes and message ids give for a server's port, if not the node's own address.
+  std::function<sim::Address(NodeId node, uint16_t port)> advertise;
+  // Off, the History gets the steps but no frames or log writes, and the Plan may have no client
+  // nodes. The caller then sets a tap of its own, and acts on losses().
+  bool records = true;
+};
+
 class Cluster {
  public:
   // `plan` must outlive the cluster.
-  Cluster(const Plan& plan, const sim::Observers& observers);
+  Cluster(const Plan& plan, ClusterOptions options);
 
   const std::vector<PlannedNode>& planned() const { return planned_; }
   sim::Node& node(NodeId id) { return *world_.nodes()[id]; }
@@ -26,7 +36,11 @@ class Cluster {
   sim::Task<> RunNode(sim::Host& host, NodeId id);
   sim::Task<sim::Status> Supervise(sim::Host& host, NodeId id);
 
+  broker::BrokerOptions OptionsOf(NodeId id);
+  sim::Address Advertised(NodeId id, uint16_t port);
+
   const Plan& plan_;
+  ClusterOptions options_;
   std::vector<PlannedNode> planned_;
   Recorder recorder_;
   Workloads workloads_;

@@ -53,7 +53,7 @@ void DiskWatch::OnWrite(NodeId id, std::string_view path, uint64_t offset, std::
   NoteUsage(id);
   const std::optional<uint64_t> file = model::LogOffsetOf(path);
   if (file || path.starts_with(model::kQueueFolder)) ++writes_;
-  if (!file || recorder_.node(id).member != 0) return;
+  if (!file || !notes_appends_ || recorder_.node(id).member != 0) return;
   Watched& watched = watched_[id];
   // Bytes that are written again as they stand, to be synced, are no new record.
   if (*file + offset < watched.furthest_write &&

@@ -7,7 +7,8 @@ namespace hotfire::scenarios {
 
 class DiskWatch {
  public:
-  explicit DiskWatch(Recorder& recorder) : recorder_(recorder), history_(recorder.history()) {}
+  DiskWatch(Recorder& recorder, bool notes_appends)
+      : recorder_(recorder), history_(recorder.history()), notes_appends_(notes_appends) {}
 
   // Makes the broker a replica of its shard. Masters come first.
   void Watch(NodeId id, sim::Node& node, model::Contract contract);
@@ -34,6 +35,7 @@ class DiskWatch {
 
   Recorder& recorder_;
   model::History& history_;
+  bool notes_appends_;
   std::vector<Watched> watched_;  // By node.
   uint64_t writes_ = 0;
 };

@@ -26,19 +26,14 @@ int32_t CodeOf(std::string_view request) {
 }  // namespace
 
 Injector::Injector(const Plan& plan, Cluster& cluster)
-    : plan_(plan),
-      cluster_(cluster),
-      world_(cluster.world()),
-      recorder_(cluster.recorder()),
-      fired_(plan.steps.size()) {
+    : plan_(plan), cluster_(cluster), world_(cluster.world()), recorder_(cluster.recorder()) {
   for (const Step& step : plan.steps) world_.At(step.at, [this, &step] { Arm(step); });
-  world_.At(plan.duration, [this] { HealAll(); });
 }
 
 std::vector<size_t> Injector::Unfired() const {
   std::vector<size_t> unfired;
-  for (size_t index = 0; index < fired_.size(); ++index) {
-    if (!fired_[index]) unfired.push_back(index);
+  for (size_t index = 0; index < plan_.steps.size(); ++index) {
+    if (!fired_.contains(&plan_.steps[index])) unfired.push_back(index);
   }
   return unfired;
 }
@@ -75,7 +70,7 @@ void Injector::Arm(const Step& step) {
 
 void Injector::Fire(const Step& step, std::optional<NodeId> resolved) {
   if (healed_) return;
-  fired_[&step - plan_.steps.data()] = true;
+  fired_.insert(&step);
   if (InfoOf(step.kind).is_fault) ++recorder_.history().faults;
   NodeId id = 0;
   if (!step.node.empty()) {

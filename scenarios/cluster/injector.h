@@ -2,6 +2,8 @@
 // Steps that overlap add up: a node starts again, say, once no step holds it down.
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <list>
 #include <optional>
 #include <vector>
@@ -12,8 +14,13 @@ namespace hotfire::scenarios {
 
 class Injector {
  public:
-  // Schedules the steps, and the healing at the Plan's duration.
+  // Schedules the Plan's steps.
   Injector(const Plan& plan, Cluster& cluster);
+
+  // Adds a step, which must be valid for the Plan, and fires or arms it now.
+  void Inject(Step step) { Arm(injected_.emplace_back(std::move(step))); }
+  // Undoes what the steps have done, and fires no more.
+  void HealAll();
 
   // Indexes of the steps that have not fired.
   std::vector<size_t> Unfired() const;
@@ -33,7 +40,6 @@ class Injector {
   void Strike(const Step& step, NodeId id);
   void CutLinks(const Step& step);
   void Undo(const Step& step, NodeId id);
-  void HealAll();
 
   NodeId Resolve(const Step& step, const Target& target);
   sim::Nodes NodesIn(const std::vector<Target>& side);
@@ -49,7 +55,8 @@ class Injector {
   Cluster& cluster_;
   sim::World& world_;
   Recorder& recorder_;
-  std::vector<bool> fired_;
+  absl::flat_hash_set<const Step*> fired_;
+  std::list<Step> injected_;
   std::list<Effect> effects_;
   bool healed_ = false;
 };

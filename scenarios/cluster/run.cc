@@ -49,10 +49,12 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
 }  // namespace
 
 RunResult RunPlan(const Plan& plan, const RunOptions& options) {
-  Cluster cluster(plan, options.observers);
+  Cluster cluster(plan, {.world = {.observers = options.observers}});
   Injector injector(plan, cluster);
   sim::World& world = cluster.world();
   model::History& history = cluster.recorder().history();
+
+  world.At(plan.duration, [&] { injector.HealAll(); });
 
   const Duration limit = options.until.value_or(model::kForever);
   world.RunFor(std::min(plan.duration, limit));
