@@ -2,13 +2,8 @@
 
 #include "hotfire/broker/delay/levels.h"
 #include "hotfire/broker/delay/timers.h"
-#include "hotfire/broker/remoting/server.h"
-#include "hotfire/broker/server/admin_processor.h"
+#include "hotfire/broker/server/dispatcher.h"
 #include "hotfire/broker/server/membership.h"
-#include "hotfire/broker/server/producer_groups.h"
-#include "hotfire/broker/server/pull_processor.h"
-#include "hotfire/broker/server/send_processor.h"
-#include "hotfire/broker/transaction/ends.h"
 #include "hotfire/broker/transaction/scan.h"
 
 namespace hotfire::broker {
@@ -17,7 +12,7 @@ namespace {
 constexpr sim::Duration kFirstSave = std::chrono::seconds(10);
 
 // Everything that runs between the opening of the store and its closing.
-class Broker final : public Service {
+class Broker {
  public:
   Broker(sim::Host& host, const BrokerOptions& options, Store& store, Metadata& metadata)
       : host_(host),
@@ -26,21 +21,16 @@ class Broker final : public Service {
         master_(host, options.settings, store),
         slave_(host, options.settings, store),
         membership_(host, options, metadata, slave_),
-        consumers_(host, options.settings),
-        producers_(host),
-        locks_(host),
         courier_(host, options.settings, options.advertised, store),
         levels_(courier_, metadata.delay_offsets()),
         timers_(courier_),
         ends_(courier_),
+        dispatcher_(courier_, options, metadata, ends_, master_),
         scan_(courier_, metadata.offsets(), options.name,
-              {.next_producer = [this](std::string_view group) { return producers_.Next(group); },
+              {.next_producer =
+                   [this](std::string_view group) { return dispatcher_.producers().Next(group); },
                .ensure_topic =
                    [this](std::string_view name) { return metadata_.EnsureTopic(name); }}),
-        retries_(courier_, options, metadata, locks_),
-        sends_(courier_, options, metadata, retries_, master_),
-        pulls_(host, options, store, metadata, consumers_),
-        admin_(host, options, store, metadata, consumers_),
         tasks_(host) {}
 
   sim::Task<sim::Status> Run() {
@@ -57,7 +47,7 @@ class Broker final : public Service {
       master_.Start(*std::move(replication));
     }
     const int32_t version = options_.settings.version.protocol_version;
-    tasks_.Spawn(Serve(host_, *std::move(listener), *this, version));
+    tasks_.Spawn(Serve(host_, *std::move(listener), dispatcher_, version));
     tasks_.Spawn(KeepSavingOffsets());
     tasks_.Spawn(metadata_.topics().KeepSaving(sim::Duration(0)));
     tasks_.Spawn(metadata_.groups().KeepSaving(sim::Duration(0)));
@@ -66,9 +56,7 @@ class Broker final : public Service {
     membership_.Join();
     host_.Log("serving");
     while (!co_await host_.stopping().Wait(host_.DeadlineIn(ConsumerGroups::kScanInterval))) {
-      const sim::WallTime oldest = host_.WallClock() - options_.settings.channel_expired_timeout;
-      consumers_.Expire(oldest);
-      producers_.Expire(oldest);
+      dispatcher_.Expire(host_.WallClock() - options_.settings.channel_expired_timeout);
     }
     co_await membership_.Leave();
     co_await scan_.Stop();
@@ -77,67 +65,7 @@ class Broker final : public Service {
     co_return co_await timers_.Stop();
   }
 
-  void OnRequest(const PeerPtr& peer, Frame request) override {
-    switch (request.code()) {
-      case request::kSend:
-      case request::kSendV1:
-      case request::kSendBatch:
-        return sends_.OnSend(peer, std::move(request));
-      case request::kSendBack:
-        return retries_.OnSendBack(peer, std::move(request));
-      case request::kEndTransaction:
-        return ends_.OnEnd(peer, std::move(request));
-      case request::kPull:
-        return pulls_.OnPull(peer, std::move(request));
-      case request::kQueryOffset:
-        return pulls_.OnQueryOffset(*peer, request);
-      case request::kUpdateOffset:
-        return pulls_.OnUpdateOffset(*peer, request);
-      case request::kMinOffset:
-      case request::kMaxOffset:
-        return pulls_.OnBoundRequest(*peer, request);
-      case request::kLockQueues:
-        return locks_.OnLock(*peer, request);
-      case request::kUnlockQueues:
-        return locks_.OnUnlock(*peer, request);
-      case request::kHeartbeat:
-        return OnHeartbeat(peer, request);
-      case request::kUnregisterClient:
-        return OnUnregister(*peer, request);
-      case request::kConsumerList:
-        return consumers_.OnListRequest(*peer, request);
-      default:
-        return admin_.OnRequest(peer, std::move(request));
-    }
-  }
-
-  void OnClose(const Peer& peer) override {
-    consumers_.OnClose(peer);
-    producers_.OnClose(peer);
-  }
-
  private:
-  void OnHeartbeat(const PeerPtr& peer, Frame& request) {
-    const std::optional<Heartbeat> heartbeat = DecodeHeartbeat(request.ReadBody());
-    if (!heartbeat) return peer->RefuseAsMalformed(request);
-    for (const std::string& group : heartbeat->producer_groups) producers_.Join(group, peer);
-    for (const Heartbeat::Consumer& consumer : heartbeat->consumers) {
-      if (metadata_.FindGroup(consumer.group) == nullptr) continue;
-      const std::string retry_topic = RetryTopicOf(consumer.group);
-      if (!consumer.broadcasting && !retry_topic.empty()) metadata_.AddTopic(retry_topic);
-      consumers_.Join(consumer, heartbeat->client_id, peer);
-    }
-    peer->Reply(request, response::kSuccess);
-  }
-
-  void OnUnregister(Peer& peer, const Frame& request) {
-    const auto header = peer.ParseOrRefuse<UnregisterClientHeader>(request);
-    if (!header) return;
-    producers_.Leave(header->producer_group, peer);
-    consumers_.Leave(header->consumer_group, peer);
-    peer.Reply(request, response::kSuccess);
-  }
-
   sim::Task<> KeepSavingOffsets() {
     for (sim::Duration wait = kFirstSave;;
          wait = options_.settings.flush_consumer_offset_interval) {
@@ -154,18 +82,12 @@ class Broker final : public Service {
   ReplicationMaster master_;
   ReplicationSlave slave_;
   Membership membership_;
-  ConsumerGroups consumers_;
-  ProducerGroups producers_;
-  QueueLocks locks_;
   Courier courier_;
   DelayLevels levels_;
   Timers timers_;
   TransactionEnds ends_;
+  Dispatcher dispatcher_;
   TransactionScan scan_;
-  Retries retries_;
-  SendProcessor sends_;
-  PullProcessor pulls_;
-  AdminProcessor admin_;
   sim::TaskGroup tasks_;
 };
 

@@ -11,6 +11,9 @@
 
 namespace hotfire::broker {
 
+// In controller mode a broker ignores the `id` and `settings.broker_role` that it is given. Its
+// parts share a copy of the options in which both follow each change of role, so they ask
+// `is_slave()` and `id` afresh, and remember neither. Until it has a role it is a slave.
 struct BrokerOptions {
   bool is_slave() const { return settings.broker_role == BrokerRole::kSlave; }
 
@@ -22,6 +25,7 @@ struct BrokerOptions {
   ByName<TopicConfig> topics;
   std::vector<std::string> consumer_groups;
   std::vector<sim::Address> nameservers;
+  std::vector<sim::Address> controllers;  // For enableControllerMode.
 
   uint16_t port = kBrokerPort;
   uint16_t replication_port = kReplicationPort;
