@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Builds nothing: it names the release of Apache RocketMQ that Hotfire is compared with. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>hotfire.interop</groupId>
+  <artifactId>apache</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+
+  <properties>
+    <rocketmq.version>5.3.3</rocketmq.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-broker</artifactId>
+      <version>${rocketmq.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-namesrv</artifactId>
+      <version>${rocketmq.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-tools</artifactId>
+      <version>${rocketmq.version}</version>
+    </dependency>
+  </dependencies>
+</project>
