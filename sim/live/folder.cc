@@ -70,6 +70,10 @@ StatusOr<Descriptor> OpenOrMake(const std::filesystem::path& path) {
   return DiskError(errno, path.native());
 }
 
+Status InUse(const std::string& path) {
+  return absl::AlreadyExistsError(path + " is in use: another process holds its lock");
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -104,7 +108,17 @@ StatusOr<Descriptor> ClaimRoot(const std::string& path) {
   StatusOr<Descriptor> root = OpenOrMake(path);
   if (!root.ok() || ::flock(root->get(), LOCK_EX | LOCK_NB) == 0) return root;
   if (errno != EWOULDBLOCK) return DiskError(errno, path);
-  return absl::AlreadyExistsError(path + " is in use by another host");
+  return InUse(path);
+}
+
+StatusOr<Descriptor> LockFile(const Descriptor& folder, const std::string& path,
+                              const std::string& name) {
+  Descriptor file(
+      ::openat(folder.get(), name.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666));
+  if (!file.valid()) return DiskError(errno, path + "/" + name);
+  const struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  if (::fcntl(file.get(), F_OFD_SETLK, &whole) == 0) return file;
+  return errno == EAGAIN ? InUse(path) : DiskError(errno, path + "/" + name);
 }
 
 StatusOr<Trail> Walk(const Descriptor& root, std::string_view directory, Missing missing) {

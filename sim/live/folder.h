@@ -35,6 +35,11 @@ Status DiskError(int error, std::string_view path);
 // Opens the folder, which it first makes if need be, and locks it against other hosts.
 StatusOr<Descriptor> ClaimRoot(const std::string& path);
 
+// Makes the file `name` in `folder`, which is at `path`, and holds a record lock on all of it. That
+// excludes fcntl's and lockf's locks, and so Java's.
+StatusOr<Descriptor> LockFile(const Descriptor& folder, const std::string& path,
+                              const std::string& name);
+
 enum class Missing { kStop, kCreate };
 
 struct Trail {

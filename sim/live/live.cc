@@ -99,8 +99,11 @@ class LiveHost final : public Host {
 void LogToStandardError(const LogRecord& record) { fmt::print(stderr, "{}\n", ToString(record)); }
 
 Status RunLive(const LiveOptions& options, const std::function<Task<>(Host&)>& main) {
-  StatusOr<Descriptor> root = ClaimRoot(options.root);
+  StatusOr<Descriptor> root = options.diskless ? Descriptor(-1) : ClaimRoot(options.root);
   if (!root.ok()) return root.status();
+  const StatusOr<Descriptor> lock =
+      options.lock_file.empty() ? Descriptor(-1) : LockFile(*root, options.root, options.lock_file);
+  if (!lock.ok()) return lock.status();
   return LiveHost(options, *std::move(root)).Run(main);
 }
 

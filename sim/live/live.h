@@ -22,6 +22,10 @@ struct LiveOptions {
   // The folder that is the host's disk, made if need be. No path leaves it, even by a symbolic
   // link, and one host at a time may use it.
   std::string root;
+  // For a host with no root, whose disk calls all fail.
+  bool diskless = false;
+  // A file to make in the root and hold a record lock on, for programs that exclude each other so.
+  std::string lock_file;
   // What Network::ip() answers, and the one address that listeners take unless told otherwise.
   uint32_t ip = kLoopback;
   bool listen_on_all_addresses = false;

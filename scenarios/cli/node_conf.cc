@@ -1,0 +1,154 @@
+#include "hotfire/scenarios/cli/node_conf.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "hotfire/scenarios/plan/limits.h"
+#include "hotfire/scenarios/plan/nearest.h"
+#include "hotfire/scenarios/plan/sections.h"
+#include "hotfire/scenarios/plan/text.h"
+#include "hotfire/scenarios/plan/units.h"
+
+namespace hotfire::cli {
+namespace {
+
+using broker::ConfLine;
+using broker::ConfStatus;
+using scenarios::Escape;
+using scenarios::Quote;
+
+template <typename... Values>
+sim::Status Mistake(fmt::format_string<Values...> format, Values&&... values) {
+  return absl::InvalidArgumentError(fmt::format(format, std::forward<Values>(values)...));
+}
+
+// A simulation can pass over these. A real server that did would be open to all.
+bool AsksForProtection(const ConfLine& line) {
+  constexpr auto kKeys = std::to_array<std::string_view>(
+      {"aclEnable", "authenticationEnabled", "authorizationEnabled", "useTLS"});
+  return std::ranges::count(kKeys, line.key) > 0 && line.effective == "true";
+}
+
+// Empty unless the line is one that Apache follows and `node` does not.
+std::string_view WhyPassedOver(const ConfLine& line) {
+  const std::string_view key = line.key;
+  if (line.status == ConfStatus::kIgnored) return "";
+  if (key.starts_with("storePath") || key.ends_with("StorePath") || key.ends_with("StorePaths") ||
+      key == "kvConfigPath") {
+    return "all files are under --store";
+  }
+  if (key == "bindAddress") return "only --listen says where to listen";
+  if (key == "haMasterAddress") return "a slave learns of its master from the nameservers";
+  if (key.starts_with("fetch") && line.effective == "true") return "no address is looked up";
+  return "";
+}
+
+std::string SurpriseOf(const ConfLine& line) {
+  if (line.status == ConfStatus::kUnsupported) return "is not supported: " + line.reason;
+  if (line.status != ConfStatus::kMisread) return "";
+  if (line.effective == line.written) return "is taken by Apache as it stands: " + line.reason;
+  return fmt::format("is read by Apache as {}: {}",
+                     line.effective.empty() ? "its default" : Quote(line.effective), line.reason);
+}
+
+sim::StatusOr<std::string> ReadText(const std::string& path) {
+  sim::StatusOr<std::string> text = scenarios::ReadStart(path, scenarios::limits::kFileBytes + 1);
+  if (!text.ok()) return Mistake("{}: {}", path, sim::MessageOf(text.status()));
+  if (text->size() <= scenarios::limits::kFileBytes) return text;
+  return Mistake("{}: the file is larger than the limit of {}", path,
+                 scenarios::FormatBytes(scenarios::limits::kFileBytes));
+}
+
+// One more line of the file, where the last line for a key counts.
+sim::StatusOr<std::string> LineFor(std::string_view setting) {
+  const size_t equals = setting.find('=');
+  const std::string_view key = scenarios::Trim(setting.substr(0, equals));
+  if (equals == setting.npos || key.empty() || !std::ranges::all_of(key, scenarios::FitsName) ||
+      setting.find_first_of("\\\r\n") != setting.npos) {
+    return Mistake("--set: expected KEY=VALUE, not {}", Quote(setting));
+  }
+  // The blank line ends any line that the file leaves continued.
+  return fmt::format("\n\n{}={}", key, scenarios::Trim(setting.substr(equals + 1)));
+}
+
+// What the file gets a note for is a mistake on the command line.
+sim::Status CheckOverride(const ConfLine& line) {
+  if (line.status == ConfStatus::kIgnored) {
+    return Mistake("--set: this server has no setting {}{}", Quote(line.key),
+                   scenarios::Hint(line.key, broker::BrokerSettings::Keys()));
+  }
+  const std::string surprise = SurpriseOf(line);
+  if (surprise.empty()) return absl::OkStatus();
+  return Mistake("--set: {} {} {}", line.key, Quote(line.written), surprise);
+}
+
+// The last `overrides` lines are those of --set.
+sim::Status Review(NodeConf& conf, const std::string& path, size_t overrides, Role role) {
+  const std::vector<ConfLine>& lines = conf.file.lines;
+  const auto first_override = lines.end() - static_cast<ptrdiff_t>(overrides);
+  std::set<std::string_view> unknown;
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    const auto later = std::max(line + 1, first_override);
+    if (std::ranges::count(later, lines.end(), line->key, &ConfLine::key) > 0) continue;
+    const bool overrides_file = line >= first_override;
+    const std::string setting =
+        fmt::format("{}: {} {}", overrides_file ? "--set" : fmt::format("{}:{}", path, line->line),
+                    Escape(line->key), Quote(line->written));
+    if (overrides_file) {
+      if (sim::Status status = CheckOverride(*line); !status.ok()) return status;
+    }
+    if (line->prevents_run || AsksForProtection(*line)) {
+      return Mistake("{} is not supported: {}; to run without it, override it with --set", setting,
+                     line->prevents_run ? line->reason : "there is no access control and no TLS");
+    }
+    if (const std::string_view why = WhyPassedOver(*line); !why.empty()) {
+      conf.notes.push_back(fmt::format("{} is ignored: {}", setting, why));
+    } else if (const std::string surprise = SurpriseOf(*line); !surprise.empty()) {
+      conf.notes.push_back(fmt::format("{} {}", setting, surprise));
+    } else if (line->status == ConfStatus::kIgnored && role == Role::kBroker) {
+      unknown.insert(line->key);
+    }
+  }
+  std::string keys;
+  for (const std::string_view key : unknown) keys.append(keys.empty() ? "" : ", ").append(key);
+  if (keys.empty()) return absl::OkStatus();
+  conf.notes.push_back(
+      fmt::format("{}: Apache ignores keys that it lacks: {}", path, Escape(keys, 400)));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::string NodeConf::operator[](std::string_view key) const {
+  const auto line = std::ranges::find(file.lines, key, &ConfLine::key);
+  return line == file.lines.end() ? "" : line->effective;
+}
+
+sim::StatusOr<NodeConf> ReadNodeConf(const Arguments& arguments, Role role) {
+  const std::string release = arguments.rocketmq.value_or("5");
+  if (release != "5" && release != "4.9") {
+    return Mistake("--rocketmq: expected 4.9 or 5, not {}", Quote(release));
+  }
+  const broker::Version version = release == "5" ? broker::Version::k5 : broker::Version::k4_9;
+  const std::string path = arguments.conf.value_or("");
+  sim::StatusOr<std::string> text = arguments.conf ? ReadText(path) : std::string();
+  if (!text.ok()) return text.status();
+  for (const std::string& setting : arguments.settings) {
+    const sim::StatusOr<std::string> line = LineFor(setting);
+    if (!line.ok()) return line.status();
+    text->append(*line);
+  }
+  sim::StatusOr<broker::ConfFile> file = broker::ReadConfFile(*text, version);
+  if (!file.ok()) return Mistake("{}:{}", path, sim::MessageOf(file.status()));
+
+  NodeConf conf{*std::move(file), broker::BrokerSettings::DefaultsOf(version)};
+  sim::Status status = Review(conf, path, arguments.settings.size(), role);
+  for (const auto& [key, value] : conf.file.settings) status.Update(conf.settings.Set(key, value));
+  if (!status.ok()) return status;
+  return conf;
+}
+
+}  // namespace hotfire::cli
