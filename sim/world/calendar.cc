@@ -13,6 +13,16 @@ Calendar::~Calendar() {
   }
 }
 
+int64_t Calendar::QuietUntil() const {
+  if (!present_.empty()) return now_;
+  for (unsigned index = 0; index < levels_.size(); ++index) {
+    if (levels_[index].empty()) continue;
+    const unsigned shift = index * kBits;
+    return ((now_ >> (shift + kBits) << kBits) + levels_[index].First()) << shift;
+  }
+  return kEnd;
+}
+
 void Calendar::Rank(Links& head) {
   for (Links* at = head.next[Links::kFront]; at != &head;) {
     auto& wakeup = static_cast<Wakeup&>(*std::exchange(at, at->next[Links::kFront]));

@@ -62,6 +62,9 @@ class Calendar {
     return head.alone() ? nullptr : static_cast<const Wakeup*>(head.next[Links::kFront]);
   }
 
+  // No wakeup is due before this, though there may be none then either.
+  int64_t QuietUntil() const;
+
   // Only after Take(time) has returned null.
   void SkipTo(int64_t time) { now_ = time; }
 

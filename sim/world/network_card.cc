@@ -69,6 +69,7 @@ StatusOr<std::unique_ptr<Listener>> NetworkCard::Listen(uint16_t port) {
 Task<StatusOr<std::unique_ptr<Stream>>> NetworkCard::Connect(Address to, Duration timeout) {
   Host& host = node_.host();
   const Instant deadline = host.DeadlineIn(timeout);
+  to = network_.Resolve(to);
   Node* const server = to.ip == kLoopback ? &node_ : network_.Find(to.ip);
   if (server == nullptr) {
     co_await host.SleepUntil(deadline);

@@ -34,6 +34,7 @@ class Scheduler {
       : trace_(std::move(trace)), heartbeat_(heartbeat) {}
 
   Duration now() const { return Duration(calendar_.now()); }
+  Duration QuietUntil() const { return Duration(calendar_.QuietUntil()); }
   uint64_t digest() const { return digest_; }
   uint64_t events() const { return events_; }
   bool IsRunning(const Lane& lane) const { return running_ == &lane; }

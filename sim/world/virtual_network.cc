@@ -51,6 +51,11 @@ void VirtualNetwork::ResetConnections(Node& node) {
   });
 }
 
+Address VirtualNetwork::Resolve(Address address) const {
+  const auto found = std::ranges::find(aliases_, address, &std::pair<Address, Address>::first);
+  return found == aliases_.end() ? address : found->second;
+}
+
 Node* VirtualNetwork::Find(uint32_t ip) const {
   const uint32_t index = ip - Node::kSubnet - 1;
   return index < nodes_.size() ? nodes_[index] : nullptr;

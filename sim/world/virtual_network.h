@@ -42,6 +42,9 @@ class VirtualNetwork {
 
   void ResetConnections(Node& node);
 
+  // Whoever connects to `alias` from now on reaches `address`, as through a forwarded port.
+  void AddAlias(Address alias, Address address) { aliases_.emplace_back(alias, address); }
+
   // Applies to connections that are made from now on.
   void SetTap(TapFactory factory) { tap_factory_ = std::move(factory); }
 
@@ -51,6 +54,7 @@ class VirtualNetwork {
   friend class Node;
   friend class World;
 
+  Address Resolve(Address address) const;
   Node* Find(uint32_t ip) const;
   Link LinkBetween(Node& from, Node& to) const;
   void Refresh();
@@ -60,6 +64,7 @@ class VirtualNetwork {
   Nodes nodes_;  // By id, less one.
   std::vector<std::pair<LinkFaultId, LinkFault>> faults_;
   uint64_t faults_injected_ = 0;
+  std::vector<std::pair<Address, Address>> aliases_;
   TapFactory tap_factory_;
 };
 

@@ -71,6 +71,8 @@ class World {
   }
 
   Duration now() const { return scheduler_->now(); }
+  // No event is due before this time, though there may be none then either.
+  Duration QuietUntil() const { return scheduler_->QuietUntil(); }
   uint64_t seed() const { return options_.seed; }
   uint64_t digest() const { return scheduler_->digest(); }
   uint64_t events() const { return scheduler_->events(); }
