@@ -7,19 +7,25 @@
 #include <list>
 #include <memory>
 
-#include "hotfire/broker/store/store.h"
+#include "hotfire/broker/replication/replicas.h"
 #include "hotfire/sim/runtime/network.h"
 
 namespace hotfire::broker {
 
 inline constexpr size_t kTransferHeaderSize = 12;
 
-class ReplicationMaster {
+class ReplicationMaster final : public Replicas {
  public:
   ReplicationMaster(sim::Host& host, const BrokerSettings& settings, Store& store)
       : host_(host), settings_(settings), store_(store), tasks_(host) {}
 
   void Start(std::unique_ptr<sim::Listener> listener) { tasks_.Spawn(Accept(std::move(listener))); }
+
+  bool too_few() const override { return false; }
+  bool waits() const override { return slaves_needed() > 0; }
+  sim::Task<int32_t> AwaitCopies(Store::Placement placement, sim::Instant deadline) override {
+    return AwaitCopies(placement.log_end, deadline);
+  }
 
   // How many slaves a send waits for.
   int64_t slaves_needed() const;

@@ -19,6 +19,7 @@ class Store {
     uint64_t log_offset = 0;
     uint64_t log_end = 0;
     int64_t queue_offset = 0;
+    int32_t epoch = 0;  // The master's, in controller mode.
   };
 
   // `settings` must outlive the store.
