@@ -2,6 +2,7 @@
 
 #include "hotfire/broker/delay/levels.h"
 #include "hotfire/broker/delay/timers.h"
+#include "hotfire/broker/replication/master.h"
 #include "hotfire/broker/server/dispatcher.h"
 #include "hotfire/broker/server/membership.h"
 #include "hotfire/broker/transaction/scan.h"
