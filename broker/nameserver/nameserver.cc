@@ -60,13 +60,21 @@ class Nameserver final : public Service {
     const auto address = sim::Address::Parse(header->broker.address);
     const auto topics = DecodeRegistration(request.ReadBody());
     if (!intact || !address || !topics) return peer.RefuseAsMalformed(request);
+    if (const Member* known = routes_.FindMaster(header->broker.name);
+        header->broker.id == kMasterId && known != nullptr && known->address != *address &&
+        known->epoch > topics->state_version) {
+      host_.Probe<"nameserver.deposed-master-ignored">();
+      Remove("deposed", [&](const Member& each) { return each.address == *address; });
+      return peer.Reply(request, response::kSuccess);
+    }
     routes_.Register({.cluster = std::string(header->broker.cluster),
                       .name = std::string(header->broker.name),
                       .id = header->broker.id,
                       .address = *address,
                       .replication_address = std::string(header->replication_address),
                       .connection = peer.address(),
-                      .heard = host_.WallClock()},
+                      .heard = host_.WallClock(),
+                      .epoch = topics->state_version},
                      *topics, version_.slave_registers_topics);
     const Member* master = routes_.FindMaster(header->broker.name);
     if (master == nullptr || header->broker.id == kMasterId) {

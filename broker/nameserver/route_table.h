@@ -20,6 +20,7 @@ class RouteTable {
     std::string replication_address;
     sim::Address connection;  // The far end of the one that it last registered on.
     sim::WallTime heard;
+    int64_t epoch = 0;  // In controller mode, the master epoch that it knew.
   };
 
   // Topics are taken from a master and, if `slave_gives_topics`, from a group's lowest id.

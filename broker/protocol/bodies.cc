@@ -52,6 +52,7 @@ void ReadNumbered(JsonReader& json, absl::btree_map<int32_t, int64_t>& offsets) 
 
 void WriteTopics(JsonWriter& json, const TopicTable& table) {
   json.Key("dataVersion").Begin('{').Key("counter").Integer(table.version_counter);
+  if (table.state_version != 0) json.Key("stateVersion").Integer(table.state_version);
   json.Key("timestamp").Integer(table.version_timestamp).End('}');
   json.Key("topicConfigTable").Begin('{');
   for (const auto& [name, config] : table.topics) {
@@ -65,6 +66,7 @@ void ReadTopics(JsonReader& json, std::string_view key, TopicTable& table) {
   if (key == "dataVersion") {
     json.Object([&](std::string_view part) {
       if (part == "counter") table.version_counter = json.Integer();
+      if (part == "stateVersion") table.state_version = json.Integer();
       if (part == "timestamp") table.version_timestamp = json.Integer();
     });
   } else if (key == "topicConfigTable") {

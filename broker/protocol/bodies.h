@@ -53,6 +53,7 @@ struct TopicTable {
   ByName<TopicConfig> topics;
   int64_t version_counter = 0;
   int64_t version_timestamp = 0;
+  int64_t state_version = 0;  // In controller mode, the master epoch that the broker knows.
 };
 
 sim::Buffer EncodeTopics(const TopicTable& table);

@@ -3,7 +3,7 @@
 namespace hotfire::broker {
 
 Dispatcher::Dispatcher(const Courier& courier, const BrokerOptions& options, Metadata& metadata,
-                       TransactionEnds& ends, ReplicationMaster& replication)
+                       TransactionEnds& ends, Replicas& replication)
     : metadata_(metadata),
       ends_(ends),
       consumers_(courier.host(), options.settings),

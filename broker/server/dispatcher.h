@@ -14,7 +14,7 @@ namespace hotfire::broker {
 class Dispatcher final : public Service {
  public:
   Dispatcher(const Courier& courier, const BrokerOptions& options, Metadata& metadata,
-             TransactionEnds& ends, ReplicationMaster& replication);
+             TransactionEnds& ends, Replicas& replication);
 
   void OnRequest(const PeerPtr& peer, Frame request) override;
   void OnClose(const Peer& peer) override;

@@ -139,15 +139,16 @@ sim::Task<sim::StatusOr<Store::Placement>> SendProcessor::Put(Drafts& drafts) {
   co_return placement;
 }
 
-sim::Task<int32_t> SendProcessor::AwaitPolicies(uint64_t log_end) {
+sim::Task<int32_t> SendProcessor::AwaitPolicies(Store::Placement placement) {
   const BrokerSettings& settings = options_.settings;
   const sim::Instant appended = host_.Now();
   int32_t code = response::kSuccess;
-  if (replication_.slaves_needed() > 0) {
-    code = co_await replication_.AwaitCopies(log_end, appended + settings.slave_timeout);
+  if (replication_.waits()) {
+    code = co_await replication_.AwaitCopies(placement, appended + settings.slave_timeout);
   }
   if (settings.flush_disk_type == FlushDiskType::kSyncFlush &&
-      !co_await courier_.store().AwaitFlush(log_end, appended + settings.sync_flush_timeout)) {
+      !co_await courier_.store().AwaitFlush(placement.log_end,
+                                            appended + settings.sync_flush_timeout)) {
     host_.Probe<"broker.flush-timed-out">();
     if (code == response::kSuccess) code = response::kFlushDiskTimeout;
   }
@@ -168,14 +169,18 @@ sim::Task<> SendProcessor::Process(PeerPtr peer, Frame request, SendHeader heade
   if (metadata_.IsUnsaved(header.topic) || metadata_.IsUnsaved(drafts.front().record().topic)) {
     (co_await metadata_.topics().Save()).IgnoreError();
   }
+  const bool waits = property::Find(header.properties, property::kWait) != "false";
+  if (waits && replication_.too_few()) {
+    host_.Probe<"broker.too-few-in-sync">();
+    co_return peer->Refuse(request, response::kSystemError, "too few replicas are in sync");
+  }
   const auto placement = co_await Put(drafts);
   if (!placement.ok()) {
     peer->Refuse(request, CodeOfFailedPut(placement.status()), sim::MessageOf(placement.status()));
     co_return;
   }
   co_await host_.FaultPoint<"store.appended">();
-  const bool waits = property::Find(header.properties, property::kWait) != "false";
-  const int32_t code = waits ? co_await AwaitPolicies(placement->log_end) : response::kSuccess;
+  const int32_t code = waits ? co_await AwaitPolicies(*placement) : response::kSuccess;
   co_await host_.FaultPoint<"broker.acknowledging">();
   const std::string ids = IdsOf(drafts, placement->log_offset);
   peer->Reply(request, code, SendReply{ids, header.queue_id, placement->queue_offset});

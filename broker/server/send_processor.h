@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hotfire/broker/remoting/peer.h"
-#include "hotfire/broker/replication/master.h"
+#include "hotfire/broker/replication/replicas.h"
 #include "hotfire/broker/server/retries.h"
 
 namespace hotfire::broker {
@@ -10,7 +10,7 @@ namespace hotfire::broker {
 class SendProcessor {
  public:
   SendProcessor(const Courier& courier, const BrokerOptions& options, Metadata& metadata,
-                Retries& retries, ReplicationMaster& replication)
+                Retries& retries, Replicas& replication)
       : host_(courier.host()),
         courier_(courier),
         options_(options),
@@ -37,7 +37,7 @@ class SendProcessor {
   const TopicConfig* FindOrCreateTopic(const SendHeader& header);
   sim::Task<> Process(PeerPtr peer, Frame request, SendHeader header, Drafts drafts);
   sim::Task<sim::StatusOr<Store::Placement>> Put(Drafts& drafts);
-  sim::Task<int32_t> AwaitPolicies(uint64_t log_end);
+  sim::Task<int32_t> AwaitPolicies(Store::Placement placement);
   std::string IdsOf(Drafts& drafts, uint64_t log_offset) const;
 
   sim::Host& host_;
@@ -45,7 +45,7 @@ class SendProcessor {
   const BrokerOptions& options_;
   Metadata& metadata_;
   Retries& retries_;
-  ReplicationMaster& replication_;
+  Replicas& replication_;
   sim::Semaphore threads_;
   size_t putting_ = 0;  // Sends that hold a thread or wait for one.
   sim::TaskGroup tasks_;
