@@ -102,11 +102,13 @@ std::optional<Receipt> ReceiptOf(const Record& record, const PopReply& reply,
                                  std::string_view broker) {
   const std::string_view given = property::Find(record.properties, kReceiptProperty);
   if (!given.empty()) return Receipt::Parse(given);
+  const bool retried = record.topic.starts_with(topic::kRetryPrefix);
   const std::optional<int64_t> start =
-      ParseInteger(FindInfo(reply.start_offsets, false, std::to_string(record.queue_id)));
+      ParseInteger(FindInfo(reply.start_offsets, retried, std::to_string(record.queue_id)));
   if (!start) return std::nullopt;
   return Receipt{.start_offset = *start,
                  .lease = reply.lease,
+                 .retried = retried,
                  .broker = std::string(broker),
                  .queue_id = record.queue_id,
                  .offset = record.queue_offset};

@@ -1,0 +1,137 @@
+#include "hotfire/broker/pop/lanes.h"
+
+#include <algorithm>
+
+namespace hotfire::broker {
+namespace {
+
+std::string KeyOf(std::string_view group, std::string_view topic) {
+  return std::string(topic).append("@").append(group);
+}
+
+}  // namespace
+
+Lane::Lane(Store& store, Metadata& metadata, ConfigFile<OrderTable>& orders, Audience& audience,
+           int32_t id)
+    : metadata_(metadata),
+      orders_(orders),
+      audience_(audience),
+      topic_(id == kRetry ? PopRetryTopicOf(audience.group, audience.topic) : audience.topic),
+      order_key_(KeyOf(audience.group, topic_)),
+      name_{topic_, std::max(id, 0)},
+      queue_(store.queue(topic_, name_.queue_id)) {}
+
+int64_t Lane::Position(sim::Host& host, int32_t init_mode) {
+  const std::string& group = audience_.group;
+  const bool was_reset = metadata_.TakeReset(group, name_).has_value();
+  std::optional<int64_t> offset = metadata_.FindOffset(group, name_);
+  if (was_reset || !offset) {
+    steps_.clear();
+    if (batch() != nullptr) orders_.Change()[order_key_].erase(name_.queue_id);
+  }
+  if (!offset) {
+    if (is_retry() && queue_.max() == 0) return 0;
+    // As with pulls, a new group starts at zero for as long as the first message is there.
+    const bool from_last = init_mode != PopHeader::kFromFirst && !is_retry() && queue_.min() > 0;
+    offset = from_last ? std::max(queue_.min(), queue_.max() - 1) : queue_.min();
+    metadata_.Commit(group, name_, *offset);
+  }
+  if (!steps_.empty()) offset = std::max(*offset, steps_.rbegin()->second.next);
+  // An offset that the log has reached is no overshoot, even if its dispatch is held up.
+  if (*offset >= queue_.min() && *offset <= queue_.next()) return *offset;
+  const int64_t nearest = std::clamp(*offset, queue_.min(), queue_.max());
+  host.Probe<"broker.offset-moved">();
+  host.Log("offset-moved", "group", group, "topic", topic_, "queue", name_.queue_id, "from",
+           *offset, "to", nearest);
+  steps_.clear();
+  metadata_.Commit(group, name_, nearest);
+  return nearest;
+}
+
+uint64_t Lane::Step(int64_t next) {
+  steps_[++steps_made_] = {next};
+  return steps_made_;
+}
+
+void Lane::Confirm(uint64_t step) {
+  if (const auto found = steps_.find(step); found != steps_.end()) found->second.confirmed = true;
+  while (!steps_.empty() && steps_.begin()->second.confirmed) {
+    CommitAtLeast(steps_.begin()->second.next);
+    steps_.erase(steps_.begin());
+  }
+}
+
+void Lane::CommitAtLeast(int64_t offset) {
+  if (metadata_.FindOffset(audience_.group, name_) < offset) {
+    metadata_.Commit(audience_.group, name_, offset);
+  }
+}
+
+const OrderedBatch* Lane::batch() const {
+  const auto batches = orders_->find(order_key_);
+  if (batches == orders_->end()) return nullptr;
+  const auto found = batches->second.find(name_.queue_id);
+  return found == batches->second.end() ? nullptr : &found->second;
+}
+
+const OrderedBatch& Lane::Order(const Popped& popped, std::string_view attempt_id) {
+  OrderedBatch& last = ChangeBatch();
+  const bool same_attempt = !attempt_id.empty() && attempt_id == last.attempt_id;
+  OrderedBatch next{popped.lease.pop_time, popped.lease.invisible_time, std::string(attempt_id)};
+  for (const int64_t offset : popped.offsets) {
+    const OrderedBatch::Item* before = last.Find(offset);
+    const int64_t repeats = before == nullptr ? 0 : before->repeats + (same_attempt ? 0 : 1);
+    next.items.push_back({offset, popped.lease.end(), repeats});
+  }
+  return last = std::move(next);
+}
+
+bool Lane::AckInOrder(int64_t pop_time, int64_t offset) {
+  int64_t next = offset + 1;  // As in Apache, if a crash or a failover has lost the batch.
+  if (batch() != nullptr) {
+    if (batch()->pop_time != pop_time) return true;
+    OrderedBatch& out = ChangeBatch();
+    OrderedBatch::Item* item = out.Find(offset);
+    if (item == nullptr) return false;
+    item->acked = true;
+    next = out.NextOffset();
+  }
+  CommitAtLeast(next);
+  audience_.Notify();
+  return true;
+}
+
+void Lane::Postpone(int64_t pop_time, int64_t offset, int64_t visible_at) {
+  if (batch() == nullptr || batch()->pop_time != pop_time) return;
+  if (OrderedBatch::Item* item = ChangeBatch().Find(offset)) item->visible_at = visible_at;
+  audience_.Notify();
+}
+
+Audience& Lanes::AudienceOf(std::string_view group, std::string_view topic) {
+  std::unique_ptr<Audience>& audience = audiences_[KeyOf(group, topic)];
+  if (audience == nullptr) {
+    audience = std::make_unique<Audience>(courier_.host());
+    audience->group = group;
+    audience->topic = topic;
+  }
+  return *audience;
+}
+
+Lane& Lanes::LaneOf(Audience& audience, int32_t id) {
+  std::unique_ptr<Lane>& lane = audience.lanes[id];
+  if (lane == nullptr) {
+    lane = std::make_unique<Lane>(courier_.store(), metadata_, orders_, audience, id);
+    tasks_.Spawn(KeepWatching(lane->queue(), lane->queue().max(), audience));
+  }
+  return *lane;
+}
+
+sim::Task<> Lanes::KeepWatching(ConsumeQueue& queue, int64_t known, Audience& audience) {
+  while (true) {
+    co_await queue.grown().WaitUnless(queue.max() != known);
+    known = queue.max();
+    audience.Notify();
+  }
+}
+
+}  // namespace hotfire::broker

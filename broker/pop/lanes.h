@@ -1,0 +1,105 @@
+// Where each group that pops stands in each queue. The members of a group share that position, so
+// one pop at a time reads from it.
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <memory>
+
+#include "hotfire/broker/delay/courier.h"
+#include "hotfire/broker/pop/messages.h"
+#include "hotfire/broker/pop/orders.h"
+#include "hotfire/broker/server/metadata.h"
+
+namespace hotfire::broker {
+
+class Lane;
+
+// The pops of one group on one topic.
+struct Audience {
+  explicit Audience(sim::Host& host) : changed(host) {}
+
+  // A pop that found nothing may find something now.
+  void Notify() {
+    ++changes;
+    changed.Notify();
+  }
+
+  std::string group;
+  std::string topic;
+  sim::Signal changed;
+  uint64_t changes = 0;
+  int64_t held = 0;  // How many pops wait.
+  absl::btree_map<int32_t, std::unique_ptr<Lane>> lanes;
+};
+
+// One queue, as one group pops it.
+class Lane {
+ public:
+  // In place of a queue id: queue 0 of the group's retry topic.
+  static constexpr int32_t kRetry = -1;
+
+  Lane(Store& store, Metadata& metadata, ConfigFile<OrderTable>& orders, Audience& audience,
+       int32_t id);
+
+  bool is_retry() const { return topic_ != audience_.topic; }
+  const QueueHeader& name() const { return name_; }
+  ConsumeQueue& queue() const { return queue_; }
+
+  // Where the next pop reads, which is never outside the queue. Not while `reading`.
+  int64_t Position(sim::Host& host, int32_t init_mode);
+  // The next pop reads from `next`. The group's offset follows once this step, and each earlier
+  // one, is confirmed: until its checkpoint is stored, only the offset remembers a message.
+  uint64_t Step(int64_t next);
+  void Confirm(uint64_t step);
+
+  // For orderly pops. Null if the queue has had none. Valid until the caller next suspends.
+  const OrderedBatch* batch() const;
+  // Hands the messages out, in place of the last batch.
+  const OrderedBatch& Order(const Popped& popped, std::string_view attempt_id);
+  // Both ignore a receipt of an earlier batch. False if its batch has no such offset.
+  [[nodiscard]] bool AckInOrder(int64_t pop_time, int64_t offset);
+  void Postpone(int64_t pop_time, int64_t offset, int64_t visible_at);
+
+  bool reading = false;
+
+ private:
+  struct Pending {
+    int64_t next = 0;
+    bool confirmed = false;
+  };
+
+  OrderedBatch& ChangeBatch() { return orders_.Change()[order_key_][name_.queue_id]; }
+  void CommitAtLeast(int64_t offset);
+
+  Metadata& metadata_;
+  ConfigFile<OrderTable>& orders_;
+  Audience& audience_;
+  std::string topic_;
+  std::string order_key_;
+  QueueHeader name_;
+  ConsumeQueue& queue_;
+  uint64_t steps_made_ = 0;
+  absl::btree_map<uint64_t, Pending> steps_;
+};
+
+// What it yields lasts as long as it does.
+class Lanes {
+ public:
+  Lanes(const Courier& courier, Metadata& metadata, ConfigFile<OrderTable>& orders)
+      : courier_(courier), metadata_(metadata), orders_(orders), tasks_(courier.host()) {}
+
+  Audience& AudienceOf(std::string_view group, std::string_view topic);
+  Lane& LaneOf(Audience& audience, int32_t id);
+
+ private:
+  static sim::Task<> KeepWatching(ConsumeQueue& queue, int64_t known, Audience& audience);
+
+  const Courier& courier_;
+  Metadata& metadata_;
+  ConfigFile<OrderTable>& orders_;
+  ByName<std::unique_ptr<Audience>> audiences_;
+  sim::TaskGroup tasks_;
+};
+
+}  // namespace hotfire::broker
