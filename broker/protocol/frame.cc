@@ -11,6 +11,8 @@ namespace hotfire::broker {
 namespace {
 
 constexpr size_t kPrefixSize = 8;  // The frame's length, then the header's type and length.
+// Far above any real header. Each field takes more memory than it does bytes on the wire.
+constexpr size_t kMostFields = 256;
 
 // By their codes in a binary header.
 constexpr auto kLanguages =
@@ -58,7 +60,10 @@ bool Frame::DecodeJson(std::span<char> header) {
     if (key == "language") envelope_.language = json.Text();
     if (key == "remark") envelope_.remark = json.Text();
     if (key == "extFields") {
-      json.Object([&](std::string_view name) { fields_.push_back({name, json.Text()}); });
+      json.Object([&](std::string_view name) {
+        in_range &= fields_.size() < kMostFields;
+        if (in_range) fields_.push_back({name, json.Text()});
+      });
     }
   });
   return json.Finish() && in_range;
@@ -75,6 +80,7 @@ bool Frame::DecodeBinary(std::string_view header) {
   envelope_.remark = in.Counted<uint32_t>();
   ByteReader fields(in.Counted<uint32_t>());
   while (!fields.empty()) {
+    if (fields_.size() == kMostFields) return false;
     const std::string_view key = fields.Counted<uint16_t>();
     fields_.push_back({key, fields.Counted<uint32_t>()});
   }

@@ -60,6 +60,7 @@ class Frame {
 
   const Envelope& envelope() const { return envelope_; }
   int32_t code() const { return envelope_.code; }
+  size_t size() const { return bytes_.size(); }
   std::span<const Field> fields() const { return fields_; }
   std::string_view body() const { return {body_.data(), body_.size()}; }
   // Reading changes the body's bytes, so it can be read once.

@@ -31,6 +31,14 @@ sim::Task<sim::StatusOr<Frame>> Peer::Receive() {
   co_return frame;
 }
 
+void Peer::Send(std::string_view frames) {
+  last_active_ = host_.Now();
+  backlog_ = CaughtUp().await_ready() ? 0 : backlog_ + frames.size();
+  if (backlog_ <= kMostBacklog) return stream_->Send(frames);
+  host_.Log("send-failed", "to", address(), "why", "it does not read its replies");
+  Close();
+}
+
 void Peer::Refuse(const Frame& request, int32_t code, std::string_view why) {
   host_.Log("refused", "request", request.code(), "code", code, "why", why);
   Reply(request, code, NoFields{}, {}, why);

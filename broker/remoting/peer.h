@@ -13,6 +13,8 @@ class Peer {
  public:
   // A connection that carries nothing either way for this long is closed.
   static constexpr sim::Duration kIdleLimit = std::chrono::seconds(120);
+  // So is one that falls this many bytes behind with what it is sent.
+  static constexpr size_t kMostBacklog = 128 << 20;
 
   // `version` is the protocol version that replies state.
   Peer(sim::Host& host, std::unique_ptr<sim::Stream> stream, int32_t version)
@@ -23,17 +25,20 @@ class Peer {
   // One task at a time. After a failure the connection is closed.
   sim::Task<sim::StatusOr<Frame>> Receive();
 
+  bool has_unread_bytes() const { return !stream_->received().empty(); }
+
+  // Waits while the other end is behind with what it was sent, for no longer than it may be idle.
+  sim::Stream::Writer CaughtUp() { return {*stream_, last_active_ + kIdleLimit}; }
+
   // `frames` are whole.
-  void Send(std::string_view frames) {
-    last_active_ = host_.Now();
-    stream_->Send(frames);
-  }
+  void Send(std::string_view frames);
 
   template <typename Header>
   void Send(const Envelope& envelope, const Header& header, std::string_view body = {}) {
     outgoing_.Clear();
     EncodeFrame(outgoing_, envelope, header, body);
     Send(outgoing_.view());
+    if (outgoing_.capacity() > kKeptCapacity) outgoing_ = {};
   }
 
   // A one-way request, such as a server makes of its client.
@@ -74,11 +79,14 @@ class Peer {
   void Close() { stream_->Close(); }
 
  private:
+  static constexpr size_t kKeptCapacity = 1 << 20;
+
   sim::Host& host_;
   std::unique_ptr<sim::Stream> stream_;
   int32_t version_;
   int32_t opaque_ = 0;
   sim::Instant last_active_;
+  size_t backlog_ = 0;  // Bytes sent since the other end last kept up.
   sim::Buffer outgoing_;
 };
 

@@ -1,15 +1,62 @@
 #include "hotfire/broker/remoting/server.h"
 
+#include "hotfire/broker/protocol/codes.h"
+
 namespace hotfire::broker {
 namespace {
 
-sim::Task<> Converse(PeerPtr peer, Service& service) {
-  while (true) {
-    sim::StatusOr<Frame> frame = co_await peer->Receive();
-    if (!frame.ok()) break;
-    if (!frame->envelope().is_response()) service.OnRequest(peer, *std::move(frame));
+// The memory that one connection's unanswered requests may take. Further ones are refused as busy.
+constexpr size_t kMostHeld = 64 << 20;
+constexpr size_t kRequestOverhead = 2 << 10;  // About what a waiting task takes.
+// After this many requests in a row their tasks get a turn, so that the replies show up as a
+// backlog before more are asked for.
+constexpr int kLongestBurst = 16;
+
+struct Conversation {
+  Peer peer;
+  size_t held = 0;
+};
+
+// Counts a request against its connection, for as long as the service keeps the PeerPtr that came
+// with it.
+class Claim {
+ public:
+  Claim(std::shared_ptr<Conversation> conversation, size_t size)
+      : conversation_(std::move(conversation)), size_(size) {
+    conversation_->held += size_;
   }
-  service.OnClose(*peer);
+  Claim(const Claim&) = delete;
+  ~Claim() { conversation_->held -= size_; }
+
+ private:
+  std::shared_ptr<Conversation> conversation_;
+  size_t size_;
+};
+
+void Hand(const std::shared_ptr<Conversation>& conversation, Frame request, Service& service) {
+  Peer& peer = conversation->peer;
+  if (conversation->held > kMostHeld) {
+    return peer.Refuse(request, response::kBusy, "too many of this connection's requests wait");
+  }
+  auto claim = std::allocate_shared<Claim>(sim::PoolAllocator<Claim>(), conversation,
+                                           request.size() + kRequestOverhead);
+  service.OnRequest(PeerPtr(std::move(claim), &peer), std::move(request));
+}
+
+sim::Task<> Converse(sim::Host& host, std::shared_ptr<Conversation> conversation,
+                     Service& service) {
+  Peer& peer = conversation->peer;
+  for (int burst = 0;;) {
+    sim::StatusOr<Frame> frame = co_await peer.Receive();
+    if (!frame.ok()) break;
+    if (!frame->envelope().is_response()) Hand(conversation, *std::move(frame), service);
+    burst = peer.has_unread_bytes() ? burst + 1 : 0;
+    if (burst > 0 && burst % kLongestBurst == 0) co_await host.Yield();
+    // As in Apache, nothing more is read from a peer that does not take its replies.
+    if (absl::IsDeadlineExceeded(co_await peer.CaughtUp())) break;
+  }
+  peer.Close();
+  service.OnClose(peer);
 }
 
 }  // namespace
@@ -27,8 +74,8 @@ sim::Task<> Serve(sim::Host& host, std::unique_ptr<sim::Listener> listener, Serv
   sim::TaskGroup conversations(host);
   while (true) {
     std::unique_ptr<sim::Stream> stream = co_await AcceptPatiently(host, *listener);
-    conversations.Spawn(
-        Converse(std::make_shared<Peer>(host, std::move(stream), version), service));
+    auto conversation = std::make_shared<Conversation>(Peer(host, std::move(stream), version));
+    conversations.Spawn(Converse(host, std::move(conversation), service));
   }
 }
 

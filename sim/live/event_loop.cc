@@ -19,6 +19,9 @@ using boost::system::error_code;
 // So that a slow sync of one file does not hold up those of others.
 constexpr size_t kWorkers = 4;
 
+// Enough for a request to pass through its tasks, yet busy tasks cannot starve the sockets.
+constexpr int kRoundsPerPoll = 16;
+
 // A century, which Asio's nanoseconds can still add to the present.
 constexpr Duration kLongestWait = std::chrono::years(100);
 
@@ -70,15 +73,19 @@ Task<Status> EventLoop::Offload(Host& host, std::function<Status()> work) {
   co_return outcome->status;
 }
 
+// What these wakeups ask for waits for the next round.
+void EventLoop::RunRound(List<Wakeup>& wakeups) {
+  List<Wakeup> round;
+  while (!wakeups.empty()) round.PushBack(wakeups.front());
+  while (!round.empty() && !quit_) round.PopFront().Run();
+}
+
 void EventLoop::Run() {
   while (!quit_) {
-    // What these wakeups ask for waits a round, so that busy tasks cannot starve the sockets.
-    List<Wakeup> round;
-    while (!ready_.empty()) round.PushBack(ready_.front());
-    timers_.MoveDue(Now(), round);
-    while (!round.empty() && !quit_) round.PopFront().Run();
-
-    if (ready_.empty() && !quit_) WaitUntil(timers_.NextDeadline());
+    timers_.MoveDue(Now(), ready_);
+    for (int round = 0; round < kRoundsPerPoll && !ready_.empty(); ++round) RunRound(ready_);
+    RunRound(last_);
+    if (ready_.empty() && last_.empty() && !quit_) WaitUntil(timers_.NextDeadline());
     asio_->context.poll();
   }
 }

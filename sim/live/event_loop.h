@@ -25,6 +25,8 @@ class EventLoop {
   boost::asio::io_context& context();
 
   void Wake(Wakeup& wakeup, Duration after);
+  // Runs `wakeup` when the tasks have done what they can, just before the loop turns to Asio.
+  void WakeLast(Wakeup& wakeup) { last_.PushBack(wakeup); }
 
   // Runs `work` on another thread. It goes on if the task is cancelled, so it must own all it uses.
   Task<Status> Offload(Host& host, std::function<Status()> work);
@@ -37,10 +39,12 @@ class EventLoop {
   struct Asio;
 
   void WatchSignals();
+  void RunRound(List<Wakeup>& wakeups);
   void WaitUntil(Instant deadline);
 
   std::function<void()> on_stop_signal_;
   List<Wakeup> ready_;
+  List<Wakeup> last_;
   TimerQueue timers_;
   Instant alarm_at_ = kNever;
   bool quit_ = false;

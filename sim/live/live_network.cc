@@ -2,6 +2,8 @@
 // flight refers to a task's memory, and a task can be cancelled at any wait.
 #include "hotfire/sim/live/live_network.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -19,6 +21,10 @@ using namespace std::chrono_literals;
 // The most that is read ahead of a task's needs, and queued before writers wait.
 constexpr size_t kWindow = 256 << 10;
 constexpr size_t kReadSize = 16 << 10;
+// Less than this waits for the tasks' other writes, to go in one system call with them.
+constexpr size_t kWorthAWrite = 32 << 10;
+// A larger buffer is given back once it is empty.
+constexpr size_t kKeptCapacity = 1 << 20;
 
 tcp::endpoint ToEndpoint(Address address) {
   return {asio::ip::address_v4(address.ip), address.port};
@@ -35,6 +41,10 @@ Status ToStatus(const error_code& error, std::string_view action, Address addres
   return absl::UnavailableError(message);
 }
 
+// Incoming connections leave a quarter of the descriptors, so that files can still be opened. The
+// system hands out the lowest free number.
+int64_t ConnectionDescriptorsEnd() { return ::sysconf(_SC_OPEN_MAX) / 4 * 3; }
+
 // Waits until the socket is ready. False at the deadline.
 template <typename Socket>
 Task<bool> Ready(Host& host, Socket& socket, asio::socket_base::wait_type wait, Instant deadline) {
@@ -48,7 +58,12 @@ class ByteQueue {
  public:
   std::string_view view() const { return bytes_.view().substr(taken_); }
   size_t size() const { return bytes_.size() - taken_; }
-  void Take(size_t count) { taken_ += count; }
+
+  // Ends all views if it takes the last byte.
+  void Take(size_t count) {
+    taken_ += count;
+    if (size() == 0 && bytes_.capacity() > kKeptCapacity) *this = {};
+  }
 
   // The buffer to add to. Ends all views.
   Buffer& Back() {
@@ -92,29 +107,28 @@ class LiveStream final : public Stream {
         pumps_(host_) {
     socket_.non_blocking(true);
     socket_.set_option(tcp::no_delay(true));
+    flush_.Calls<&LiveStream::Flush>(*this);
     pumps_.Spawn(PumpIn());
   }
   ~LiveStream() override { Close(); }
 
   void Consume(size_t count) override {
     HOTFIRE_ASSERT(count <= received_.size());
-    received_.remove_prefix(count);
     in_.Take(count);
+    received_ = in_.view();
     room_.Notify();
   }
 
   void Send(std::string_view bytes) override {
     if (!write_failure_.ok() || bytes.empty()) return;
-    if (out_.size() == 0) {
-      bytes.remove_prefix(Transmit(bytes));
-      if (!write_failure_.ok() || bytes.empty()) return;
-      pumps_.Spawn(PumpOut());
-    }
     out_.Back().Append(bytes);
+    if (out_.size() >= kWorthAWrite) return Flush();
+    if (!flush_.pending()) network_.loop_.WakeLast(flush_);
   }
 
   void Close() override {
     if (!socket_.is_open()) return;
+    Flush();
     pumps_.Cancel();
     tcp::socket socket = std::move(socket_);
     if (write_failure_.ok() && out_.size() > 0) {
@@ -162,12 +176,21 @@ class LiveStream final : public Stream {
     }
   }
 
+  void Flush() {
+    flush_.Cancel();
+    if (pumping_out_ || !write_failure_.ok() || out_.size() == 0) return;
+    out_.Take(Transmit(out_.view()));
+    pumping_out_ = out_.size() > 0;
+    if (pumping_out_) pumps_.Spawn(PumpOut());
+  }
+
   Task<> PumpOut() {
     while (write_failure_.ok() && out_.size() > 0) {
       co_await Ready(host_, socket_, tcp::socket::wait_write, kNever);
       out_.Take(Transmit(out_.view()));
       if (!congested()) writable_.Notify();
     }
+    pumping_out_ = false;
   }
 
   size_t Transmit(std::string_view bytes) {
@@ -197,6 +220,8 @@ class LiveStream final : public Stream {
   ByteQueue in_;
   ByteQueue out_;
   bool was_reset_ = false;
+  bool pumping_out_ = false;
+  Wakeup flush_;
   Signal room_;  // When wants_more() may have become true.
   TaskGroup pumps_;
 };
@@ -216,10 +241,17 @@ class LiveListener final : public Listener {
       tcp::endpoint peer;
       error_code error;
       tcp::socket socket = acceptor_.accept(peer, error);
-      if (!error) {
+      if (!error && socket.native_handle() < ConnectionDescriptorsEnd()) {
+        turning_away_ = false;
         co_return std::make_unique<LiveStream>(network_, std::move(socket), ToAddress(peer));
       }
-      if (error == asio::error::would_block) {
+      if (!error) {
+        if (!std::exchange(turning_away_, true)) {
+          host.Log("accept-failed", "error", "too many connections for the limit on open files");
+        }
+        socket = tcp::socket(network_.loop_.context());
+        co_await host.Yield();
+      } else if (error == asio::error::would_block) {
         acceptor_.cancel();  // The wait of an Accept that was cancelled.
         co_await Ready(host, acceptor_, tcp::acceptor::wait_read, kNever);
       } else if (error != asio::error::connection_aborted) {
@@ -234,6 +266,7 @@ class LiveListener final : public Listener {
   LiveNetwork& network_;
   tcp::acceptor acceptor_;
   Address address_;
+  bool turning_away_ = false;
 };
 
 StatusOr<std::unique_ptr<Listener>> LiveNetwork::Listen(uint16_t port) {
