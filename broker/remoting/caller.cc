@@ -24,7 +24,8 @@ void Caller::Link::Send(std::string_view frame) {
 
 Envelope Caller::NextEnvelope(int32_t code, int32_t flag) {
   opaque_ = static_cast<int32_t>(static_cast<uint32_t>(opaque_) + 1);
-  return {.code = code, .version = version_, .opaque = opaque_, .flag = flag, .binary = binary_};
+  const bool binary = binary_ && code <= INT16_MAX;  // A binary header has no room for more.
+  return {.code = code, .version = version_, .opaque = opaque_, .flag = flag, .binary = binary};
 }
 
 const Caller::LinkPtr& Caller::LinkTo(sim::Address address) {

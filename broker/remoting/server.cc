@@ -49,7 +49,11 @@ sim::Task<> Converse(sim::Host& host, std::shared_ptr<Conversation> conversation
   for (int burst = 0;;) {
     sim::StatusOr<Frame> frame = co_await peer.Receive();
     if (!frame.ok()) break;
-    if (!frame->envelope().is_response()) Hand(conversation, *std::move(frame), service);
+    if (frame->envelope().is_response()) {
+      service.OnResponse(peer, *std::move(frame));
+    } else {
+      Hand(conversation, *std::move(frame), service);
+    }
     burst = peer.has_unread_bytes() ? burst + 1 : 0;
     if (burst > 0 && burst % kLongestBurst == 0) co_await host.Yield();
     // As in Apache, nothing more is read from a peer that does not take its replies.

@@ -10,8 +10,11 @@ class Service {
  public:
   virtual ~Service() = default;
 
-  // Runs in the order of arrival, and spawns a task for whatever must wait.
+  // Runs in the order of arrival, and spawns a task for whatever must wait. The request counts
+  // against its connection's memory for as long as a copy of `peer` is kept.
   virtual void OnRequest(const PeerPtr& peer, Frame request) = 0;
+  // A client's answer to a request that the service made of it.
+  virtual void OnResponse(const Peer& /*peer*/, Frame /*response*/) {}
   virtual void OnClose(const Peer& peer) = 0;
 };
 

@@ -4,5 +4,5 @@ find_package(Threads REQUIRED)
 hotfire_library(live .)
 # Asio is all headers and appears in none of ours, so users of the installed library need no Boost.
 target_link_libraries(hotfire_live
-  PUBLIC hotfire::runtime
+  PUBLIC hotfire::runtime hotfire::world
   PRIVATE Threads::Threads $<BUILD_INTERFACE:Boost::headers>)
