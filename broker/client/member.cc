@@ -1,11 +1,9 @@
 #include "hotfire/broker/client/member.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "hotfire/broker/client/allocation.h"
 #include "hotfire/broker/client/push_consumer.h"
-#include "hotfire/broker/filter/filter.h"
 
 namespace hotfire::broker {
 namespace {
@@ -17,16 +15,7 @@ constexpr sim::Duration kFirstCommit = 10s;
 constexpr sim::Duration kResetPause = 10s;
 
 ConsumerOptions Checked(ConsumerOptions options, Member::Kind kind) {
-  const auto require = [&](bool holds, std::string_view problem) {
-    if (!holds) throw std::logic_error(fmt::format("consumer \"{}\": {}", options.group, problem));
-  };
-  const Subscription& subscription = options.subscription;
-  require(!options.group.empty() && IsTopicName(std::string(topic::kRetryPrefix) + options.group),
-          "the group is not 1 to 120 letters, digits and %_-|");
-  require(IsTopicName(subscription.topic), "the topic is not 1 to 127 letters, digits and %_-|");
-  const sim::Status filter = Filter::Parse(subscription.type, subscription.expression).status();
-  require(filter.ok(), sim::MessageOf(filter));
-  require(options.max_retries.value_or(0) >= 0, "max_retries is negative");
+  options.Check();
   if (kind == Member::Kind::kPull) options.orderly = false;
   return options;
 }
