@@ -103,7 +103,7 @@ func (f *fixture) poll(client rocketmq.PullConsumer, want ...string) {
 	}, want)
 }
 
-func TestPollCommitAndResume(t *testing.T) {
+func TestPollAndCommit(t *testing.T) {
 	f := setUp(t, 1)
 	f.sendEach("before")
 	client := must(rocketmq.NewPullConsumer(f.consumerOptions()...))
@@ -111,20 +111,27 @@ func TestPollCommitAndResume(t *testing.T) {
 	f.start(client)
 	f.poll(client, "before")
 	f.ok(client.PersistOffset(ctx, f.topic))
-	f.ok(client.Shutdown())
 
-	f.sendEach("after")
-	f.delivered("after")
+	other, queues := f.startUnassigned()
+	f.await(func() any {
+		offset, _ := other.CurrentOffset(queues[0])
+		return offset
+	}, int64(1))
 }
 
-func TestAssignSeekAndPullFrom(t *testing.T) {
-	f := setUp(t, 1)
-	f.sendEach(numbered("m", 4)...)
+func (f *fixture) startUnassigned() (rocketmq.PullConsumer, []*primitive.MessageQueue) {
 	client := must(rocketmq.NewPullConsumer(f.consumerOptions()...))
 	f.ok(client.Assign(f.topic, nil))
 	f.start(client)
 	queues, err := client.GetTopicRouteInfo(f.topic)
 	f.ok(err)
+	return client, queues
+}
+
+func TestAssignSeekAndPullFrom(t *testing.T) {
+	f := setUp(t, 1)
+	f.sendEach(numbered("m", 4)...)
+	client, queues := f.startUnassigned()
 	first, err := client.OffsetForTimestamp(queues[0], 0)
 	f.ok(err)
 	f.equal(first, int64(0))

@@ -89,8 +89,10 @@ func TestRequestReply(t *testing.T) {
 	f := setUp(t, 1)
 	replier := f.startProducer()
 	f.consume(f.topic, &inbox{answer: func(request *primitive.MessageExt) consumer.ConsumeResult {
+		reply := must(consumer.CreateReplyMessage(request, nil))
+		reply.Body = []byte("pong") // That call drops the body that it is given.
 		// This fails until the requester's first heartbeat, and the requester then asks again.
-		_, _ = replier.SendSync(ctx, must(consumer.CreateReplyMessage(request, []byte("pong"))))
+		_, _ = replier.SendSync(ctx, reply)
 		return consumer.ConsumeSuccess
 	}})
 

@@ -26,14 +26,9 @@ import org.springframework.stereotype.Component;
 class Listeners {
   record Order(String id, int cents) {}
 
-  abstract static class Recorder<T>
-      implements RocketMQListener<T>, RocketMQPushConsumerLifecycleListener {
+  /** The starter reads the payload's type from the class that implements the listener. */
+  abstract static class Recorder<T> implements RocketMQPushConsumerLifecycleListener {
     final List<T> received = new CopyOnWriteArrayList<>();
-
-    @Override
-    public void onMessage(T message) {
-      received.add(message);
-    }
 
     @Override
     public void prepareStart(DefaultMQPushConsumer consumer) {
@@ -41,25 +36,46 @@ class Listeners {
     }
   }
 
-  // The starter finds the payload's type only where a class itself implements the interface.
+  abstract static class OfText extends Recorder<String> implements RocketMQListener<String> {
+    @Override
+    public void onMessage(String message) {
+      received.add(message);
+    }
+  }
+
+  abstract static class OfOrder extends Recorder<Order> implements RocketMQListener<Order> {
+    @Override
+    public void onMessage(Order message) {
+      received.add(message);
+    }
+  }
+
+  abstract static class OfMessage extends Recorder<MessageExt>
+      implements RocketMQListener<MessageExt> {
+    @Override
+    public void onMessage(MessageExt message) {
+      received.add(message);
+    }
+  }
+
   @Component
   @RocketMQMessageListener(topic = "texts", consumerGroup = "texts")
-  static class Texts extends Recorder<String> implements RocketMQListener<String> {}
+  static class Texts extends OfText {}
 
   @Component
   @RocketMQMessageListener(topic = "orders", consumerGroup = "orders")
-  static class Orders extends Recorder<Order> implements RocketMQListener<Order> {}
+  static class Orders extends OfOrder {}
 
   @Component
   @RocketMQMessageListener(topic = "raw", consumerGroup = "raw", enableMsgTrace = true)
-  static class Raw extends Recorder<MessageExt> implements RocketMQListener<MessageExt> {}
+  static class Raw extends OfMessage {}
 
   @Component
   @RocketMQMessageListener(
       topic = "filtered",
       consumerGroup = "by-tag",
       selectorExpression = "a || c")
-  static class ByTag extends Recorder<String> implements RocketMQListener<String> {}
+  static class ByTag extends OfText {}
 
   @Component
   @RocketMQMessageListener(
@@ -67,25 +83,25 @@ class Listeners {
       consumerGroup = "by-sql",
       selectorType = SelectorType.SQL92,
       selectorExpression = "n >= 1")
-  static class BySql extends Recorder<String> implements RocketMQListener<String> {}
+  static class BySql extends OfText {}
 
   @Component
   @RocketMQMessageListener(
       topic = "ordered",
       consumerGroup = "orderly",
       consumeMode = ConsumeMode.ORDERLY)
-  static class Orderly extends Recorder<String> implements RocketMQListener<String> {}
+  static class Orderly extends OfText {}
 
   @Component
   @RocketMQMessageListener(
       topic = "orders",
       consumerGroup = "everyone",
       messageModel = MessageModel.BROADCASTING)
-  static class Broadcast extends Recorder<Order> implements RocketMQListener<Order> {}
+  static class Broadcast extends OfOrder {}
 
   @Component
   @RocketMQMessageListener(topic = "flaky", consumerGroup = "flaky")
-  static class Flaky extends Recorder<MessageExt> implements RocketMQListener<MessageExt> {
+  static class Flaky extends OfMessage {
     @Override
     public void onMessage(MessageExt message) {
       super.onMessage(message);
