@@ -182,8 +182,7 @@ class Controller final : public Service, private raft::StateMachine {
       co_await host_.FaultPoint<"controller.elected">();
       if (group.master != 0) Announce(name, group);
     } else if (group.set != before.set) {
-      host_.Log("set-altered", "group", name, "members", fmt::join(group.set.members, ","), "epoch",
-                group.set.epoch);
+      host_.Log("set-altered", "group", name, "set", group.set);
       co_await host_.FaultPoint<"controller.set-altered">();
     }
     co_return decision;

@@ -1,8 +1,14 @@
 #include "hotfire/broker/controller/messages.h"
 
+#include <fmt/format.h>
+
 #include "hotfire/broker/protocol/json_object.h"
 
 namespace hotfire::broker {
+
+std::string ToString(const SyncSet& set) {
+  return fmt::format("{}@{}", fmt::join(set.members, ","), set.epoch);
+}
 
 sim::Buffer EncodeSyncSet(const SyncSet& set) {
   return EncodeObject([&](JsonWriter& json) {

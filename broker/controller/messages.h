@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "hotfire/broker/protocol/frame.h"
@@ -21,6 +22,7 @@ inline constexpr uint16_t kRaftPort = 9879;  // Between controllers. It carries 
 // In brackets: the request's fields and body, then the reply's.
 namespace request {
 inline constexpr int32_t kBrokerHeartbeat = 904;  // [BrokerHeartbeatHeader], one-way.
+inline constexpr int32_t kReplicationInfo = 906;  // Of a broker. [] [ReplicationInfoReply]
 inline constexpr int32_t kAlterSyncSet = 1001;    // [AlterHeader, SyncSet] [AlterReply, SyncSet]
 inline constexpr int32_t kElectMaster = 1002;     // [ElectHeader] [MasterHeader, SyncSet]
 inline constexpr int32_t kRegisterMember = 1003;  // [RegisterMemberHeader] [MasterHeader, SyncSet]
@@ -31,6 +33,8 @@ inline constexpr int32_t kBrokerEpochs = 1007;    // Of a broker. [] [its epochs
 inline constexpr int32_t kRoleChanged = 1008;     // To a broker. [MasterHeader, SyncSet], one-way.
 inline constexpr int32_t kNextBrokerId = 1012;    // [BrokerGroupHeader] [NextIdReply]
 inline constexpr int32_t kApplyBrokerId = 1013;   // [ApplyIdHeader] [BrokerGroupHeader]
+// Ours alone, since Apache's request 60 describes a wheel that we do not keep on disk.
+inline constexpr int32_t kTimerProgress = 9060;  // Of a broker. [] [its timerProgress.json]
 }  // namespace request
 
 namespace response {
@@ -183,6 +187,17 @@ struct LeaderReply {
   std::string_view peers;
 };
 
+// Only a master fills it in.
+struct ReplicationInfoReply {
+  static void Fields(auto& self, auto visit) {
+    visit("masterAddress", self.address, kMayLack);
+    visit("masterHaAddress", self.replication_address, kMayLack);
+  }
+
+  std::string_view address;
+  std::string_view replication_address;
+};
+
 using MemberIds = absl::btree_set<int64_t>;
 
 // The SyncStateSet: the members that may be elected. In a request to alter it, the members are
@@ -194,6 +209,8 @@ struct SyncSet {
   int32_t epoch = 0;  // Zero in the reply to kElectMaster, whose header has it.
 };
 
+// "1,2@3"
+std::string ToString(const SyncSet& set);
 sim::Buffer EncodeSyncSet(const SyncSet& set);
 std::optional<SyncSet> DecodeSyncSet(JsonReader json);
 

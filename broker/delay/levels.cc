@@ -10,9 +10,9 @@ int64_t DelayLevels::OffsetOf(int32_t level) const {
 sim::Task<sim::Status> DelayLevels::Start() {
   for (int32_t level = 1; level <= std::ssize(courier_.settings().message_delay_level); ++level) {
     ConsumeQueue& queue = courier_.store().queue(topic::kSchedule, level - 1);
-    if (OffsetOf(level) > queue.max()) {
+    if (OffsetOf(level) > queue.next()) {
       host_.Probe<"broker.delay-offset-clamped">();
-      offsets_.Change()[level] = queue.max();
+      offsets_.Change()[level] = queue.next();
     }
     tasks_.Spawn(KeepDelivering(level, queue));
   }

@@ -21,19 +21,23 @@ Timers::Timers(const Courier& courier)
       firing_(host_),
       tasks_(host_) {}
 
+sim::Task<sim::Status> Timers::Load() {
+  co_return enabled() ? co_await progress_.Load() : absl::OkStatus();
+}
+
 sim::Task<sim::Status> Timers::Start() {
-  const BrokerSettings& settings = courier_.settings();
-  if (!settings.version.has_timers || !settings.timer_wheel_enable) co_return absl::OkStatus();
-  HOTFIRE_CO_TRY(co_await progress_.Load());
+  if (!enabled()) co_return absl::OkStatus();
   TimerProgress cut = *progress_;
-  cut.CutAt(queue_.max());
+  cut.CutAt(queue_.next());
   progress_.Replace(std::move(cut));
   if (!progress_.is_saved()) host_.Probe<"broker.timer-progress-clamped">();
   // Otherwise another crash could bring back a checkpoint that skips new messages.
   HOTFIRE_CO_TRY(co_await progress_.Save());
   known_ = progress_->first;
+  wheel_.clear();
+  offsets_.clear();
   tasks_.Spawn(KeepFiring());
-  tasks_.Spawn(progress_.KeepSaving(settings.timer_flush_interval_ms));
+  tasks_.Spawn(progress_.KeepSaving(courier_.settings().timer_flush_interval_ms));
   co_return absl::OkStatus();
 }
 

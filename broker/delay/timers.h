@@ -14,12 +14,25 @@ class Timers {
  public:
   explicit Timers(const Courier& courier);
 
+  // Once, before the first Start.
+  sim::Task<sim::Status> Load();
+  // A slave in controller mode replaces it with its master's.
+  ConfigFile<TimerProgress>& progress() { return progress_; }
+
+  // Whether it has released each message below `offset` that was due by `millis`.
+  bool HasFired(int64_t offset, int64_t millis) const {
+    return known_ >= offset && (wheel_.empty() || wheel_.begin()->slot >= millis);
+  }
+
   // To be awaited before the broker takes any message.
   sim::Task<sim::Status> Start();
   // Saves its progress.
   sim::Task<sim::Status> Stop();
 
  private:
+  bool enabled() const {
+    return courier_.settings().version.has_timers && courier_.settings().timer_wheel_enable;
+  }
   int64_t precision() const { return courier_.settings().timer_precision_ms.count(); }
   int64_t SlotOf(const Record& record) const;
 

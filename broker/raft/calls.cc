@@ -51,10 +51,7 @@ sim::Task<> Node::KeepSyncing() {
 }
 
 sim::Instant Node::NextCall(const Progress& peer) const {
-  if (role_ == Role::kLeader) {
-    return peer.next <= log_.last() && peer.matched + 1 == peer.next ? sim::Instant::min()
-                                                                     : peer.due;
-  }
+  if (role_ == Role::kLeader) return peer.next <= log_.last() ? sim::Instant::min() : peer.due;
   const bool asks = role_ != Role::kFollower && peers_[options_.index].counts && !peer.answered;
   return asks ? peer.due : sim::kNever;
 }

@@ -22,14 +22,11 @@ class ReplicationSlave {
  private:
   sim::Task<> KeepConnecting();
   sim::Task<sim::Status> Replicate();
-  sim::Task<sim::Status> Receive(sim::Stream& stream, size_t count);
-  void Report(sim::Stream& stream);
 
   sim::Host& host_;
   const BrokerSettings& settings_;
   Store& store_;
   sim::Address master_;
-  sim::Instant reported_;
   sim::TaskGroup tasks_;
 };
 

@@ -4,7 +4,7 @@
 #include "hotfire/broker/delay/timers.h"
 #include "hotfire/broker/replication/master.h"
 #include "hotfire/broker/server/dispatcher.h"
-#include "hotfire/broker/server/membership.h"
+#include "hotfire/broker/server/failover.h"
 #include "hotfire/broker/transaction/scan.h"
 
 namespace hotfire::broker {
@@ -13,9 +13,9 @@ namespace {
 constexpr sim::Duration kFirstSave = std::chrono::seconds(10);
 
 // Everything that runs between the opening of the store and its closing.
-class Broker {
+class Broker final : private Service, private Duties {
  public:
-  Broker(sim::Host& host, const BrokerOptions& options, Store& store, Metadata& metadata)
+  Broker(sim::Host& host, BrokerOptions& options, Store& store, Metadata& metadata)
       : host_(host),
         options_(options),
         metadata_(metadata),
@@ -26,7 +26,13 @@ class Broker {
         levels_(courier_, metadata.delay_offsets()),
         timers_(courier_),
         ends_(courier_),
-        dispatcher_(courier_, options, metadata, ends_, master_),
+        failover_(options.settings.enable_controller_mode
+                      ? std::make_unique<Failover>(host, options, store, metadata,
+                                                   timers_.progress(), membership_,
+                                                   static_cast<Duties&>(*this))
+                      : nullptr),
+        dispatcher_(courier_, options, metadata, ends_,
+                    failover_ ? failover_->replicas() : master_),
         scan_(courier_, metadata.offsets(), options.name,
               {.next_producer =
                    [this](std::string_view group) { return dispatcher_.producers().Next(group); },
@@ -34,39 +40,61 @@ class Broker {
                    [this](std::string_view name) { return metadata_.EnsureTopic(name); }}),
         tasks_(host) {}
 
+  ~Broker() override {
+    // Its tasks may be inside parts that are destroyed before it is.
+    if (failover_) failover_->Cancel();
+  }
+
   sim::Task<sim::Status> Run() {
-    if (!options_.is_slave()) {
-      HOTFIRE_CO_TRY(co_await levels_.Start());
-      HOTFIRE_CO_TRY(co_await timers_.Start());
-      HOTFIRE_CO_TRY(co_await scan_.Start());
-    }
+    const bool leads = !options_.is_slave();
+    if (leads || failover_) HOTFIRE_CO_TRY(co_await timers_.Load());
+    if (leads) HOTFIRE_CO_TRY(co_await StartDuties());
     auto listener = host_.network().Listen(options_.port);
     HOTFIRE_CO_TRY(listener.status());
-    if (!options_.is_slave()) {
+    if (failover_) HOTFIRE_CO_TRY(co_await failover_->Start());
+    if (leads) {
       auto replication = host_.network().Listen(options_.replication_port);
       HOTFIRE_CO_TRY(replication.status());
       master_.Start(*std::move(replication));
     }
     const int32_t version = options_.settings.version.protocol_version;
-    tasks_.Spawn(Serve(host_, *std::move(listener), dispatcher_, version));
+    tasks_.Spawn(Serve(host_, *std::move(listener), *this, version));
     tasks_.Spawn(KeepSavingOffsets());
     tasks_.Spawn(metadata_.topics().KeepSaving(sim::Duration(0)));
     tasks_.Spawn(metadata_.groups().KeepSaving(sim::Duration(0)));
     tasks_.Spawn(
         metadata_.delay_offsets().KeepSaving(options_.settings.flush_delay_offset_interval));
-    membership_.Join();
+    if (!failover_) membership_.Join();
     host_.Log("serving");
     while (!co_await host_.stopping().Wait(host_.DeadlineIn(ConsumerGroups::kScanInterval))) {
       dispatcher_.Expire(host_.WallClock() - options_.settings.channel_expired_timeout);
     }
+    if (failover_) co_await failover_->Stop();
     co_await membership_.Leave();
+    co_return co_await StopDuties();
+  }
+
+ private:
+  void OnRequest(const PeerPtr& peer, Frame request) override {
+    if (failover_ && failover_->OnRequest(*peer, request)) return;
+    dispatcher_.OnRequest(peer, std::move(request));
+  }
+  void OnClose(const Peer& peer) override { dispatcher_.OnClose(peer); }
+
+  sim::Task<sim::Status> StartDuties() override {
+    HOTFIRE_CO_TRY(co_await levels_.Start());
+    HOTFIRE_CO_TRY(co_await timers_.Start());
+    ends_.Resume();
+    co_return co_await scan_.Start();
+  }
+
+  sim::Task<sim::Status> StopDuties() override {
     co_await scan_.Stop();
     co_await ends_.Stop();
     co_await levels_.Stop();
     co_return co_await timers_.Stop();
   }
 
- private:
   sim::Task<> KeepSavingOffsets() {
     for (sim::Duration wait = kFirstSave;;
          wait = options_.settings.flush_consumer_offset_interval) {
@@ -87,6 +115,7 @@ class Broker {
   DelayLevels levels_;
   Timers timers_;
   TransactionEnds ends_;
+  std::unique_ptr<Failover> failover_;  // In controller mode.
   Dispatcher dispatcher_;
   TransactionScan scan_;
   sim::TaskGroup tasks_;
@@ -95,14 +124,21 @@ class Broker {
 }  // namespace
 
 sim::Task<sim::Status> RunBroker(sim::Host& host, const BrokerOptions& options) {
-  Metadata metadata(host, options);
+  BrokerOptions current = options;
+  if (options.settings.enable_controller_mode) {
+    if (options.controllers.empty()) {
+      co_return absl::InvalidArgumentError("enableControllerMode needs a controller's address");
+    }
+    current.settings.broker_role = BrokerRole::kSlave;
+  }
+  Metadata metadata(host, current);
   HOTFIRE_CO_TRY(co_await metadata.Load());
-  Store store(host, options.settings);
+  Store store(host, current.settings);
   HOTFIRE_CO_TRY(co_await store.Open());
 
   sim::Status status;
   {
-    Broker broker(host, options, store, metadata);
+    Broker broker(host, current, store, metadata);
     status = co_await broker.Run();
   }
   status.Update(co_await metadata.Save());

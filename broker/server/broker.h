@@ -1,6 +1,7 @@
 // A whole broker process, master or slave.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ struct BrokerOptions {
   // What routes and message ids name, which need not be where it listens.
   sim::Address advertised;
   sim::Address advertised_replication;
+
+  // If set, called once: when it has a role, and has tried to register with each nameserver.
+  std::function<void()> on_ready;
 };
 
 // Serves until the host is stopping. Fails if it cannot open its store, listen, or save its state

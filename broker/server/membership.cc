@@ -27,7 +27,8 @@ void Membership::Join() {
   for (const sim::Address nameserver : options_.nameservers) {
     tasks_.Spawn(KeepRegistering(nameserver));
   }
-  if (options_.is_slave()) tasks_.Spawn(KeepCopyingMetadata());
+  if (follows()) tasks_.Spawn(KeepCopyingMetadata());
+  if (options_.nameservers.empty() && options_.on_ready) options_.on_ready();
 }
 
 sim::Task<> Membership::Leave() {
@@ -38,18 +39,27 @@ sim::Task<> Membership::Leave() {
 
 sim::Task<> Membership::KeepRegistering(sim::Address nameserver) {
   const Millis period = std::clamp<Millis>(options_.settings.register_name_server_period, 10s, 60s);
+  std::optional<bool> accepted;
   for (sim::Duration wait = kFirstRound;; wait = period) {
     const sim::Instant next = host_.DeadlineIn(wait);
     ConfigFile<TopicTable>& topics = metadata_.topics();
     uint64_t registered = 0;
     do {
       registered = topics.version();
-      co_await Register(nameserver);
+      const sim::Status status = co_await Register(nameserver);
+      if (status.ok() && accepted != true) host_.Log("registered", "nameserver", nameserver);
+      if (!status.ok() && accepted != false) {
+        host_.Log("registration-failed", "nameserver", nameserver, "why", sim::MessageOf(status));
+      }
+      if (!accepted && ++tried_ == options_.nameservers.size() && options_.on_ready) {
+        options_.on_ready();
+      }
+      accepted = status.ok();
     } while (co_await topics.changed().WaitUnless(topics.version() != registered, next));
   }
 }
 
-sim::Task<> Membership::Register(sim::Address nameserver) {
+sim::Task<sim::Status> Membership::Register(sim::Address nameserver) {
   TopicTable table = *metadata_.topics();
   const auto allowed = static_cast<int32_t>(options_.settings.broker_permission);
   for (auto& [name, config] : table.topics) {
@@ -62,13 +72,14 @@ sim::Task<> Membership::Register(sim::Address nameserver) {
                                     .body_crc = static_cast<int32_t>(Crc(topics.view()))};
   const Caller::Request request{nameserver, request::kRegisterBroker, kRegisterTimeout};
   const auto reply = co_await caller_.Call(request, header, topics.view());
-  if (!Succeeded(reply) || !options_.is_slave()) co_return;
+  if (!Succeeded(reply) || !follows()) co_return StatusOf(reply);
   const auto master = reply->Parse<RegisterBrokerReply>();
-  if (!master) co_return;
+  if (!master) co_return absl::OkStatus();
   if (const auto address = sim::Address::Parse(master->master_address)) master_ = address;
   if (const auto address = sim::Address::Parse(master->replication_address)) {
     replication_.Follow(*address);
   }
+  co_return absl::OkStatus();
 }
 
 sim::Task<> Membership::Unregister(sim::Address nameserver) {
@@ -83,23 +94,28 @@ sim::Task<> Membership::KeepCopyingMetadata() {
   }
 }
 
-sim::Task<> Membership::CopyMetadata(sim::Address master) {
-  if (auto reply = co_await caller_.Call({master, request::kAllTopics}); Succeeded(reply)) {
-    if (auto topics = DecodeTopics(reply->ReadBody()))
-      metadata_.topics().Replace(*std::move(topics));
+template <typename Table>
+sim::Task<std::optional<Table>> Membership::Fetch(sim::Address master, int32_t code,
+                                                  std::optional<Table> (*decode)(JsonReader)) {
+  auto reply = co_await caller_.Call({master, code});
+  co_return Succeeded(reply) ? decode(reply->ReadBody()) : std::nullopt;
+}
+
+sim::Task<bool> Membership::CopyMetadata(sim::Address master) {
+  auto topics = co_await Fetch(master, request::kAllTopics, DecodeTopics);
+  if (topics) metadata_.topics().Replace(*std::move(topics));
+  auto offsets = co_await Fetch(master, request::kAllOffsets, DecodeOffsets);
+  if (offsets && options_.settings.enable_controller_mode) {
+    // What only a deposed master knows may count records that have since been cut.
+    metadata_.offsets().Replace(*std::move(offsets));
+  } else if (offsets) {
+    metadata_.Adopt(*offsets);
   }
-  if (auto reply = co_await caller_.Call({master, request::kAllOffsets}); Succeeded(reply)) {
-    if (const auto offsets = DecodeOffsets(reply->ReadBody())) metadata_.Adopt(*offsets);
-  }
-  if (auto reply = co_await caller_.Call({master, request::kAllDelayOffsets}); Succeeded(reply)) {
-    if (auto offsets = DecodeDelayOffsets(reply->ReadBody())) {
-      metadata_.delay_offsets().Replace(*std::move(offsets));
-    }
-  }
-  if (auto reply = co_await caller_.Call({master, request::kAllGroups}); Succeeded(reply)) {
-    if (auto groups = DecodeGroups(reply->ReadBody()))
-      metadata_.groups().Replace(*std::move(groups));
-  }
+  auto delays = co_await Fetch(master, request::kAllDelayOffsets, DecodeDelayOffsets);
+  if (delays) metadata_.delay_offsets().Replace(*std::move(delays));
+  auto groups = co_await Fetch(master, request::kAllGroups, DecodeGroups);
+  if (groups) metadata_.groups().Replace(*std::move(groups));
+  co_return topics&& offsets&& delays&& groups;
 }
 
 }  // namespace hotfire::broker

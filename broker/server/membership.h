@@ -1,5 +1,5 @@
 // A broker's calls to the rest of its cluster: it registers with every nameserver and, if it is a
-// slave, learns from them where its master is and copies that master's metadata.
+// classic slave, learns from them where its master is and copies that master's metadata.
 #pragma once
 
 #include "hotfire/broker/remoting/caller.h"
@@ -16,16 +16,21 @@ class Membership {
 
   void Join();
   sim::Task<> Leave();
+  // Yields whether every table came.
+  sim::Task<bool> CopyMetadata(sim::Address master);
 
  private:
+  bool follows() const { return options_.is_slave() && !options_.settings.enable_controller_mode; }
   UnregisterBrokerHeader identity() const {
     return {options_.name, address_, options_.cluster, options_.id};
   }
   sim::Task<> KeepRegistering(sim::Address nameserver);
-  sim::Task<> Register(sim::Address nameserver);
+  sim::Task<sim::Status> Register(sim::Address nameserver);
   sim::Task<> Unregister(sim::Address nameserver);
   sim::Task<> KeepCopyingMetadata();
-  sim::Task<> CopyMetadata(sim::Address master);
+  template <typename Table>
+  sim::Task<std::optional<Table>> Fetch(sim::Address master, int32_t code,
+                                        std::optional<Table> (*decode)(JsonReader));
 
   sim::Host& host_;
   const BrokerOptions& options_;
@@ -33,6 +38,7 @@ class Membership {
   ReplicationSlave& replication_;
   std::string address_;
   std::optional<sim::Address> master_;
+  size_t tried_ = 0;  // Nameservers.
   Caller caller_;
   sim::TaskGroup tasks_;
 };

@@ -13,6 +13,8 @@ class Checkpointer {
 
   // Skips the queues that have fewer dirty pages than this. With zero it saves a checkpoint.
   sim::Task<sim::Status> Flush(uint64_t least_pages);
+  // No Flush runs while the permit is held.
+  sim::Semaphore::Waiter Pause() { return flushing_.Lock(); }
 
  private:
   sim::Host& host_;

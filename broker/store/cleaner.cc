@@ -39,12 +39,14 @@ Cleaner::Cleaner(sim::Host& host, const BrokerSettings& settings, SegmentedLog& 
       keys_(keys),
       indexer_(indexer),
       checkpointer_(checkpointer),
-      hours_(HoursIn(settings.delete_when)) {}
+      hours_(HoursIn(settings.delete_when)),
+      cleaning_(host) {}
 
 sim::Task<> Cleaner::KeepCleaning() {
   co_await host_.Sleep(kFirstPass);
   while (true) {
     const sim::Instant next = host_.DeadlineIn(settings_.clean_resource_interval);
+    sim::Permit lock = co_await cleaning_.Lock();
     Pass pass;
     sim::Status status = co_await CleanLog(pass);
     if (pass.expired + pass.forced > 0) {
@@ -53,6 +55,7 @@ sim::Task<> Cleaner::KeepCleaning() {
     }
     if (indexes_cleaned_to_ < log_.begin()) status.Update(co_await CleanIndexes());
     if (!status.ok()) host_.Log("cleaning-failed", "why", sim::MessageOf(status));
+    lock.Release();
     co_await host_.SleepUntil(std::max(next, host_.Now()));
   }
 }

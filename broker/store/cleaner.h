@@ -12,6 +12,8 @@ class Cleaner {
           KeyIndex& keys, const Indexer& indexer, Checkpointer& checkpointer);
 
   sim::Task<> KeepCleaning();
+  // No pass runs while the permit is held.
+  sim::Semaphore::Waiter Pause() { return cleaning_.Lock(); }
 
  private:
   struct Pass {
@@ -34,6 +36,7 @@ class Cleaner {
   Checkpointer& checkpointer_;
   uint32_t hours_;  // Of deleteWhen, a bit for each.
   uint64_t indexes_cleaned_to_ = 0;
+  sim::Mutex cleaning_;
 };
 
 }  // namespace hotfire::broker

@@ -19,6 +19,18 @@ void Indexer::Resume(uint64_t offset) {
   partial_.Clear();
 }
 
+void Indexer::CutAt(uint64_t offset, uint64_t queued) {
+  Resume(offset);
+  dispatched_ = queued;
+  while (!waiting_.empty() && waiting_.back().entry.log_end() > offset) waiting_.pop_back();
+  for (size_t index = 0; index < queues_.size(); ++index) {
+    queues_[index].set_next(queues_[index].max());
+  }
+  for (const Waiting& each : waiting_) {
+    if (each.entry.log_end() > each.queue->deleted_up_to()) each.queue->set_next(each.offset + 1);
+  }
+}
+
 // A message that waits out a delay level has its due time in place of a tag.
 int64_t Indexer::TagCodeOf(const Record& record) const {
   const std::vector<Millis>& levels = settings_.message_delay_level;

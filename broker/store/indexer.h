@@ -26,6 +26,8 @@ class Indexer {
   void Restart(uint64_t offset, uint64_t queued);
   // The same, but the records that wait for their queues go on waiting.
   void Resume(uint64_t offset);
+  // The same, after the log and the queues were cut there. Only the earlier records go on waiting.
+  void CutAt(uint64_t offset, uint64_t queued);
 
   void Add(ConsumeQueue& queue, const Record& record, size_t size);
 

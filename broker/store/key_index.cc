@@ -116,6 +116,11 @@ void KeyIndex::Add(const Record& record, size_t size) {
   added_ = offset + size;
 }
 
+void KeyIndex::CutAt(uint64_t end) {
+  while (!pending_.empty() && pending_.back().log_offset >= end) pending_.pop_back();
+  for (uint64_t* offset : {&added_, &filed_, &mark_.offset}) *offset = std::min(*offset, end);
+}
+
 sim::Task<sim::Status> KeyIndex::StartFile() {
   int64_t name = NameAt(host_.WallClock());
   if (!files_.empty()) {

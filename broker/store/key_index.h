@@ -23,6 +23,8 @@ class KeyIndex {
   sim::Task<sim::Status> Open(IndexMark trusted);
 
   void Add(const Record& record, size_t size);
+  // After the log was cut. Keys that are filed already stay, since a search reads each record.
+  void CutAt(uint64_t end);
 
   bool has_batch() const { return pending_.size() >= kBatch; }
   // Moves mark() up to what the log has flushed. One task at a time.

@@ -95,6 +95,16 @@ const ConsumeQueue* QueueTable::Find(std::string_view topic, int32_t id) const {
   return queue == found->second.queues.end() ? nullptr : queue->second;
 }
 
+sim::Task<sim::StatusOr<uint64_t>> QueueTable::KeepOnly(uint64_t log_begin, uint64_t log_end) {
+  uint64_t queued = 0;
+  for (size_t index = 0; index < size(); ++index) {
+    const auto end = co_await all_[index]->KeepOnly(log_begin, log_end);
+    HOTFIRE_CO_TRY(end.status());
+    queued = std::max(queued, *end);
+  }
+  co_return queued;
+}
+
 sim::Task<sim::Status> QueueTable::Delete(std::string_view topic, uint64_t log_end) {
   if (!by_name_.contains(topic)) co_return absl::OkStatus();
   const Deletion deletion{std::string(topic), log_end};

@@ -24,6 +24,9 @@ class QueueTable {
   size_t size() const { return all_.size(); }
   ConsumeQueue& operator[](size_t index) { return *all_[index]; }
 
+  // ConsumeQueue::KeepOnly for each. Yields the end of the last record that a queue still lists.
+  sim::Task<sim::StatusOr<uint64_t>> KeepOnly(uint64_t log_begin, uint64_t log_end);
+
   // Empties the topic's queues, while nothing appends to them. The log keeps its records, so an
   // empty file, `deleted/TOPIC.LOG_END`, tells recovery to pass them over.
   sim::Task<sim::Status> Delete(std::string_view topic, uint64_t log_end);

@@ -9,23 +9,11 @@ namespace {
 
 constexpr uint64_t kScanChunk = 32 << 10;
 
-// Yields the end of the last record that a queue still lists.
-sim::Task<sim::StatusOr<uint64_t>> CutQueues(const SegmentedLog& log, QueueTable& queues,
-                                             uint64_t log_end) {
-  uint64_t queued = 0;
-  for (size_t index = 0; index < queues.size(); ++index) {
-    const auto end = co_await queues[index].KeepOnly(log.begin(), log_end);
-    HOTFIRE_CO_TRY(end.status());
-    queued = std::max(queued, *end);
-  }
-  co_return queued;
-}
-
 // Rebuilds the queues beyond `trusted`. As in Apache, it checks the log from the start of that
 // segment, so that damage there is found too.
 sim::Task<sim::Status> Scan(const SegmentedLog& log, QueueTable& queues, Indexer& indexer,
-                            uint64_t trusted) {
-  const auto queued = co_await CutQueues(log, queues, trusted);
+                            uint64_t trusted, uint64_t confirmed) {
+  const auto queued = co_await queues.KeepOnly(log.begin(), trusted);
   HOTFIRE_CO_TRY(queued.status());
   const uint64_t last_queued = *queued == 0 ? 0 : *queued - 1;
   indexer.Restart(std::max(log.begin(), log.SegmentOf(last_queued)), *queued);
@@ -36,7 +24,7 @@ sim::Task<sim::Status> Scan(const SegmentedLog& log, QueueTable& queues, Indexer
     const std::span<char> into = chunk.Extend(std::min(kScanChunk, log.LeftInSegment(offset)));
     HOTFIRE_CO_TRY(co_await log.Read(offset, into));
     indexer.Feed(offset, chunk.view());
-    HOTFIRE_CO_TRY(UnlessFull(co_await indexer.Dispatch(UINT64_MAX)));
+    HOTFIRE_CO_TRY(UnlessFull(co_await indexer.Dispatch(confirmed)));
   }
   co_return absl::OkStatus();
 }
@@ -44,7 +32,7 @@ sim::Task<sim::Status> Scan(const SegmentedLog& log, QueueTable& queues, Indexer
 }  // namespace
 
 sim::Task<sim::Status> Recover(sim::Host& host, SegmentedLog& log, QueueTable& queues,
-                               KeyIndex& keys, Indexer& indexer) {
+                               KeyIndex& keys, Indexer& indexer, bool awaits_confirmation) {
   // The files are opened first, so that a store that cannot be read stays as it was.
   HOTFIRE_CO_TRY(co_await log.Open());
   HOTFIRE_CO_TRY(co_await queues.Open());
@@ -56,19 +44,20 @@ sim::Task<sim::Status> Recover(sim::Host& host, SegmentedLog& log, QueueTable& q
 
   const Checkpoint saved = checkpoint->value_or(Checkpoint{.offset = *clean ? UINT64_MAX : 0});
   const uint64_t durable = std::min(saved.offset, log.files_end());
-  HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, std::max(durable, log.begin())));
+  const uint64_t confirmed = awaits_confirmation ? durable : UINT64_MAX;
+  HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, std::max(durable, log.begin()), confirmed));
   if (indexer.obstacle() == Indexer::Obstacle::kOutOfSequence) {
     // The queues may be at fault rather than the log, so they go first.
     host.Probe<"store.queues-rebuilt">();
     HOTFIRE_CO_TRY(UnlessFull(co_await SaveCheckpoint(host.disk(), {.index = saved.index})));
-    HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, log.begin()));
+    HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, log.begin(), confirmed));
   }
   co_await host.FaultPoint<"store.recovering">();
 
   const uint64_t end = indexer.parsed();
   if (end < indexer.dispatched()) {
     host.Probe<"store.queues-cut-to-log">();
-    const auto left = co_await CutQueues(log, queues, end);
+    const auto left = co_await queues.KeepOnly(log.begin(), end);
     HOTFIRE_CO_TRY(left.status());
     indexer.Restart(end, *left);
   }

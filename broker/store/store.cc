@@ -45,14 +45,18 @@ Store::Store(sim::Host& host, const BrokerSettings& settings)
       checkpointer_(host, log_, queues_, keys_, indexer_),
       cleaner_(host, settings, log_, queues_, keys_, indexer_, checkpointer_),
       gate_(host, settings),
+      epoch_(settings.enable_controller_mode ? std::nullopt : std::optional(0)),
       appending_(host),
+      flushing_(host),
       dispatching_(host),
       log_grown_(host),
       log_flushed_(host),
       tasks_(host) {}
 
 sim::Task<sim::Status> Store::Open() {
-  HOTFIRE_CO_TRY(co_await Recover(host_, log_, queues_, keys_, indexer_));
+  const bool awaits_confirmation = settings_.enable_controller_mode;
+  HOTFIRE_CO_TRY(co_await Recover(host_, log_, queues_, keys_, indexer_, awaits_confirmation));
+  if (awaits_confirmation) confirmed_ = indexer_.dispatched();
   HOTFIRE_CO_TRY(co_await FlushEverything());
   tasks_.Spawn(KeepDispatching());
   tasks_.Spawn(flushes_each_put() ? KeepFlushingEachPut() : KeepFlushingOnTimer());
@@ -73,7 +77,7 @@ sim::Task<sim::Status> Store::Close() {
 
 sim::Task<sim::Status> Store::FlushEverything() {
   HOTFIRE_CO_TRY(co_await log_.Flush());
-  HOTFIRE_CO_TRY(UnlessFull(co_await indexer_.Dispatch(log_.end())));
+  HOTFIRE_CO_TRY(UnlessFull(co_await indexer_.Dispatch(confirmed())));
   co_return co_await checkpointer_.Flush(0);
 }
 
@@ -110,8 +114,9 @@ sim::Task<sim::StatusOr<Store::Placement>> Store::PutBatch(std::span<Record> rec
   ConsumeQueue& queue = queues_.Get(records[0].topic, records[0].queue_id);
 
   const sim::Permit lock = co_await appending_.Lock();
+  if (!epoch_) co_return absl::FailedPreconditionError("this broker is no longer the master");
   if (size + kBlankSize > log_.LeftInSegment(log_.end())) HOTFIRE_CO_TRY(co_await EndSegment());
-  const Placement placement{log_.end(), log_.end() + size, queue.next()};
+  const Placement placement{log_.end(), log_.end() + size, queue.next(), *epoch_};
   const int64_t now = sim::ToMillis(host_.WallClock());
   int64_t queue_offset = placement.queue_offset;
   encoded_.Clear();
@@ -156,7 +161,7 @@ sim::Task<bool> Store::AwaitFlush(uint64_t end, sim::Instant deadline) {
 }
 
 sim::Task<> Store::KeepDispatching() {
-  sim::Signal& moved = hides_unflushed() ? log_flushed_ : log_grown_;
+  sim::Signal& moved = visible_moved();
   while (true) {
     while (!indexer_.CanDispatch(visible_end())) co_await moved.Wait();
     co_await host_.FaultPoint<"store.dispatching">();
@@ -171,7 +176,9 @@ sim::Task<> Store::KeepDispatching() {
 
 sim::Task<bool> Store::FlushLog() {
   co_await host_.FaultPoint<"store.flushing">();
+  sim::Permit lock = co_await flushing_.Lock();
   const sim::Status status = co_await log_.Flush();
+  lock.Release();
   log_flushed_.Notify();
   if (!status.ok()) {
     host_.Probe<"store.flush-failed">();

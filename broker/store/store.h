@@ -22,6 +22,8 @@ class Store {
     int32_t epoch = 0;  // The master's, in controller mode.
   };
 
+  static constexpr uint64_t kConfirmAll = UINT64_MAX;
+
   // `settings` must outlive the store.
   Store(sim::Host& host, const BrokerSettings& settings);
 
@@ -42,6 +44,21 @@ class Store {
   // For a slave: appends its master's bytes. Fails with kFailedPrecondition unless they continue
   // this log, or start a segment while it is empty. One task at a time.
   sim::Task<sim::Status> Copy(uint64_t offset, std::string_view bytes);
+
+  // These are for controller mode, in which a store opens refusing puts.
+  void AllowPuts(int32_t epoch) { epoch_ = epoch; }
+  // Afterwards no put is under way, and each fails with kFailedPrecondition.
+  sim::Task<> RefusePuts();
+  // Only the records up to here reach their queues. kConfirmAll follows the log's end.
+  void Confirm(uint64_t end);
+  uint64_t confirmed() const { return std::min(confirmed_, log_.end()); }
+  // While it refuses puts: where its last whole record ends, and whether what follows is no record.
+  uint64_t whole_end() const { return indexer_.parsed(); }
+  bool is_stuck() const { return indexer_.obstacle() != Indexer::Obstacle::kNone; }
+  // While it refuses puts: durably drops the records from `end` on, where one starts. With an `end`
+  // before the log it drops all, and starts afresh at 0. It waits out a failing disk, and must not
+  // be cancelled unless the store is then destroyed unclosed.
+  sim::Task<> Truncate(uint64_t end);
 
   // Yields whether the log was durable up to `end` by the deadline.
   sim::Task<bool> AwaitFlush(uint64_t end, sim::Instant deadline);
@@ -64,15 +81,20 @@ class Store {
   ConsumeQueue& queue(std::string_view topic, int32_t id) { return queues_.Get(topic, id); }
   const SegmentedLog& log() const { return log_; }
   sim::Signal& log_grown() { return log_grown_; }
+  // Consumers may see the records up to here.
+  uint64_t visible_end() const {
+    return std::min(confirmed_, hides_unflushed() ? log_.flushed() : log_.end());
+  }
 
  private:
   bool flushes_each_put() const { return settings_.flush_disk_type == FlushDiskType::kSyncFlush; }
   bool hides_unflushed() const { return flushes_each_put() && settings_.version.hides_unflushed; }
-  uint64_t visible_end() const { return hides_unflushed() ? log_.flushed() : log_.end(); }
+  sim::Signal& visible_moved() { return hides_unflushed() ? log_flushed_ : log_grown_; }
 
   sim::Task<sim::Status> EndSegment();
   sim::Task<bool> FlushLog();
   sim::Task<sim::Status> FlushEverything();
+  sim::Task<sim::Status> Cut(uint64_t end);
 
   sim::Task<> KeepDispatching();
   sim::Task<> KeepFlushingEachPut();
@@ -89,7 +111,11 @@ class Store {
   Cleaner cleaner_;
   DiskGate gate_;
   sim::Buffer encoded_;
+  std::optional<int32_t> epoch_;  // None while it refuses puts.
+  uint64_t confirmed_ = kConfirmAll;
+  uint64_t cuts_ = 0;  // Odd during one.
   sim::Mutex appending_;
+  sim::Mutex flushing_;
   sim::Mutex dispatching_;
   sim::Signal log_grown_;
   sim::Signal log_flushed_;

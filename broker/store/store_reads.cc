@@ -24,6 +24,7 @@ sim::Task<sim::StatusOr<int64_t>> Store::Get(const ConsumeQueue& queue, int64_t 
   most = std::min(most, settings_.max_transfer_count_on_message_in_memory);
   const auto most_bytes = static_cast<size_t>(settings_.max_transfer_bytes_on_message_in_memory);
   const bool filters = filter != nullptr && !filter->takes_all();
+  const uint64_t cuts = cuts_;
   const auto entries =
       co_await queue.Read(offset, filters ? std::max(most, kMostEntriesFiltered) : most);
   HOTFIRE_CO_TRY(entries.status());
@@ -47,6 +48,7 @@ sim::Task<sim::StatusOr<int64_t>> Store::Get(const ConsumeQueue& queue, int64_t 
       out.Truncate(before);
     }
   }
+  if (cuts_ != cuts || cuts % 2 == 1) co_return absl::UnavailableError("the log is being cut");
   if (passed == 0) co_return absl::OutOfRangeError("the entry is gone");
   co_return passed;
 }

@@ -20,8 +20,9 @@ class TransactionEnds {
       : host_(courier.host()), courier_(courier), ops_(courier), tasks_(host_) {}
 
   void OnEnd(const PeerPtr& peer, Frame request);
-  // Finishes the ends that have begun, and writes their ops. It refuses any more.
+  // Finishes the ends that have begun, and writes their ops. It refuses more until Resume.
   sim::Task<> Stop();
+  void Resume() { stopped_ = false; }
 
  private:
   bool IsTooLate(const EndTransactionHeader& header, const Record& half) const;

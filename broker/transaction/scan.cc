@@ -34,9 +34,9 @@ void TransactionScan::Move(const Cursor& cursor, int64_t offset) {
 
 sim::Task<sim::Status> TransactionScan::Start() {
   for (const Cursor* cursor : {&halves_, &ops_}) {
-    if (Saved(*cursor) <= cursor->queue.max()) continue;
+    if (Saved(*cursor) <= cursor->queue.next()) continue;
     host_.Probe<"broker.scan-cursor-clamped">();
-    Move(*cursor, cursor->queue.max());
+    Move(*cursor, cursor->queue.next());
   }
   tasks_.Spawn(KeepScanning());
   // Otherwise another crash could bring back a cursor that skips new messages.
