@@ -11,6 +11,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
@@ -18,6 +20,7 @@ import org.apache.rocketmq.client.producer.SendCallback;
 import org.apache.rocketmq.client.producer.SendResult;
 import org.apache.rocketmq.client.producer.SendStatus;
 import org.apache.rocketmq.common.message.MessageExt;
+import org.apache.rocketmq.spring.core.RocketMQLocalRequestCallback;
 import org.apache.rocketmq.spring.core.RocketMQTemplate;
 import org.apache.rocketmq.spring.support.RocketMQHeaders;
 import org.awaitility.Awaitility;
@@ -173,13 +176,27 @@ class StarterTest {
     assertThat(texts.received).doesNotContain("rolled back");
   }
 
+  /** Not the blocking form: the starter's client, 5.3.2, stops waiting when the send returns. */
   @Test
   void requestReply() {
-    // A reply reaches a requester only after its first heartbeat.
+    var replies = new LinkedBlockingQueue<Order>();
+    var callback =
+        new RocketMQLocalRequestCallback<Order>() {
+          @Override
+          public void onSuccess(Order reply) {
+            replies.add(reply);
+          }
+
+          @Override
+          public void onException(Throwable error) {
+            // A reply reaches a requester only after its first heartbeat, so the test asks again.
+          }
+        };
     eventually(
-        () ->
-            assertThat(template.<Order>sendAndReceive("questions", "o-7", Order.class, 3000))
-                .isEqualTo(new Order("o-7", 42)));
+        () -> {
+          template.sendAndReceive("questions", "o-7", callback, 3000L);
+          assertThat(replies.poll(3, TimeUnit.SECONDS)).isEqualTo(new Order("o-7", 42));
+        });
   }
 
   @Test
