@@ -24,7 +24,7 @@ bool Touches(const Damage& damage, const Copy& copy) {
 Duration Copies::FilledAt(const Copy& copy) const {
   const uint64_t full = copy.log_offset / kPageSize + ContractOf(copy).full_flush_pages;
   for (const Copy* later = &copy; later != all_.data() + all_.size(); ++later) {
-    if (later->shard != copy.shard) continue;
+    if (later->node != copy.node) continue;
     if (later->log_offset < copy.log_offset) break;
     if (later->log_end() / kPageSize >= full) return later->at;
   }
@@ -42,7 +42,7 @@ Reason Copies::Blame(const Damage& damage, const Copy& copy, Excuse if_power_los
       fmt::format("{} lost power at {}, {} after log offset {} was appended", node, Time(damage.at),
                   Time(damage.at - copy.at), copy.log_offset);
   // Nothing shows when a slave appended its copy, so only a master is held to the window.
-  if (damage.node == history_.shards[copy.shard].master().node &&
+  if (damage.node == copy.node &&
       (timeline_.LongestQuiet(damage.node, copy.at, damage.at) > contract.flush ||
        timeline_.LongestQuiet(damage.node, FilledAt(copy), damage.at) > contract.full_flush)) {
     return {std::nullopt, fact + ", by when it was due to be flushed"};
@@ -51,7 +51,7 @@ Reason Copies::Blame(const Damage& damage, const Copy& copy, Excuse if_power_los
 }
 
 Reason Copies::WhyCut(const Cut& cut, size_t first) const {
-  const std::vector<Copy*>& log = logs_[cut.shard];
+  const std::vector<Copy*>& log = LogOf(cut.shard);
   const NodeId master = history_.shards[cut.shard].master().node;
   if (const Damage* wipe = timeline_.FirstWipe(master, log.back()->at, cut.noticed)) {
     return {Excuse::kWipedDisk,
@@ -78,14 +78,17 @@ Reason Copies::WhyCut(const Cut& cut, size_t first) const {
 Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const {
   const uint64_t body = copy.log_offset + kBodyAt;
   Reason reason;
-  for (const Replica& replica : history_.shards[copy.shard].replicas) {
-    const bool is_master = replica.node == history_.shards[copy.shard].master().node;
-    if (!is_master && replica.node != sight.slave) continue;
+  const Shard& shard = history_.shards[copy.shard];
+  for (const Replica& replica : shard.replicas) {
+    const bool is_master = replica.node == copy.node;
+    if (!is_master && replica.node != sight.slave && !HasLed(copy.shard, replica.node)) continue;
     for (const Damage* damage : timeline_.DamageTo(replica.node)) {
       if (damage->kind == Damage::Kind::kWipe || damage->at > sight.by || !Touches(*damage, copy))
         continue;
       if (outside_body && damage->begin >= body && damage->end <= body + copy.body_size) continue;
-      if (is_master && copy.cut != nullptr && damage->at > copy.cut->noticed) continue;
+      if (is_master && !shard.has_controller && copy.cut != nullptr &&
+          damage->at > copy.cut->noticed)
+        continue;
       reason = Blame(*damage, copy, Excuse::kTornRecord);
       // A master may serve a torn record after its restart, but must not have acknowledged it.
       if (is_master && reason.excuse == Excuse::kTornRecord && ContractOf(copy).sync_flush &&
@@ -100,6 +103,7 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
 
 Reason Copies::WhyLost(const Copy& copy) const {
   if (copy.cut == nullptr) return WhyGarbled(copy);
+  if (history_.shards[copy.shard].has_controller) return WhyAbandoned(copy);
   const Reason& reason = copy.cut->reason;
   if (reason.excuse != Excuse::kUnflushedTail || !ContractOf(copy).sync_flush) return reason;
   if (copy.acked) return {std::nullopt, reason.text + kAckedIsDurable};
@@ -139,11 +143,11 @@ Reason Copies::WhyMiscopied(uint32_t shard, Duration by) const {
     copies_records |= !appends_[id].empty() && appends_[id].front()->at <= by;
   }
   if (!copies_records) return {};
-  for (const Damage* damage : timeline_.DamageTo(history_.shards[shard].master().node)) {
-    if (damage->at > by) break;
+  for (const Damage& damage : history_.damages) {
+    if (damage.at > by || !HasLed(shard, damage.node)) continue;
     for (const Copy& copy : all_) {
-      if (copy.shard != shard || !Touches(*damage, copy)) continue;
-      if (damage->kind == Damage::Kind::kBitFlip || copy.altered) return WhyGarbled(copy);
+      if (copy.shard != shard || !Touches(damage, copy)) continue;
+      if (damage.kind == Damage::Kind::kBitFlip || copy.altered) return WhyGarbled(copy);
     }
   }
   return {};

@@ -1,5 +1,6 @@
 // monotonic-commits: follows the offset that a master holds for a group, through the commits that
 // it takes and the answers that it gives.
+#include <absl/container/btree_set.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -32,11 +33,12 @@ class OffsetTrail {
         findings_(findings),
         group_(succession.front()->group),
         queue_(succession.front()->queue),
-        master_(history_.MasterOf(queue_).node) {}
+        shard_(history_.queues[queue_].shard) {}
 
   void Follow(const Turn& turn) {
     if (turn.commit == nullptr) return OnAnswer(*turn.tenure);
-    if (turn.commit->broker == master_) return OnCommit(turn);
+    if (history_.shards[shard_].has_controller) ever_taken_.insert(turn.commit->offset);
+    if (turn.commit->broker == MasterAt(turn.commit->read)) return OnCommit(turn);
     taken_by_slaves_.push_back(turn.commit->offset);
   }
 
@@ -44,6 +46,7 @@ class OffsetTrail {
 
  private:
   const Contract& contract() const { return history_.MasterOf(queue_).contract; }
+  NodeId MasterAt(Duration at) const { return evidence_.timeline.MasterAt(shard_, at); }
   int64_t current() const { return held_.empty() ? 0 : held_.back().offset; }
 
   void Rewound(uint64_t turn, Duration at, int64_t to, Reason reason) {
@@ -58,7 +61,7 @@ class OffsetTrail {
   void OnCommit(const Turn& turn) {
     const Commit& commit = *turn.commit;
     if (commit.offset < current()) Rewound(turn.order, commit.read, commit.offset, WhyLower(turn));
-    if (commit.offset != current() && commit.offset > EndAt(commit.read)) {
+    if (commit.offset != current() && IsPastEnd(commit)) {
       Reason reason = evidence_.copies.WhyLostAt(queue_, commit.offset - 1);
       if (reason.excuse) reason.excuse = Excuse::kOffsetBeyondLog;
       findings_.Add(Invariant::kMonotonicCommits, {kNone, queue_, group_, commit.read}, reason,
@@ -71,10 +74,17 @@ class OffsetTrail {
     held_.push_back({commit.offset, commit.read, turn.tenure, &commit});
   }
 
-  int64_t EndAt(Duration at) const {
+  bool IsPastEnd(const Commit& commit) const {
     const std::vector<Copy*>& appends = evidence_.copies.AppendsTo(queue_);
-    const auto after = std::ranges::upper_bound(appends, at, {}, &Copy::at);
-    return after == appends.begin() ? 0 : after[-1]->offset + 1;
+    auto after = std::ranges::upper_bound(appends, commit.read, {}, &Copy::at);
+    // What another master wrote and this one never had does not count.
+    while (after != appends.begin() && after[-1]->node != commit.broker && after[-1]->cut) --after;
+    if (commit.offset <= (after == appends.begin() ? 0 : after[-1]->offset + 1)) return false;
+    if (!history_.shards[shard_].has_controller) return true;
+    // Or this one may have written a branch that it has since given up for a longer one.
+    const Copy* last = evidence_.copies.At(queue_, commit.offset - 1);
+    while (last != nullptr && (last->at > commit.read || last->cut)) last = last->same_offset;
+    return last == nullptr;
   }
 
   Reason WhyLower(const Turn& turn) const {
@@ -99,7 +109,7 @@ class OffsetTrail {
     if (tenure->turn < last.tenure->turn) {
       return evidence_.WhyBothHeld(*tenure, *last.tenure, commit->sent);
     }
-    if (tenure->broker != master_) {
+    if (tenure->broker != MasterAt(tenure->answered)) {
       return {Excuse::kUnsyncedOffsets,
               history_.nodes[tenure->broker] + " had given an old offset"};
     }
@@ -109,11 +119,12 @@ class OffsetTrail {
 
   void OnAnswer(const Tenure& tenure) {
     const int64_t answer = tenure.answer.value_or(0);
-    if (tenure.broker != master_) {
+    if (tenure.broker != MasterAt(tenure.answered)) {
       if (answer < current()) Rewound(tenure.turn, tenure.answered, answer, WhyStale(tenure));
       return;
     }
     if (answer == current()) return;
+    if (OnHandover(tenure)) return;
     // The master is back at an earlier commit, so each since then must have been lost.
     size_t kept = held_.size();
     Reason reason;
@@ -134,23 +145,38 @@ class OffsetTrail {
     held_.resize(kept);
   }
 
+  // A new master has what it last copied or took as a slave, or saved in an earlier life.
+  bool OnHandover(const Tenure& tenure) {
+    const int64_t answer = tenure.answer.value_or(0);
+    if (answer != 0 && !ever_taken_.contains(answer)) return false;
+    auto passed = held_.end();
+    while (passed != held_.begin() && passed[-1].offset > answer) --passed;
+    const Duration since = passed != held_.end() ? passed->since : Duration(0);
+    const Reason reason = evidence_.WhyNotHandedOver(shard_, since, tenure.answered, {});
+    if (!reason.excuse) return false;
+    if (answer < current()) Rewound(tenure.turn, tenure.answered, answer, reason);
+    held_.push_back({answer, tenure.answered, &tenure, nullptr});
+    return true;
+  }
+
   Reason WhyForgotten(const Held& held, Duration by) const {
+    const NodeId holder = MasterAt(held.since);
     const Timeline& timeline = evidence_.timeline;
-    const std::string& master = history_.nodes[master_];
+    const std::string& master = history_.nodes[holder];
     // A commit is one-way, and so is dropped unseen while the topic has yet to be created again.
     const Duration from = timeline.IsUnsettled(held.since) ? Duration(0) : held.since;
     const bool is_created_on_demand = history_.queues[queue_].on_demand;
     if (const Damage* wipe =
-            timeline.FirstWipe(master_, is_created_on_demand ? from : held.since, by)) {
+            timeline.FirstWipe(holder, is_created_on_demand ? from : held.since, by)) {
       return {Excuse::kWipedDisk, fmt::format("{} lost its disk at {}", master, Time(wipe->at))};
     }
-    const Disturbance* down = timeline.FirstDown(master_, held.since, by);
+    const Disturbance* down = timeline.FirstDown(holder, held.since, by);
     if (down == nullptr) return {std::nullopt, master + " ran throughout"};
     const std::string fact =
         fmt::format("{} went down at {}, {} after it took offset {}", master, Time(down->from),
                     Time(down->from - held.since), held.offset);
     if (down->kind == Disturbance::Kind::kStopped) return {std::nullopt, fact + ", but cleanly"};
-    if (timeline.LongestQuiet(master_, held.since, down->from) > contract().save_offsets) {
+    if (timeline.LongestQuiet(holder, held.since, down->from) > contract().save_offsets) {
       return {std::nullopt, fact + ", by when it was due to be saved"};
     }
     return {Excuse::kUnsavedOffsets, fact};
@@ -176,9 +202,10 @@ class OffsetTrail {
   Findings& findings_;
   uint32_t group_;
   QueueId queue_;
-  NodeId master_;
+  uint32_t shard_;
   std::vector<Held> held_;  // The master's commits, less those that it is known to have lost.
   std::vector<int64_t> taken_by_slaves_;
+  absl::btree_set<int64_t> ever_taken_;  // In controller mode.
   std::vector<Rewind> rewinds_;
 };
 

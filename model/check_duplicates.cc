@@ -96,12 +96,14 @@ class Duplicates {
     };
     const Copy& committed = *in_role(Role::kPlain).back();
     const std::vector<const Copy*> halves = in_role(Role::kHalf);
-    const Replica& master = history_.MasterOf(committed.queue);
+    const Replica& master = history_.WriterOf(committed);
     const Send& send = history_.sends[message];
     if (halves.size() > 1 && send.attempts - send.rejections == 1) {
       const Duration again = halves.end()[-2]->at;
       if (again > committed.at + master.contract.note_commit &&
-          !evidence_.WasHindered(master, committed.at, again)) {
+          !evidence_.WasHindered(master, committed.at, again) &&
+          halves.end()[-2]->node == committed.node &&
+          evidence_.timeline.FailoverIn(committed.shard, committed.at, again) == nullptr) {
         return {std::nullopt, fact + ", after a check that came long after the first"};
       }
     }
@@ -115,19 +117,24 @@ class Duplicates {
     });
     Reason reason{std::nullopt, "its delay fired twice, with no crash between"};
     for (auto later = fired.begin(); later != fired.end(); ++later) {
-      const Replica& master = history_.MasterOf((*later)->queue);
+      const Replica& master = history_.WriterOf(**later);
       const auto earlier = std::find_if(later + 1, fired.end(), [&](const Copy* copy) {
         return copy->shard == (*later)->shard && copy->retries == (*later)->retries;
       });
       if (earlier == fired.end()) continue;
       const Duration at = (*earlier)->at;
+      const bool by_timer = group == kNone && history_.sends[message].delay_level == 0;
+      const Duration bound = by_timer ? master.contract.save_timers : master.contract.save_delays;
+      // A deposed master fires what its successor does.
+      const bool is_rival = (*earlier)->node != master.node && ((*earlier)->cut || (*later)->cut);
+      Reason handover = evidence_.WhyNotHandedOver((*later)->shard, at, (*later)->at, bound);
+      if (is_rival) handover.text = "both an old master and a new one fired its delay";
+      if (is_rival || handover.excuse) return {Excuse::kUnsavedDelays, handover.text};
       const Disturbance* down = evidence_.timeline.FirstDown(master.node, at, (*later)->at);
       if (down == nullptr) continue;
       reason.text =
           fmt::format("{} went down at {}, {} after its delay fired", history_.nodes[master.node],
                       Time(down->from), Time(down->from - at));
-      const bool by_timer = group == kNone && history_.sends[message].delay_level == 0;
-      const Duration bound = by_timer ? master.contract.save_timers : master.contract.save_delays;
       if (down->kind == Disturbance::Kind::kCrashed &&
           evidence_.timeline.LongestQuiet(master.node, at, down->from) <= bound) {
         return {Excuse::kUnsavedDelays, reason.text};

@@ -18,14 +18,15 @@ void CheckSequence(const Evidence& evidence, QueueId queue, Findings& findings) 
   QueueReader disk(history, history.MasterOf(queue), queue);
   for (const Copy* copy : copies.AppendsTo(queue)) {
     const Subject subject{copy->message, queue};
-    if (copy->offset != copy->expected_offset) {
-      const int64_t disputed = std::min(copy->offset, copy->expected_offset);
+    if (copy->offset != copy->expected_offset()) {
+      const int64_t disputed = std::min(copy->offset, copy->expected_offset());
       findings.Add(
           Invariant::kDenseOffsets, subject, copies.WhyMisfiled(kNone, queue, disputed), [&] {
             return fmt::format("at {} {} went to offset {}, where {} was next", Time(copy->at),
-                               NameOfQueue(history, queue), copy->offset, copy->expected_offset);
+                               NameOfQueue(history, queue), copy->offset, copy->expected_offset());
           });
-    } else if (copy->is_retained() && copy->at < history.ended - kDispatch && !disk.Lists(*copy)) {
+    } else if (copy->is_retained() && copy->at < history.ended - kDispatch &&
+               history.expects_progress && !disk.Lists(*copy)) {
       const Reason reason =
           FirstExcuse([&] { return copies.WhyMisfiled(kNone, queue, copy->offset); },
                       [&] { return evidence.WhyOutOfSpace(history.MasterOf(queue)); });
@@ -79,11 +80,15 @@ void CheckStableOffsets(const Evidence& evidence, Findings& findings) {
     while (earlier != nullptr && !WasSeen(*earlier)) earlier = earlier->same_offset;
     if (earlier == nullptr || earlier->message == copy.message) continue;
     const Subject subject{earlier->message, copy.queue, kNone, copy.at};
-    findings.Add(Invariant::kStableOffsets, subject, evidence.copies.WhyLost(*earlier), [&] {
-      return fmt::format("offset {} of {} named {}, and from {} {}", copy.offset,
-                         NameOfQueue(history, copy.queue), NameOfMessage(history, earlier->message),
-                         Time(copy.at), NameOfMessage(history, copy.message));
-    });
+    findings.Add(
+        Invariant::kStableOffsets, subject,
+        evidence.copies.WhyLost(earlier->cut == nullptr && copy.cut != nullptr ? copy : *earlier),
+        [&] {
+          return fmt::format("offset {} of {} named {}, and from {} {}", copy.offset,
+                             NameOfQueue(history, copy.queue),
+                             NameOfMessage(history, earlier->message), Time(copy.at),
+                             NameOfMessage(history, copy.message));
+        });
   }
 }
 

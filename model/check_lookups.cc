@@ -6,9 +6,10 @@
 namespace hotfire::model {
 namespace {
 
-// Cleanup may strike as the question is on its way.
-bool MayShow(const Copy& copy, const Lookup& lookup) {
-  return copy.cut == nullptr && (copy.cleaned == nullptr || copy.cleaned->at >= lookup.at);
+// Cleanup may strike as the question is on its way. Where masters change, each cleans for itself.
+bool MayShow(const Evidence& evidence, const Copy& copy, const Lookup& lookup) {
+  return copy.cut == nullptr && (copy.cleaned == nullptr || copy.cleaned->at >= lookup.at ||
+                                 copy.cleaned->node != evidence.history.MasterOf(copy.queue).node);
 }
 
 bool AgreesOnRecords(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
@@ -18,7 +19,7 @@ bool AgreesOnRecords(const Evidence& evidence, const Lookup& lookup, const Copy&
         lookup.by == Lookup::By::kId
             ? copy->shard == asked.shard && copy->log_offset == asked.log_offset
             : copy->shard == asked.shard && evidence.QueueOf(*copy).role == Queue::Role::kPlain;
-    if (!fits || !MayShow(*copy, lookup)) continue;
+    if (!fits || !MayShow(evidence, *copy, lookup)) continue;
     const auto times = std::ranges::count(lookup.found, static_cast<int64_t>(copy->log_offset));
     if (times > 1 || (times == 0 && copy->is_retained() && copy->at < lookup.at)) return false;
     explained += times;
@@ -33,14 +34,13 @@ bool AgreesOnTime(const Evidence& evidence, const Lookup& lookup, const Copy& as
     if (copy->cut != nullptr) continue;
     if (copy->at >= lookup.at && answer == copy->offset) return true;
     end = copy->offset + 1;
-    if (!MayShow(*copy, lookup) || copy->store_time < asked.store_time) continue;
+    if (!MayShow(evidence, *copy, lookup) || copy->store_time < asked.store_time) continue;
     if (answer == copy->offset || copy->is_retained()) return answer == copy->offset;
   }
   return answer == end;
 }
 
 Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
-  const Replica& master = evidence.history.MasterOf(asked.queue);
   // The queue itself may have gone with the disk.
   if (asked.cut != nullptr && lookup.found == std::vector<int64_t>{-1})
     return evidence.copies.WhyLost(asked);
@@ -53,10 +53,10 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
   return FirstExcuse([&] { return reason; },
                      [&] {
                        return lookup.by == Lookup::By::kTime
-                                  ? evidence.WhyClockWrong(master.node, lookup.at)
+                                  ? evidence.WhyMastersClockWrong(asked.shard, lookup.at)
                                   : Reason();
                      },
-                     [&] { return evidence.WhyFull(master); },
+                     [&] { return evidence.WhyOutOfService(asked.shard); },
                      [&] { return evidence.WhyShrunk(asked.queue, lookup.at); });
 }
 

@@ -9,9 +9,9 @@ namespace {
 using Role = Queue::Role;
 
 // Whether the tenure had gone past this offset in another log than the one that holds `copy`.
-bool PassedInOldLog(const History& history, const Tenure& tenure, const Copy& copy) {
+bool PassedInOldLog(const Tenure& tenure, const Copy& copy) {
   const auto in_old_log = [&](NodeId broker, Duration at) {
-    return broker != history.MasterOf(tenure.queue).node || at < copy.at;
+    return broker != copy.node || at < copy.at;
   };
   const Fetch* fetch = FetchOf(tenure, copy.offset);
   if (fetch != nullptr) return in_old_log(fetch->broker, fetch->served);
@@ -20,7 +20,7 @@ bool PassedInOldLog(const History& history, const Tenure& tenure, const Copy& co
 
 Reason WhyPassedOver(const Evidence& evidence, const Tenure& tenure, const Copy& copy) {
   const History& history = evidence.history;
-  if (PassedInOldLog(history, tenure, copy)) {
+  if (PassedInOldLog(tenure, copy)) {
     if (const Reason lost = evidence.copies.WhyLostAt(copy.queue, copy.offset); lost.excuse) {
       return {Excuse::kOffsetBeyondLog, "the group had passed its offset before " + lost.text};
     }
@@ -99,6 +99,18 @@ void NoteFates(const Evidence& evidence, uint32_t group, std::vector<Fate>& fate
   }
 }
 
+// Whether the copy is still on its way: in the log, and ahead of every commit of the group.
+bool MayYetArrive(const Evidence& evidence, uint32_t group, const Copy& copy) {
+  if (copy.is_lost() || copy.cleaned != nullptr ||
+      evidence.QueueOf(copy).role == Role::kAbandoned) {
+    return false;
+  }
+  return std::ranges::none_of(evidence.SuccessionOf(group, copy.queue), [&](const Tenure* tenure) {
+    return std::ranges::any_of(tenure->commits,
+                               [&](const Commit& commit) { return commit.offset > copy.offset; });
+  });
+}
+
 // None if the group has no claim to the message after all, or dead-lettered it.
 std::optional<Reason> WhyMissing(const Evidence& evidence, uint32_t group, MessageId message,
                                  bool failed) {
@@ -110,6 +122,8 @@ std::optional<Reason> WhyMissing(const Evidence& evidence, uint32_t group, Messa
   if (queue.role == Role::kDeadLetter) {
     return copy->is_lost() ? std::optional(evidence.copies.WhyLost(*copy)) : std::nullopt;
   }
+  if (!evidence.history.expects_progress && MayYetArrive(evidence, group, *copy))
+    return std::nullopt;
   if (!queue.is_consumed()) return evidence.WhyNotReleased(*copy);
   if (!failed && IsBeforeStart(evidence, group, *copy)) return std::nullopt;
   if (failed && which.broadcasting && (!which.orderly || which.max_retries))

@@ -44,11 +44,13 @@ void FindLaggingSlaves(const History& history, std::vector<Stall>& stalls) {
   std::vector<bool> done(history.shards.size());
   size_t left = done.size();
   for (auto last = history.appends.rbegin(); last != history.appends.rend() && left > 0; ++last) {
-    if (done[last->shard] || last->queue == kNone) continue;
+    if (done[last->shard] || last->queue == kNone ||
+        last->node != history.shards[last->shard].master().node)
+      continue;
     done[last->shard] = true;
     --left;
     for (const Replica& replica : history.shards[last->shard].replicas) {
-      if (ReadLog(replica).Reaches(last->log_end())) continue;
+      if (!replica.healed || ReadLog(replica).Reaches(last->log_end())) continue;
       stalls.push_back({fmt::format("the log of {} had not reached offset {}",
                                     history.nodes[replica.node], last->log_end()),
                         last->shard, false, &replica});
@@ -97,7 +99,9 @@ void FindUndrainedQueues(const History& history, std::vector<Stall>& stalls) {
 
 bool HasTooFewReplicas(const History& history, const Stall& stall) {
   const Shard& shard = history.shards[stall.shard];
-  return stall.awaits_slaves && shard.master().contract.copies_needed > shard.replicas.size();
+  const Contract& contract = shard.master().contract;
+  return (stall.awaits_slaves ? contract.copies_needed : contract.min_in_sync) >
+         shard.replicas.size();
 }
 
 // A master has nothing to send to a slave whose log ends before its own begins.
@@ -127,20 +131,25 @@ Reason WhyAhead(const Evidence& evidence, uint32_t shard) {
 
 Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
   const Shard& shard = evidence.history.shards[stall.shard];
-  const size_t needed = shard.master().contract.copies_needed;
+  const Contract& contract = shard.master().contract;
+  const size_t needed = std::max(contract.copies_needed, contract.min_in_sync);
   if (stall.group != kNone) return evidence.WhyUndrained(stall.group, stall.queue);
+  Reason master = evidence.WhyOutOfService(stall.shard);
+  if (master.excuse == Excuse::kNoElectableReplica) return master;
   if (stall.laggard != nullptr) return WhyBehind(evidence, stall.shard, *stall.laggard);
   if (HasTooFewReplicas(evidence.history, stall)) {
     return {Excuse::kTooFewReplicas, fmt::format("a send needs {} copies", needed)};
   }
-  if (stall.awaits_slaves && needed > 1) {
-    for (const Replica& slave : std::span(shard.replicas).subspan(1)) {
-      Reason reason = FirstExcuse([&] { return WhyAhead(evidence, stall.shard); },
-                                  [&] { return WhyBehind(evidence, stall.shard, slave); });
+  if ((stall.awaits_slaves || shard.has_controller) && needed > 1) {
+    for (const Replica& slave : shard.replicas) {
+      if (&slave == &shard.master()) continue;
+      Reason reason = FirstExcuse(
+          [&] { return shard.has_controller ? Reason() : WhyAhead(evidence, stall.shard); },
+          [&] { return WhyBehind(evidence, stall.shard, slave); });
       if (reason.excuse) return reason;
     }
   }
-  return evidence.WhyFull(shard.master());
+  return master;
 }
 
 }  // namespace
@@ -156,6 +165,7 @@ bool HasSettled(const History& history) {
 
 void CheckProgress(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
+  if (!history.expects_progress) return;
   std::vector<Stall> stalls;
   FindFailedSends(history, stalls);
   FindLaggingSlaves(history, stalls);
@@ -175,13 +185,12 @@ void CheckRoutesConverge(const Evidence& evidence, Findings& findings) {
     if (sighting.on_demand) continue;
     for (uint32_t shard = 0; shard < history.shards.size(); ++shard) {
       if (std::ranges::count(sighting.shards, shard) > 0) continue;
-      findings.Add(
-          Invariant::kRoutesConverge, {}, evidence.WhyFull(history.shards[shard].master()), [&] {
-            return fmt::format("{} after the faults healed, {} did not route {} to {}",
-                               Time(history.ended - history.healed),
-                               history.nodes[sighting.nameserver], history.topics[sighting.topic],
-                               history.nodes[history.shards[shard].master().node]);
-          });
+      findings.Add(Invariant::kRoutesConverge, {}, evidence.WhyOutOfService(shard), [&] {
+        return fmt::format("{} after the faults healed, {} did not route {} to {}",
+                           Time(history.ended - history.healed), history.nodes[sighting.nameserver],
+                           history.topics[sighting.topic],
+                           history.nodes[history.shards[shard].master().node]);
+      });
     }
   }
 }

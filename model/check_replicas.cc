@@ -21,6 +21,8 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
     if (Reason reason = evidence.copies.WhyGarbled(*log[earlier], {slave}); reason.excuse)
       return reason;
   }
+  // Epochs tell a slave where to truncate.
+  if (evidence.history.shards[shard].has_controller) return {};
   const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
   for (const Cut& cut : evidence.copies.cuts()) {
     if (cut.shard != shard || !cut.reason.excuse || cut.begin >= copy.log_end()) continue;
@@ -76,8 +78,13 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
 
 void CheckReplicasAgree(const Evidence& evidence, Findings& findings) {
   for (uint32_t shard = 0; shard < evidence.history.shards.size(); ++shard) {
-    const std::vector<Replica>& replicas = evidence.history.shards[shard].replicas;
-    for (const Replica& slave : std::span(replicas).subspan(1)) {
+    const Shard& group = evidence.history.shards[shard];
+    // A member that reaches no master has had no word on where to truncate.
+    const bool is_led = !group.has_controller ||
+                        (evidence.history.expects_progress &&
+                         evidence.WhyOutOfService(shard).excuse != Excuse::kNoElectableReplica);
+    for (const Replica& slave : group.replicas) {
+      if (&slave == &group.master() || !is_led || (group.has_controller && !slave.healed)) continue;
       Compare(evidence, shard, slave, findings);
     }
   }

@@ -60,7 +60,7 @@ std::string TollOf(const Evidence& evidence, const Removal& removal) {
 void CheckRefusals(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   for (const Copy& copy : evidence.copies.all()) {
-    const Replica& master = history.shards[copy.shard].master();
+    const Replica& master = history.WriterOf(copy);
     const Duration window = master.contract.clean_interval + kSlack;
     if (evidence.timeline.UsageIn(master.node, copy.at - window, copy.at).least <=
             master.contract.refuse_mark ||

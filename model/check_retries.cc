@@ -93,16 +93,15 @@ Reason WhyOffSchedule(const Evidence& evidence, const Copy& copy) {
   for (const Member& member : evidence.history.groups[copy.group].members) {
     if (Reason clock = evidence.WhyClockWrong(member.node, copy.at); clock.excuse) return clock;
   }
-  return FirstExcuse(
-      [&] { return evidence.WhyClockWrong(evidence.history.MasterOf(copy.queue).node, copy.at); },
-      [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); },
-      [&] {
-        // A send-back names a log offset, where another message may lie by now.
-        for (const Cut& cut : evidence.copies.cuts()) {
-          if (cut.shard == copy.shard && cut.noticed <= copy.at) return cut.reason;
-        }
-        return Reason();
-      });
+  return FirstExcuse([&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
+                     [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); },
+                     [&] {
+                       // A send-back names a log offset, where another message may lie by now.
+                       for (const Cut& cut : evidence.copies.cuts()) {
+                         if (cut.shard == copy.shard && cut.noticed <= copy.at) return cut.reason;
+                       }
+                       return Reason();
+                     });
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ constexpr Duration kRounding = std::chrono::milliseconds(5);
 constexpr Duration kRestart = std::chrono::seconds(2);
 
 Reason WhyGivenUp(const Evidence& evidence, const Copy& copy) {
-  const Replica& master = evidence.history.MasterOf(copy.queue);
+  const Replica& master = evidence.history.WriterOf(copy);
   const Send& send = evidence.history.sends[copy.message];
   // Each check appends the half again.
   int64_t checks = -1;
@@ -30,7 +30,7 @@ Reason WhyGivenUp(const Evidence& evidence, const Copy& copy) {
     return {Excuse::kCheckLimit, fact};
   }
   return FirstExcuse([&] { return Reason{std::nullopt, fact}; },
-                     [&] { return evidence.WhyClockWrong(master.node, copy.at); },
+                     [&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
                      [&] { return evidence.WhyClockWrong(send.producer, copy.at); },
                      [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });
 }
@@ -89,10 +89,11 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
         return lost;
       },
       [&] { return copies.WhyMiscopied(copy.shard, history.ended); },
-      [&] { return WhyFull(master); },
+      [&] { return WhyOutOfService(copy.shard); },
       [&] {
-        return outlasts && queue.role != Role::kSchedule ? WhyClockWrong(master.node, history.ended)
-                                                         : Reason();
+        return outlasts && queue.role != Role::kSchedule
+                   ? WhyMastersClockWrong(copy.shard, history.ended)
+                   : Reason();
       },
       [&] { return outlasts && is_half ? WhyClockWrong(producer, copy.at) : Reason(); });
 }
@@ -147,6 +148,7 @@ void CheckTransactionsResolve(const Evidence& evidence, Findings& findings) {
     }
     if (send.outcome != Send::Outcome::kCommitted) continue;
     if (queue.is_consumed() && (!copy->is_lost() || copy->delivered)) continue;
+    if (!history.expects_progress && queue.is_staging() && !copy->is_lost()) continue;
     const Reason reason =
         queue.is_consumed() ? evidence.copies.WhyLost(*copy) : evidence.WhyNotReleased(*copy);
     findings.Add(Invariant::kTransactionsResolve, {message, copy->queue}, reason, [&] {
@@ -180,13 +182,13 @@ void CheckNotEarly(const Evidence& evidence, Findings& findings) {
     if (copy.message == kNone || evidence.QueueOf(copy).role != Role::kPlain) continue;
     const Send& send = history.sends[copy.message];
     if (send.delay == Duration(0) && send.delay_level == 0) continue;
-    const Replica& master = history.MasterOf(copy.queue);
+    const Replica& master = history.WriterOf(copy);
     const Duration delay =
         send.delay_level > 0 ? master.contract.DelayOf(send.delay_level) : send.delay;
     const Duration precision = send.delay_level > 0 ? Duration(0) : master.contract.timer_precision;
     if (copy.at >= send.began + delay - precision - kRounding) continue;
     const Reason reason =
-        FirstExcuse([&] { return evidence.WhyClockWrong(master.node, copy.at); },
+        FirstExcuse([&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
                     [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });
     findings.Add(Invariant::kNotEarly, {copy.message, copy.queue, kNone, copy.at}, reason, [&] {
       return fmt::format("{} was sent at {} with a delay of {}, and reached {} at {}",

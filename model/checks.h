@@ -38,6 +38,8 @@ void CheckRetention(const Evidence& evidence, Findings& findings);
 void CheckLookups(const Evidence& evidence, Findings& findings);
 void CheckRoutesConverge(const Evidence& evidence, Findings& findings);
 
+std::vector<Outage> MeasureOutages(const Evidence& evidence);
+
 // The copy that carries the message furthest towards the group, or null.
 const Copy* LeadingCopy(const Evidence& evidence, MessageId message, uint32_t group);
 

@@ -25,6 +25,10 @@ struct Contract {
   bool hides_unflushed = false;  // Under sync_flush, a master serves only what is durable.
   bool checks_crc = true;        // In recovery.
   size_t copies_needed = 1;      // For an acknowledgement, the master's included.
+  // These three are for controller mode.
+  bool all_ack = false;
+  size_t min_in_sync = 1;
+  bool elects_unclean = false;
   uint64_t log_segment = 1 << 30;
   uint64_t queue_segment = 6'000'000;
 

@@ -8,36 +8,69 @@
 
 namespace hotfire::model {
 
+void Copies::Log::Push(Copy& copy) {
+  records.push_back(&copy);
+  last_of_queue[copy.queue] = &copy;
+}
+
+void Copies::Log::Pop() {
+  last_of_queue[records.back()->queue] = records.back()->same_queue;
+  records.pop_back();
+}
+
+void Copies::Log::Follow(Copy& copy) {
+  if (copy.previous == (records.empty() ? nullptr : records.back())) return Push(copy);
+  std::vector<Copy*> missing;
+  for (Copy* wanted = &copy;; wanted = wanted->previous) {
+    while (!records.empty() && records.back() != wanted &&
+           (wanted == nullptr || records.back()->log_offset >= wanted->log_offset)) {
+      Pop();
+    }
+    if (wanted == nullptr || (!records.empty() && records.back() == wanted)) break;
+    missing.push_back(wanted);
+  }
+  for (; !missing.empty(); missing.pop_back()) Push(*missing.back());
+}
+
 Copies::Copies(const History& history, const Timeline& timeline)
     : history_(history),
       timeline_(timeline),
-      logs_(history.shards.size()),
+      logs_(history.nodes.size()),
       appends_(history.queues.size()),
       by_offset_(history.queues.size()),
       latest_(history.sends.size()) {
   all_.reserve(history.appends.size());
-  std::vector<std::vector<Copy*>> queues(history.queues.size());
   auto removal = history.removals.begin();
-  const auto clean_until = [&](Duration at) {
+  auto copied = history.replications.begin();
+  const auto replay_until = [&](Duration at) {
+    for (; copied != history.replications.end() && copied->at <= at && copied->append < all_.size();
+         ++copied) {
+      logs_[copied->node].Follow(all_[copied->append]);
+    }
     for (; removal != history.removals.end() && removal->at < at; ++removal) Clean(*removal);
   };
   for (const Append& append : history.appends) {
-    clean_until(append.at);
-    Copy& copy = all_.emplace_back(Copy{append});
-    CutLog(copy.shard, copy.log_offset, copy.at);
-    logs_[copy.shard].push_back(&copy);
-    if (copy.queue != kNone) Add(copy, queues);
+    replay_until(append.at);
+    Add(all_.emplace_back(Copy{append}));
   }
-  clean_until(kForever);
-  for (uint32_t shard = 0; shard < logs_.size(); ++shard) CompareWithDisk(shard);
+  replay_until(kForever);
+  for (uint32_t shard = 0; shard < history.shards.size(); ++shard) {
+    CompareWithDisk(shard);
+    if (history.shards[shard].has_controller) CutAbandoned(shard);
+  }
   MarkSeen();
+  for (Cut& cut : cuts_) {
+    if (history.shards[cut.shard].has_controller) cut.reason = WhyAbandoned(*cut.first);
+  }
 }
 
-void Copies::Add(Copy& copy, std::vector<std::vector<Copy*>>& queues) {
-  std::vector<Copy*>& queue = queues[copy.queue];
-  while (!queue.empty() && queue.back()->cut != nullptr) queue.pop_back();
-  copy.expected_offset = queue.empty() ? 0 : queue.back()->offset + 1;
-  queue.push_back(&copy);
+void Copies::Add(Copy& copy) {
+  CutLog(copy.shard, copy.node, copy.log_offset, copy.at);
+  Log& log = logs_[copy.node];
+  copy.previous = log.records.empty() ? nullptr : log.records.back();
+  copy.same_queue = log.last_of_queue[copy.queue];
+  log.Push(copy);
+  if (copy.queue == kNone) return;
   appends_[copy.queue].push_back(&copy);
   if (copy.message != kNone) copy.same_message = std::exchange(latest_[copy.message], &copy);
   if (static_cast<uint64_t>(copy.offset) > history_.appends.size()) return;
@@ -46,39 +79,66 @@ void Copies::Add(Copy& copy, std::vector<std::vector<Copy*>>& queues) {
   copy.same_offset = std::exchange(by_offset[copy.offset], &copy);
 }
 
-// A write at `offset` shows that the log had been cut back to there.
-void Copies::CutLog(uint32_t shard, uint64_t offset, Duration at) {
-  std::vector<Copy*>& log = logs_[shard];
-  size_t first = log.size();
-  while (first > 0 && log[first - 1]->log_end() > offset) --first;
-  if (first == log.size()) return;
-  Cut& cut = cuts_.emplace_back(Cut{shard, log[first]->log_offset, log.back()->log_end(), at});
-  cut.reason = WhyCut(cut, first);
-  for (; log.size() > first; log.pop_back()) log.back()->cut = &cut;
+// A write at `offset` shows that the node's log had been cut back to there. Where masters change,
+// another replica may yet bring back what it lost.
+void Copies::CutLog(uint32_t shard, NodeId node, uint64_t offset, Duration at) {
+  Log& log = logs_[node];
+  const std::vector<Copy*>& records = log.records;
+  size_t first = records.size();
+  while (first > 0 && records[first - 1]->log_end() > offset) --first;
+  if (first == records.size()) return;
+  Cut* cut = nullptr;
+  if (!history_.shards[shard].has_controller) {
+    cut = &cuts_.emplace_back(
+        Cut{shard, records[first]->log_offset, records.back()->log_end(), at, records[first]});
+    cut->reason = WhyCut(*cut, first);
+  }
+  for (; records.size() > first; log.Pop()) records.back()->cut = cut;
 }
 
-// Recovery removes files too, but always the newest.
+// Masters that fail over write a tree of logs. Each branch but the last master's is cut.
+void Copies::CutAbandoned(uint32_t shard) {
+  const std::vector<Copy*>& log = LogOf(shard);
+  std::vector<bool> survives(all_.size());
+  for (const Copy* copy : log) survives[copy - all_.data()] = true;
+  for (Copy& copy : all_) {
+    if (copy.shard != shard || survives[&copy - all_.data()]) continue;
+    copy.cut = copy.previous != nullptr ? copy.previous->cut : nullptr;
+    // Nothing shows who has copied the marker that ends a segment.
+    if (copy.cut == nullptr && copy.queue == kNone) continue;
+    if (copy.cut == nullptr) {
+      const auto rival = std::ranges::upper_bound(log, copy.log_offset, {}, &Copy::log_end);
+      const Duration noticed = rival == log.end() ? history_.ended : (*rival)->at;
+      copy.cut = &cuts_.emplace_back(Cut{shard, copy.log_offset, 0, noticed, &copy});
+    }
+    copy.cut->end = std::max(copy.cut->end, copy.log_end());
+  }
+}
+
+// Recovery and truncation remove files too, but always the newest.
 void Copies::Clean(const Removal& removal) {
-  for (uint32_t shard = 0; shard < logs_.size() && !removal.was_newest; ++shard) {
-    const Replica& master = history_.shards[shard].master();
-    if (master.node != removal.node) continue;
-    const uint64_t end = removal.log_offset + master.contract.log_segment;
-    auto copy = std::ranges::lower_bound(logs_[shard], removal.log_offset, {}, &Copy::log_offset);
-    for (; copy != logs_[shard].end() && (*copy)->log_offset < end; ++copy)
-      (*copy)->cleaned = &removal;
+  for (uint32_t shard = 0; shard < history_.shards.size() && !removal.was_newest; ++shard) {
+    if (!HasLed(shard, removal.node)) continue;
+    const std::vector<Copy*>& log = logs_[removal.node].records;
+    const uint64_t end = removal.log_offset + history_.shards[shard].master().contract.log_segment;
+    auto copy = std::ranges::lower_bound(log, removal.log_offset, {}, &Copy::log_offset);
+    for (; copy != log.end() && (*copy)->log_offset < end; ++copy) {
+      if ((*copy)->cleaned == nullptr) (*copy)->cleaned = &removal;
+    }
   }
 }
 
 void Copies::CompareWithDisk(uint32_t shard) {
-  SegmentReader disk = ReadLog(history_.shards[shard].master());
-  const std::vector<Copy*>& log = logs_[shard];
+  const Replica& master = history_.shards[shard].master();
+  SegmentReader disk = ReadLog(master);
+  const std::vector<Copy*>& log = LogOf(shard);
   for (Copy* copy : log) {
     copy->altered =
         copy->is_retained() && Hash(disk.At(copy->log_offset, copy->size)) != copy->hash;
   }
   size_t kept = log.size();
   while (kept > 0 && log[kept - 1]->altered && !disk.Reaches(log[kept - 1]->log_offset + 1)) --kept;
-  if (kept < log.size()) CutLog(shard, log[kept]->log_offset, history_.ended);
+  if (kept < log.size()) CutLog(shard, master.node, log[kept]->log_offset, history_.ended);
 }
 
 void Copies::MarkSeen() {
@@ -87,14 +147,13 @@ void Copies::MarkSeen() {
     if (const Copy* copy = Acked(message)) mutable_copy(copy)->acked = true;
   }
   for (const Tenure& tenure : history_.tenures) {
-    const NodeId master = history_.MasterOf(tenure.queue).node;
     for (const Delivery& delivery : tenure.deliveries) {
       const Copy* copy = Delivered(tenure, delivery);
       if (copy == nullptr) continue;
       mutable_copy(copy)->delivered = true;
       if (copy->cut == nullptr) continue;
       const Fetch* fetch = FetchOf(tenure, delivery.offset);
-      mutable_copy(copy)->served_by_master |= fetch == nullptr || fetch->broker == master;
+      mutable_copy(copy)->served_by_master |= fetch == nullptr || fetch->broker == copy->node;
     }
   }
 }

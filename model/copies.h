@@ -2,6 +2,8 @@
 // that reached a log.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <deque>
 #include <vector>
 
@@ -10,23 +12,28 @@
 
 namespace hotfire::model {
 
-// A master came back without the log from `begin` to `end`.
+struct Copy;
+
+// A master came back, or was elected, without the log from `begin` to `end`.
 struct Cut {
   uint32_t shard = 0;
   uint64_t begin = 0;
   uint64_t end = 0;
   Duration noticed{0};
+  const Copy* first = nullptr;
   Reason reason;
 };
 
 struct Copy : Append {
   bool is_lost() const { return cleaned == nullptr && (cut != nullptr || altered); }
+  int64_t expected_offset() const { return same_queue == nullptr ? 0 : same_queue->offset + 1; }
   bool is_retained() const { return cleaned == nullptr && cut == nullptr; }
 
+  Copy* previous = nullptr;      // The record before it, in the log that it was appended to.
+  Copy* same_queue = nullptr;    // The last there of its queue.
   Copy* same_message = nullptr;  // An earlier copy of the message.
   Copy* same_offset = nullptr;   // An earlier copy at this queue offset.
-  int64_t expected_offset = 0;   // What its queue's next offset was.
-  const Cut* cut = nullptr;
+  Cut* cut = nullptr;
   const Removal* cleaned = nullptr;
   bool altered = false;  // It is still in the log, but its bytes are not as written.
 
@@ -51,7 +58,9 @@ class Copies {
   const std::vector<Copy>& all() const { return all_; }
   const std::deque<Cut>& cuts() const { return cuts_; }
   // What the master's log holds at the end, in order.
-  const std::vector<Copy*>& LogOf(uint32_t shard) const { return logs_[shard]; }
+  const std::vector<Copy*>& LogOf(uint32_t shard) const {
+    return logs_[history_.shards[shard].master().node].records;
+  }
   // Each in the order of time.
   const std::vector<Copy*>& AppendsTo(QueueId queue) const { return appends_[queue]; }
 
@@ -78,8 +87,20 @@ class Copies {
   Reason WhyMiscopied(uint32_t shard, Duration by) const;
 
  private:
-  void Add(Copy& copy, std::vector<std::vector<Copy*>>& queues);
-  void CutLog(uint32_t shard, uint64_t offset, Duration at);
+  // What one replica's log holds, as the replay goes on.
+  struct Log {
+    void Push(Copy& copy);
+    void Pop();
+    // Makes it the log that ends with this copy.
+    void Follow(Copy& copy);
+
+    std::vector<Copy*> records;
+    absl::flat_hash_map<QueueId, Copy*> last_of_queue;
+  };
+
+  void Add(Copy& copy);
+  void CutLog(uint32_t shard, NodeId node, uint64_t offset, Duration at);
+  void CutAbandoned(uint32_t shard);
   void Clean(const Removal& removal);
   void CompareWithDisk(uint32_t shard);
   void MarkSeen();
@@ -88,15 +109,28 @@ class Copies {
   Reason WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const;
   Duration FilledAt(const Copy& copy) const;
 
-  const Contract& ContractOf(const Copy& copy) const {
-    return history_.shards[copy.shard].master().contract;
+  // These are for controller mode.
+  Reason WhyAbandoned(const Copy& copy) const;
+  Reason WhyNotCopied(const Copy& copy, const Election& election) const;
+  std::optional<Reason> WhyDropped(const Copy& copy, NodeId node, Duration written,
+                                   Duration by) const;
+  std::optional<Reason> WhyTooFewHeld(const Copy& copy, const std::string& fact) const;
+  // The last time, up to `by`, that the node wrote the copy.
+  std::optional<Duration> WrittenBy(const Copy& copy, NodeId node, Duration by) const;
+  size_t CountHolders(const Copy& copy, Duration by) const;
+
+  bool HasLed(uint32_t shard, NodeId node) const {
+    return history_.shards[shard].master().node == node ||
+           std::ranges::count(timeline_.ElectionsOf(shard), node, &Election::node) > 0;
   }
+  const Contract& ContractOf(const Copy& copy) const { return history_.WriterOf(copy).contract; }
 
   const History& history_;
   const Timeline& timeline_;
   std::vector<Copy> all_;
   std::deque<Cut> cuts_;
-  std::vector<std::vector<Copy*>> logs_;
+  std::vector<Log> logs_;                              // By node.
+  mutable std::vector<const Replication*> by_append_;  // Sorted when it is first needed.
   std::vector<std::vector<Copy*>> appends_;
   std::vector<std::vector<Copy*>> by_offset_;
   std::vector<Copy*> latest_;

@@ -117,9 +117,10 @@ Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duratio
     const bool fits = offset >= offset_at(std::min(reset.to, reset.at) - kSkew) - 1 &&
                       offset <= offset_at(reset.to + kSkew);
     // Store times and offsets keep to the world's time only while nothing upsets them.
-    const NodeId master = history.MasterOf(queue).node;
+    const NodeId master = timeline.MasterAt(history.queues[queue].shard, reset.at);
     const Duration done = std::min(at, reset.at + history.convergence);
     const bool upset = timeline.LongestQuiet(master, {}, done) < done ||
+                       timeline.FailoverIn(history.queues[queue].shard, {}, at) != nullptr ||
                        (!history.removals.empty() && history.removals.front().at <= done);
     if (!fits && !upset) continue;
     return {Excuse::kReset, fmt::format("at {} the group's offsets were reset to {}",
@@ -141,8 +142,11 @@ Reason Evidence::WhyMovedBack(const Tenure& tenure) const {
   if (const Reason lost = copies.WhyLostAt(tenure.queue, *tenure.moved_to); lost.excuse) {
     return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};
   }
-  if (tenure.fetches.empty() || tenure.fetches.back().broker == history.MasterOf(tenure.queue).node)
+  const uint32_t shard = history.queues[tenure.queue].shard;
+  if (tenure.fetches.empty() ||
+      tenure.fetches.back().broker == timeline.MasterAt(shard, tenure.last_pull)) {
     return {};
+  }
   return {Excuse::kUnsyncedOffsets, "a slave had served what its master had yet to dispatch"};
 }
 
@@ -195,7 +199,7 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
     const Finish& last = tenure->finishes.back();
     if (!last.failed || history.ended - last.at > history.convergence) continue;
     // With a limit it moves on, unless the broker cannot take the message back.
-    if (which.max_retries) return WhyFull(history.MasterOf(queue));
+    if (which.max_retries) return WhyOutOfService(history.queues[queue].shard);
     return {Excuse::kOrderlyPoison,
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
                         tenure->deliveries[last.delivery].offset)};
@@ -207,7 +211,35 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
         return which.orderly ? WhyClockWrong(history.MasterOf(queue).node, history.ended)
                              : Reason();
       },
-      [&] { return WhyFull(history.MasterOf(queue)); });
+      [&] { return WhyOutOfService(history.queues[queue].shard); });
+}
+
+Reason Evidence::WhyOutOfService(uint32_t shard) const {
+  const Replica& master = history.shards[shard].master();
+  const auto set = std::ranges::find(history.sync_sets.rbegin(), history.sync_sets.rend(), shard,
+                                     &SyncSet::shard);
+  if (set != history.sync_sets.rend() && !master.contract.elects_unclean &&
+      std::ranges::all_of(set->members, [&](const SyncSet::Identity& member) {
+        return timeline.FirstWipe(member.node, member.since, history.ended) != nullptr;
+      })) {
+    return {Excuse::kNoElectableReplica,
+            fmt::format("every member that {} has had in its SyncStateSet since {} lost its disk",
+                        history.shards[shard].name, Time(set->at))};
+  }
+  return WhyFull(master);
+}
+
+Reason Evidence::WhyNotHandedOver(uint32_t shard, Duration since, Duration by,
+                                  Duration saved) const {
+  const Election* failover = timeline.FailoverIn(shard, since, by);
+  if (failover == nullptr) return {};
+  const std::string fact =
+      fmt::format("{} was elected at {}", history.nodes[failover->node], Time(failover->at));
+  const Duration due = since + saved + history.shards[shard].master().contract.copy_offsets;
+  if (due < failover->at && !timeline.IsUnsettled(due)) {
+    return {std::nullopt, fact + ", by when it was due to have copied the old master's progress"};
+  }
+  return {Excuse::kUnsyncedOffsets, fact + ", before it had copied the old master's progress"};
 }
 
 Reason Evidence::WhyFull(const Replica& replica) const {
@@ -235,6 +267,14 @@ Reason Evidence::WhyClockWrong(NodeId node, Duration by) const {
   if (fault == nullptr) return {};
   return {Excuse::kClockStep, fmt::format("the clock of {} stepped or drifted at {}",
                                           history.nodes[node], Time(fault->from))};
+}
+
+Reason Evidence::WhyMastersClockWrong(uint32_t shard, Duration by) const {
+  for (const Election* election : timeline.ElectionsOf(shard)) {
+    Reason reason = election->at <= by ? WhyClockWrong(election->node, by) : Reason();
+    if (reason.excuse) return reason;
+  }
+  return WhyClockWrong(timeline.MasterAt(shard, by), by);
 }
 
 }  // namespace hotfire::model

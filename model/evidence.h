@@ -61,9 +61,15 @@ struct Evidence {
   Reason WhyShrunk(QueueId queue, Duration at) const;
   // Why a replica ended the run unable to write.
   Reason WhyFull(const Replica& replica) const;
+  // Why a broker group ended the run with no master that can write.
+  Reason WhyOutOfService(uint32_t shard) const;
+  // Why a new master may not know what the old one had done by `since`, as it answers at `by`.
+  Reason WhyNotHandedOver(uint32_t shard, Duration since, Duration by, Duration saved) const;
   // Why a replica could not write, as the run ended, what it had yet to dispatch.
   Reason WhyOutOfSpace(const Replica& replica) const;
   Reason WhyClockWrong(NodeId node, Duration by) const;
+  // Of any node that had been the shard's master by then: its times stay in the log.
+  Reason WhyMastersClockWrong(uint32_t shard, Duration by) const;
   // Why a node deleted a file. If it is a master's, names the messages that the pass took.
   Reason WhyRemoved(const Removal& removal) const;
   // Why a message got no further than this copy, which waits in a staging queue or was given up.

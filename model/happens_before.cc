@@ -23,8 +23,13 @@ class Slice {
     if (subject.message != kNone) FollowMessage();
     std::vector<NodeId> scene;
     if (subject.queue != kNone) {
-      for (const Replica& replica : history.shards[history.queues[subject.queue].shard].replicas) {
-        scene.push_back(replica.node);
+      const uint32_t shard = history.queues[subject.queue].shard;
+      for (const Replica& replica : history.shards[shard].replicas) scene.push_back(replica.node);
+      for (const Election& election : history.elections) {
+        if (election.shard != shard || election.epoch == 1) continue;
+        Add(election.at, {election.node},
+            fmt::format("{} is elected master, in epoch {}", history.nodes[election.node],
+                        election.epoch));
       }
     }
     if (subject.group != kNone) {
@@ -86,7 +91,7 @@ class Slice {
             fmt::format("{} sends message {}", history_.nodes[send.producer], subject_.message));
     for (const Append& append : history_.appends) {
       if (append.message != subject_.message) continue;
-      const Replica& master = history_.MasterOf(append.queue);
+      const Replica& master = history_.WriterOf(append);
       const std::string& name = history_.nodes[master.node];
       const size_t stored = Add(
           append.at, {master.node},

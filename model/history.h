@@ -26,14 +26,21 @@ struct Replica {
   std::function<std::string(const std::string& path, uint64_t offset, size_t most)> read;
   // The sorted paths of the files in a folder.
   std::function<std::vector<std::string>(std::string_view folder)> list;
+  bool healed = true;  // False if the final healing left a fault on it.
 };
 
 // A broker group.
 struct Shard {
-  const Replica& master() const { return replicas.front(); }
+  // The latest to be elected.
+  const Replica& master() const { return replicas[reigning]; }
+  // Its replicas are on consecutive nodes.
+  const Replica& On(NodeId node) const { return replicas[node - replicas.front().node]; }
+  bool Has(NodeId node) const { return node - replicas.front().node < replicas.size(); }
 
   std::string name;
   std::vector<Replica> replicas;
+  bool has_controller = false;
+  size_t reigning = 0;
 };
 
 struct Queue {
@@ -119,6 +126,7 @@ struct Append {
 
   Duration at{0};
   uint32_t shard = 0;
+  NodeId node = 0;
   uint32_t size = 0;
   uint64_t log_offset = 0;
   uint64_t hash = 0;
@@ -130,6 +138,38 @@ struct Append {
   int64_t store_time = 0;  // In milliseconds, by the master's clock.
   uint32_t group = kNone;  // Whose retry or dead letter it is.
   int32_t retries = 0;
+};
+
+// In controller mode: a slave wrote the last byte of one of the appends.
+struct Replication {
+  Duration at{0};
+  NodeId node = 0;
+  uint32_t append = 0;
+};
+
+// What a controller was seen to say. Each is news from the first frame that carries it.
+struct Decree {
+  uint32_t shard = 0;
+  int32_t epoch = 0;
+  Duration at{0};
+  Duration learned = kForever;  // When the master first read it.
+};
+
+struct Election : Decree {
+  NodeId node = 0;
+  bool was_in_sync = true;
+};
+
+// The members that may be elected. An identity lasts only as long as its node's disk.
+struct SyncSet : Decree {
+  struct Identity {
+    bool operator==(const Identity&) const = default;
+
+    NodeId node = 0;
+    Duration since{0};
+  };
+
+  std::vector<Identity> members;
 };
 
 // A node removed a file of its commit log.
@@ -234,6 +274,7 @@ struct Probe {
   NodeId producer = 0;
   QueueId queue = 0;             // Nothing else is sent there.
   std::optional<int64_t> acked;  // Its offset.
+  Duration at = kForever;        // Of that acknowledgement.
 };
 
 // A timer or a check that clock steps put off for longer than this is not waited for.
@@ -244,6 +285,7 @@ struct Intervention {
   Duration at{0};
   std::vector<NodeId> nodes;  // None if it can strike any.
   std::string text;
+  bool is_fault = false;
 };
 
 struct Resize {
@@ -279,6 +321,9 @@ struct Sighting {
 
 struct History {
   const Replica& MasterOf(QueueId queue) const { return shards[queues[queue].shard].master(); }
+  const Replica& WriterOf(const Append& append) const {
+    return shards[append.shard].On(append.node);
+  }
 
   // Each is the longest that it may take while no further fault disturbs it.
   Duration handover{0};     // Of a queue, between members that agree who is in the group.
@@ -302,6 +347,9 @@ struct History {
   uint64_t transaction_checks = 0;
 
   std::vector<Append> appends;
+  std::vector<Replication> replications;
+  std::vector<Election> elections;
+  std::vector<SyncSet> sync_sets;
   std::vector<Damage> damages;
   std::vector<Disturbance> disturbances;
   std::vector<Removal> removals;
@@ -309,6 +357,7 @@ struct History {
   std::vector<Intervention> interventions;
   uint64_t faults = 0;
   Duration healed = kForever;
+  bool expects_progress = true;  // False if the healing left every fault in place.
   Duration ended{0};
 };
 

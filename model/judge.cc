@@ -36,7 +36,9 @@ Verdict Judge(const History& history, std::span<const Invariant> required) {
         CheckRoutesConverge}) {
     check(evidence, findings);
   }
-  return findings.Take();
+  Verdict verdict = findings.Take();
+  verdict.outages = MeasureOutages(evidence);
+  return verdict;
 }
 
 }  // namespace hotfire::model

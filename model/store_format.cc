@@ -38,6 +38,7 @@ std::optional<RecordLabel> ReadLabel(std::string_view bytes) {
                     .queue_number = static_cast<int32_t>(Number(bytes, 12, 4)),
                     .queue_offset = static_cast<int64_t>(Number(bytes, 20, 8)),
                     .store_time = static_cast<int64_t>(Number(bytes, 56, 8)),
+                    .store_ip = static_cast<uint32_t>(Number(bytes, 64, 4)),
                     .retries = static_cast<int32_t>(Number(bytes, 72, 4)),
                     .size = size,
                     .body_size = static_cast<uint32_t>(topic_at - 1 - kBodyAt),

@@ -23,6 +23,7 @@ struct RecordLabel {
   int32_t queue_number = 0;
   int64_t queue_offset = 0;
   int64_t store_time = 0;
+  uint32_t store_ip = 0;
   int32_t retries = 0;
   std::string_view unique_key;
   std::string_view real_topic;  // Where a staged record is bound.

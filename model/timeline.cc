@@ -7,6 +7,7 @@ namespace hotfire::model {
 Timeline::Timeline(const History& history)
     : history_(history),
       local_(history.nodes.size()),
+      elections_(history.shards.size()),
       damages_(history.nodes.size()),
       usages_(history.nodes.size()) {
   only_produces_.resize(history.nodes.size());
@@ -14,6 +15,8 @@ Timeline::Timeline(const History& history)
   for (const Group& group : history.groups) {
     for (const Member& member : group.members) only_produces_[member.node] = false;
   }
+  for (const Election& election : history.elections)
+    elections_[election.shard].push_back(&election);
   for (const Usage& usage : history.usages) usages_[usage.node].push_back(&usage);
   for (const Disturbance& span : history.disturbances) {
     if (span.kind != Disturbance::Kind::kNetwork) local_[span.node].push_back(&span);
@@ -69,6 +72,28 @@ const Damage* Timeline::FirstWipe(NodeId node, Duration from, Duration to) const
     return damage->kind == Damage::Kind::kWipe && from <= damage->at && damage->at <= to;
   });
   return found == damages_[node].end() ? nullptr : *found;
+}
+
+NodeId Timeline::MasterAt(uint32_t shard, Duration at) const {
+  const std::vector<const Election*>& elections = elections_[shard];
+  const auto later = std::ranges::upper_bound(elections, at, {}, &Election::at);
+  return later == elections.begin() ? history_.shards[shard].replicas.front().node
+                                    : later[-1]->node;
+}
+
+const Election* Timeline::FailoverIn(uint32_t shard, Duration from, Duration to) const {
+  // A new master needs a moment to take over.
+  constexpr Duration kTakeover = std::chrono::seconds(1);
+  const std::vector<const Election*>& elections = elections_[shard];
+  for (size_t index = 1; index < elections.size() && elections[index]->at <= to; ++index) {
+    const Election& election = *elections[index];
+    const Duration next = index + 1 < elections.size() ? elections[index + 1]->at : kForever;
+    if (LongestQuiet(election.node, std::min(election.learned, next), from) <= kTakeover &&
+        from <= next) {
+      return &election;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace hotfire::model

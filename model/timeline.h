@@ -1,4 +1,5 @@
-// When faults disturbed which nodes. A bound from the settings counts only undisturbed time.
+// When faults disturbed which nodes, and who was master when. A bound from the settings counts only
+// undisturbed time.
 #pragma once
 
 #include <vector>
@@ -28,9 +29,18 @@ class Timeline {
   Usage UsageIn(NodeId node, Duration from, Duration to) const;
   const std::vector<const Damage*>& DamageTo(NodeId node) const { return damages_[node]; }
 
+  // The shard's elections, in order. None without a controller.
+  const std::vector<const Election*>& ElectionsOf(uint32_t shard) const {
+    return elections_[shard];
+  }
+  NodeId MasterAt(uint32_t shard, Duration at) const;
+  // The first election, after the shard's very first, that was under way in [from, to], or null.
+  const Election* FailoverIn(uint32_t shard, Duration from, Duration to) const;
+
  private:
   const History& history_;
   std::vector<std::vector<const Disturbance*>> local_;  // By node, less those of the network.
+  std::vector<std::vector<const Election*>> elections_;
   std::vector<bool> only_produces_;
   std::vector<std::vector<const Damage*>> damages_;
   std::vector<std::vector<const Usage*>> usages_;

@@ -61,6 +61,14 @@ enum class Excuse : uint8_t {
   kClockStep,
   kEqualClientIds,
   kOrderlyPoison,
+  kUnreplicatedTail,
+  kUnawaitedCopy,
+  kUnflushedReplica,
+  kShortMaster,
+  kSetShrank,
+  kUncleanElection,
+  kNoElectableReplica,
+  kInvisibleTimeout,
 };
 
 struct Term {
@@ -121,6 +129,14 @@ inline constexpr auto kExcuses = std::to_array<Term>({
     {"clock-step", "a clock stepped or drifted"},
     {"equal-client-ids", "two members have one client id, and so take the same queues"},
     {"orderly-poison", "an orderly consumer retries a failing message without limit"},
+    {"unreplicated-tail", "a slave was elected without log that it had not been promised to have"},
+    {"unawaited-copy", "a retry, a delay or a commit made a copy that waited for no slave"},
+    {"unflushed-replica", "a slave lost power before it flushed, and was then elected"},
+    {"short-master", "a master came back without its log's end, and kept the role"},
+    {"set-shrank", "the SyncStateSet shrank while the write waited for it"},
+    {"unclean-election", "a member outside the SyncStateSet was elected"},
+    {"no-electable-replica", "every member of the SyncStateSet has lost its disk"},
+    {"invisible-timeout", "no broker held an acknowledgement of the pop when its time ran out"},
 });
 
 constexpr std::string_view NameOf(Invariant invariant) {
@@ -171,10 +187,19 @@ struct Violation {
   uint64_t count = 1;  // Of this invariant's violations in the run.
 };
 
+// From a fault to the next send that was stored and acknowledged.
+struct Outage {
+  std::string fault;  // "kill broker-a-0"
+  int64_t at_us = 0;
+  int64_t length_us = 0;
+  bool ended = true;  // If not, it lasted at least to the end of the run.
+};
+
 struct Verdict {
   Counts counts;
   std::array<uint64_t, kExcuses.size()> excused{};  // Anomalies, by Excuse.
   std::vector<Violation> violations;                // At most one per invariant, in their order.
+  std::vector<Outage> outages;                      // One for each fault.
 };
 
 }  // namespace hotfire::model

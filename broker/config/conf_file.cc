@@ -117,12 +117,14 @@ bool IsListOfHours(std::string_view text) {
 
 class Reader {
  public:
-  Reader(const std::vector<Property>& properties, Version version) : version_(version) {
+  Reader(const std::vector<Property>& properties, Version version, KeyFinder find)
+      : version_(version), find_(find) {
     for (const Property& property : properties) last_[property.key] = &property;
     file_.broker_name = Taken("brokerName");
     file_.is_slave = Taken("brokerRole") == "SLAVE";
     // Without a controller, the role decides who is master.
-    keeps_id_ = file_.is_slave || Taken("enableControllerMode") == "true";
+    file_.has_controller = Taken("enableControllerMode") == "true";
+    keeps_id_ = file_.is_slave || file_.has_controller;
     file_.broker_id = keeps_id_ ? NumberOf(Taken("brokerId")) : 0;
     for (const Property& property : properties) Add(property);
     if (!IsListOfHours(Taken("deleteWhen"))) {
@@ -136,7 +138,7 @@ class Reader {
  private:
   // What Apache's field holds once the whole file is read.
   std::string Taken(std::string_view name) const {
-    const std::optional<ConfKey> key = FindConfKey(name, version_);
+    const std::optional<ConfKey> key = find_(name, version_);
     if (!key) return "";
     const auto found = last_.find(name);
     if (found == last_.end()) return std::string(key->fallback);
@@ -151,7 +153,7 @@ class Reader {
     if (marked && (name.starts_with('#') || name.starts_with('!'))) return;
     if (marked && name.empty() && property.value.empty()) return;
     ConfLine& line = file_.lines.emplace_back(ConfLine{property.line, name, property.written});
-    const std::optional<ConfKey> key = FindConfKey(name, version_);
+    const std::optional<ConfKey> key = find_(name, version_);
     if (!key) {
       line.status = ConfStatus::kIgnored;
       return;
@@ -207,6 +209,7 @@ class Reader {
   }
 
   Version version_;
+  KeyFinder find_;
   std::map<std::string_view, const Property*> last_;  // By key.
   bool keeps_id_ = false;
   ConfFile file_;
@@ -214,14 +217,14 @@ class Reader {
 
 }  // namespace
 
-sim::StatusOr<ConfFile> ReadConfFile(std::string_view text, Version version) {
+sim::StatusOr<ConfFile> ReadConfFile(std::string_view text, Version version, KeyFinder find) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     return absl::InvalidArgumentError(
         "1: the file is UTF-16, in which Apache finds none of its keys; save it as UTF-8");
   }
   const sim::StatusOr<std::vector<Property>> properties = ReadProperties(text);
   if (!properties.ok()) return properties.status();
-  return Reader(*properties, version).file();
+  return Reader(*properties, version, find).file();
 }
 
 }  // namespace hotfire::broker

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "hotfire/broker/config/version.h"
+#include "hotfire/broker/config/conf_keys.h"
 #include "hotfire/sim/runtime/status.h"
 
 namespace hotfire::broker {
@@ -37,11 +37,16 @@ struct ConfFile {
   std::string broker_name;      // If it is empty, Apache takes the host's name.
   int64_t broker_id = 0;
   bool is_slave = false;
+  bool has_controller = false;
   // Each is accepted by BrokerSettings::Set, and they give the broker that Apache would run.
   std::vector<std::pair<std::string, std::string>> settings;
 };
 
+// A nameserver's and a controller's files have other keys, but the same rules.
+using KeyFinder = std::optional<ConfKey> (*)(std::string_view name, Version version);
+
 // Fails with kInvalidArgument and "LINE: cause" if Apache can read nothing of the text.
-sim::StatusOr<ConfFile> ReadConfFile(std::string_view text, Version version);
+sim::StatusOr<ConfFile> ReadConfFile(std::string_view text, Version version,
+                                     KeyFinder find = FindConfKey);
 
 }  // namespace hotfire::broker

@@ -47,6 +47,8 @@ constexpr auto kRows = std::to_array<Row>({
     {kSimulated, kBoth, kText,
      "deleteWhen=04,"
      "messageDelayLevel=1s 5s 10s 30s 1m 2m 3m 4m 5m 6m 7m 8m 9m 10m 20m 30m 1h 2h,"},
+    {kSimulated, kBoth, kFlag,
+     "traceTopicEnable=false,"},
     {kSimulated, kOnly4, kInt,
      "haSlaveFallbehindMax=268435456,"},
     {kSimulated, kOnly4, kLong,
@@ -60,12 +62,22 @@ constexpr auto kRows = std::to_array<Row>({
      "transactionOpBatchInterval=3000,"},
     {kSimulated, kOnly5, kLong,
      "channelExpiredTimeout=120000,transactionCheckInterval=30000,"},
+    {kSimulated, kOnly5, kFlag,
+     "allAckInSyncStateSet=false,enableControllerMode=false,recallMessageEnable=false,"},
+    {kSimulated, kOnly5, kInt,
+     "brokerElectionPriority=2147483647,brokerHeartbeatInterval=1000,reviveQueueNum=8,"},
+    {kSimulated, kOnly5, kLong,
+     "checkSyncStateSetPeriod=5000,controllerHeartBeatTimeoutMills=10000,"
+     "haMaxTimeSlaveNotCatchup=15000,reviveInterval=1000,syncBrokerMetadataPeriod=5000,"
+     "syncControllerMetadataPeriod=10000,"},
+    {kSimulated, kOnly5, kChoice,
+     "defaultMessageRequestMode=PULL,"},
     {kFeature, kBoth, kFlag,
      "duplicationEnable=false,enableDLegerCommitLog=false,transientStorePoolEnable=false,"},
     {kFeature, kBoth, kText,
      "messageStorePlugIn,"},
     {kFeature, kOnly5, kFlag,
-     "enableControllerMode=false,enableSlaveActingMaster=false,"},
+     "enableSlaveActingMaster=false,"},
     {kFeature, kOnly5, kText,
      "storeType=default,"},
     {kDetail, kBoth, kFlag,
@@ -80,7 +92,7 @@ constexpr auto kRows = std::to_array<Row>({
      "osPageCacheBusyTimeOutMills=1000,startAcceptSendRequestTimeStamp=0,"
      "waitTimeMillsInPullQueue=5000,waitTimeMillsInTransactionQueue=3000,"},
     {kDetail, kOnly5, kFlag,
-     "allAckInSyncStateSet=false,asyncLearner=false,asyncSendEnable=true,"
+     "asyncLearner=false,asyncSendEnable=true,"
      "coldDataFlowControlEnable=false,enableAutoInSyncReplicas=false,"
      "enableBroadcastOffsetStore=true,enableCleanExpiredOffset=false,"
      "enableRegisterProducer=true,enableRemoteEscape=false,enabledAppendPropCRC=false,"
@@ -95,8 +107,6 @@ constexpr auto kRows = std::to_array<Row>({
      "transactionOpMsgMaxSize=4096,"},
     {kDetail, kOnly5, kLong,
      "subscriptionExpiredTimeout=600000,"},
-    {kDetail, kOnly5, kText,
-     "defaultMessageRequestMode=PULL,"},
     {kNone, kBoth, kFlag,
      "aclEnable,autoDeleteUnusedStats,brokerTopicEnable,clientCloseSocketIfTimeout,"
      "clientPooledByteBufAllocatorEnable,clusterTopicEnable,compressedRegister,debugLockEnable,"
@@ -104,7 +114,7 @@ constexpr auto kRows = std::to_array<Row>({
      "enableDetailStat,enableLmq,enableMultiDispatch,enableScheduleMessageStats,"
      "fastFailIfNoBufferInStorePool,fetchNamesrvAddrByAddressServer,forceRegister,highSpeedMode,"
      "isolateLogEnable,serverPooledByteBufAllocatorEnable,storeReplyMessageEnable,traceOn,"
-     "traceTopicEnable,transferMsgByHeap,useEpollNativeSelector,useReentrantLockWhenPutMessage,"
+     "transferMsgByHeap,useEpollNativeSelector,useReentrantLockWhenPutMessage,"
      "useTLS,warmMapedFileEnable,"},
     {kNone, kBoth, kInt,
      "adminBrokerThreadPoolNums,bitMapLengthConsumeQueueExt,clientAsyncSemaphoreValue,"
@@ -158,7 +168,7 @@ constexpr auto kRows = std::to_array<Row>({
      "litePullMessageEnable,mappedFileSwapEnable,metricsInDelta,migrateAuthFromV1Enabled,"
      "popConsumerFSServiceInit,popConsumerKVServiceEnable,popConsumerKVServiceInit,"
      "popConsumerKVServiceLog,popResponseReturnActualRetryTopic,printChannelGroups,"
-     "putConsumeQueueDataByFileChannel,realTimePersistRocksDBConfig,recallMessageEnable,"
+     "putConsumeQueueDataByFileChannel,realTimePersistRocksDBConfig,"
      "recheckReputOffsetFromCq,recoverConcurrently,retrieveMessageFromPopRetryTopicV1,"
      "rocksdbCQDoubleWriteEnable,scanAvailableNameSrv,searchBcqByCacheEnable,"
      "serverLoadBalancerEnable,serverNettyWorkerGroupEnable,skipPreOnline,"
@@ -168,7 +178,7 @@ constexpr auto kRows = std::to_array<Row>({
      "accessMessageInMemoryHotRatio,ackMessageThreadPoolNums,ackThreadPoolQueueCapacity,"
      "aclCacheExpiredSecond,aclCacheMaxNum,aclCacheRefreshSecond,"
      "adminBrokerThreadPoolQueueCapacity,batchDispatchRequestThreadPoolNums,"
-     "brokerElectionPriority,brokerHeartbeatInterval,cleanOfflineBrokerInterval,"
+     "cleanOfflineBrokerInterval,"
      "commercialSizePerMsg,commitLogSwapMapReserveFileNum,compactionCqMappedFileSize,"
      "compactionMappedFileSize,compactionScheduleInternal,compactionThreadNum,"
      "correctLogicMinOffsetForceInterval,correctLogicMinOffsetSleepInterval,"
@@ -181,7 +191,7 @@ constexpr auto kRows = std::to_array<Row>({
      "metricsPromExporterPort,popCkMaxBufferSize,popCkOffsetMaxQueueSize,popCkStayBufferTime,"
      "popCkStayBufferTimeOut,popFromRetryProbability,popPollingMapSize,popPollingSize,"
      "popReviveMaxAttemptTimes,popReviveMaxReturnSizePerRead,printChannelGroupsMinNum,"
-     "pullBatchMaxMessageCount,recoverThreadPoolNums,replicasPerDiskPartition,reviveQueueNum,"
+     "pullBatchMaxMessageCount,recoverThreadPoolNums,replicasPerDiskPartition,"
      "rocksdbFlushWalFrequency,sampleCountThreshold,sampleSteps,sendHeartbeatTimeoutMillis,"
      "shutdownWaitTimeSeconds,spinLockCollisionRetreatOptimalDegree,splitRegistrationSize,"
      "statefulAuthenticationCacheExpiredSecond,statefulAuthenticationCacheMaxNum,"
@@ -192,18 +202,18 @@ constexpr auto kRows = std::to_array<Row>({
      "userCacheExpiredSecond,userCacheMaxNum,userCacheRefreshSecond,"},
     {kNone, kOnly5, kLong,
      "broadcastOffsetExpireMaxSecond,broadcastOffsetExpireSecond,brokerNotActiveTimeoutMillis,"
-     "cgColdReadThreshold,checkSyncStateSetPeriod,cleanRocksDBDirtyCQIntervalMin,"
+     "cgColdReadThreshold,cleanRocksDBDirtyCQIntervalMin,"
      "cleanSwapedMapInterval,commitLogForceSwapMapInterval,commitLogSwapMapInterval,"
-     "consumerOffsetUpdateVersionStep,controllerHeartBeatTimeoutMills,"
+     "consumerOffsetUpdateVersionStep,"
      "delayOffsetUpdateVersionStep,fetchNamesrvAddrInterval,forwardTimeout,"
-     "globalColdReadThreshold,haMaxTimeSlaveNotCatchup,loadBalancePollNameServerInterval,"
+     "globalColdReadThreshold,loadBalancePollNameServerInterval,"
      "logicQueueForceSwapMapInterval,logicQueueSwapMapInterval,maxChecksumRange,"
      "maxHaTransferByteInSecond,maxPopPollingSize,maxReconnectIntervalTimeSeconds,"
      "maxSlaveResendLength,memTableFlushIntervalMs,metricGrpcExporterIntervalInMills,"
      "metricGrpcExporterTimeOutInMills,metricLoggingExporterIntervalInMills,"
      "popInflightMessageThreshold,popLongPollingForceNotifyInterval,reviveAckWaitMs,"
-     "reviveInterval,reviveMaxSlow,reviveScanTime,rocksdbWalFileRollingThreshold,"
-     "statRocksDBCQIntervalSec,syncBrokerMetadataPeriod,syncControllerMetadataPeriod,"
+     "reviveMaxSlow,reviveScanTime,rocksdbWalFileRollingThreshold,"
+     "statRocksDBCQIntervalSec,"
      "transactionMetricFlushInterval,waitTimeMillsInAckQueue,waitTimeMillsInAdminBrokerQueue,"
      "waitTimeMillsInLitePullQueue,"},
     {kNone, kOnly5, kText,

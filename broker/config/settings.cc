@@ -92,6 +92,7 @@ void VisitDeliveryKeys(BrokerSettings& s, Visit& visit) {
   visit("defaultTopicQueueNums", s.default_topic_queue_nums, Range{1, 1024});
   visit("autoCreateSubscriptionGroup", s.auto_create_subscription_group);
   visit("enablePropertyFilter", s.enable_property_filter);
+  visit("traceTopicEnable", s.trace_topic_enable);
   visit("useServerSideResetOffset", s.use_server_side_reset_offset);
   visit("transactionTimeOut", s.transaction_time_out, Range{0});
   visit("transactionCheckInterval", s.transaction_check_interval);
@@ -104,6 +105,7 @@ void VisitDeliveryKeys(BrokerSettings& s, Visit& visit) {
   visit("timerPrecisionMs", s.timer_precision_ms);
   visit("timerMaxDelaySec", s.timer_max_delay_sec);
   visit("timerFlushIntervalMs", s.timer_flush_interval_ms);
+  visit("recallMessageEnable", s.recall_message_enable);
   visit("defaultMessageRequestMode", s.default_message_request_mode, std::array{"PULL", "POP"});
   visit("reviveQueueNum", s.revive_queue_num, Range{1, 64});
   visit("reviveInterval", s.revive_interval);

@@ -108,6 +108,7 @@ struct BrokerSettings {
   int64_t default_topic_queue_nums = 8;
   bool auto_create_subscription_group = true;
   bool enable_property_filter = false;
+  bool trace_topic_enable = false;
   bool use_server_side_reset_offset = true;  // Where the version has it.
 
   Millis transaction_time_out{6'000};
@@ -122,6 +123,7 @@ struct BrokerSettings {
   Millis timer_precision_ms{1'000};
   int64_t timer_max_delay_sec = 259'200;
   Millis timer_flush_interval_ms{1'000};
+  bool recall_message_enable = false;
 
   RequestMode default_message_request_mode = RequestMode::kPull;
   int64_t revive_queue_num = 8;

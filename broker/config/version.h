@@ -32,6 +32,10 @@ struct VersionTraits {
             .dead_letters_at_limit = true,
             .starts_empty_queue_at_zero = true,
             .trims_settings = false,
+            .stamps_messages = false,
+            .checks_commits = false,
+            .lists_inner_topics = false,
+            .invalid_parameter_code = 1,
             .transaction_check_interval = 60s,
             .offset_moved_delay = 10s,
             .first_pull_delay = 0s,
@@ -60,6 +64,10 @@ struct VersionTraits {
   bool dead_letters_at_limit = false;  // Such a send, rather than only above the limit.
   bool starts_empty_queue_at_zero = false;  // For a group with no offset, in place of code 22.
   bool trims_settings = true;               // The strings and enums of broker.conf.
+  bool stamps_messages = true;     // Keeps WAIT, and adds MSG_REGION, TRACE_ON and a lacking id.
+  bool checks_commits = true;      // Their group and topic must exist.
+  bool lists_inner_topics = true;  // Those of transactions, timers and pop have routes.
+  int invalid_parameter_code = 29;
   std::chrono::seconds transaction_check_interval{30};  // Its default.
   sim::Duration offset_moved_delay{0};                  // Before a consumer acts on code 21.
   sim::Duration first_pull_delay = std::chrono::milliseconds(500);  // After taking a queue.

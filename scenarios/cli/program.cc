@@ -23,8 +23,11 @@ void Transfer(Bytes& bytes, Value& value) {
     auto& [digest, events, simulated, verdict, site_hits, unfired_steps] = value;
     TransferEach(bytes, digest, events, simulated, verdict, site_hits, unfired_steps);
   } else if constexpr (std::is_same_v<Value, model::Verdict>) {
-    auto& [counts, excused, violations] = value;
-    TransferEach(bytes, counts, excused, violations);
+    auto& [counts, excused, violations, outages] = value;
+    TransferEach(bytes, counts, excused, violations, outages);
+  } else if constexpr (std::is_same_v<Value, model::Outage>) {
+    auto& [fault, at, length, ended] = value;
+    TransferEach(bytes, fault, at, length, ended);
   } else if constexpr (std::is_same_v<Value, model::Violation>) {
     auto& [invariant, what, cause, slice, count] = value;
     TransferEach(bytes, invariant, what, cause, slice, count);

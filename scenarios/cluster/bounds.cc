@@ -18,6 +18,7 @@ constexpr Duration kFirstRound = 10s;  // Of a process's periodic jobs.
 constexpr Duration kLongestRegistration = 60s;
 constexpr Duration kPullTimeout = 30s;
 constexpr Duration kLockLife = 60s;
+constexpr Duration kControlledCopy = 10s;  // Of a master's offsets, in controller mode.
 constexpr Duration kRoundTrip = 5ms;
 
 constexpr Duration kLongestDrain = std::chrono::days(3'650);
@@ -61,7 +62,10 @@ Duration Times(Duration each, int64_t count) {
 
 model::Contract ContractOf(const broker::BrokerSettings& settings) {
   const bool sync_flush = settings.flush_disk_type == broker::FlushDiskType::kSyncFlush;
-  const bool waits = settings.broker_role == broker::BrokerRole::kSyncMaster;
+  const bool controlled = settings.enable_controller_mode;
+  const bool all_ack = controlled && settings.all_ack_in_sync_state_set;
+  const bool waits =
+      controlled ? !all_ack : settings.broker_role == broker::BrokerRole::kSyncMaster;
   const int64_t copies = settings.version.always_waits_for_slave ? 2 : settings.in_sync_replicas;
   // A round may just have begun, and the flush of the next takes time too.
   const Duration round = sync_flush ? kSlack : 3 * settings.flush_interval_commit_log + kSlack;
@@ -75,6 +79,9 @@ model::Contract ContractOf(const broker::BrokerSettings& settings) {
       .hides_unflushed = settings.version.hides_unflushed,
       .checks_crc = settings.check_crc_on_recover,
       .copies_needed = static_cast<size_t>(waits ? copies : 1),
+      .all_ack = all_ack,
+      .min_in_sync = static_cast<size_t>(controlled ? settings.min_in_sync_replicas : 1),
+      .elects_unclean = settings.enable_elect_unclean_master,
       .log_segment = static_cast<uint64_t>(settings.mapped_file_size_commit_log),
       .queue_segment = static_cast<uint64_t>(settings.mapped_file_size_consume_queue),
       .flush = sync_flush ? round : round + settings.flush_commit_log_thorough_interval,
@@ -84,7 +91,8 @@ model::Contract ContractOf(const broker::BrokerSettings& settings) {
       .save_delays = saved_within(settings.flush_delay_offset_interval),
       .save_timers = settings.timer_flush_interval_ms + settings.timer_precision_ms + kSlack,
       .note_commit = settings.transaction_op_batch_interval + 2 * kSlack,
-      .copy_offsets = settings.version.slave_sync_interval + kSlack,
+      .copy_offsets =
+          (controlled ? kControlledCopy : settings.version.slave_sync_interval) + kSlack,
       .delay_levels = {settings.message_delay_level.begin(), settings.message_delay_level.end()},
       .timer_precision = settings.timer_precision_ms,
       .transaction_timeout = settings.transaction_time_out,
@@ -108,6 +116,12 @@ void SetClusterBounds(const Plan& plan, model::History& history) {
     expiry =
         std::max<Duration>({expiry, settings.channel_expired_timeout,
                             settings.ha_housekeeping_interval, settings.clean_resource_interval});
+    if (!settings.enable_controller_mode) continue;
+    expiry = std::max<Duration>(
+        expiry,
+        settings.controller_heart_beat_timeout_mills + settings.scan_not_active_broker_interval +
+            settings.sync_broker_metadata_period + settings.sync_controller_metadata_period +
+            settings.ha_max_time_slave_not_catchup + settings.check_sync_state_set_period);
   }
   history.handover = broker::PushConsumer::kRebalanceInterval + 5 * kSlack;
   history.convergence = expiry + broker::ConsumerGroups::kScanInterval + kLongestRegistration +

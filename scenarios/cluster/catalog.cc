@@ -47,7 +47,8 @@ Catalog::Catalog(const Plan& plan, const std::vector<PlannedNode>& nodes, model:
   for (const PlannedNode& node : nodes) history.nodes.push_back(node.name);
   for (const BrokerGroup& group : BrokerGroupsOf(plan.cluster)) {
     shards_[group.name] = history.shards.size();
-    history.shards.push_back({group.name});
+    history.shards.push_back(
+        {.name = group.name, .has_controller = ControllersOf(plan.cluster) > 0});
   }
   for (const TopicPlan& topic : plan.topics) {
     topics_[topic.name] = history.topics.size();

@@ -8,10 +8,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// Clients wait no longer than this for the first masters to be elected.
+constexpr Duration kLatestBoot = 5s;
+
 // As an operator would, the first boot starts masters, then slaves, then clients.
 Duration BootTimeOf(const PlannedNode& node) {
   if (node.kind == NodeKind::kBroker) return node.member == 0 ? 0ms : 40ms;
-  return node.kind == NodeKind::kNameserver ? 0ms : kFirstSend - 20ms;
+  return node.residents.empty() ? 0ms : kFirstSend - 20ms;
 }
 
 sim::WorldOptions WorldOf(const Plan& plan, sim::WorldOptions options) {
@@ -36,7 +39,15 @@ Cluster::Cluster(const Plan& plan, ClusterOptions options)
     if (planned_[id].kind != NodeKind::kBroker) continue;
     disks_.Watch(id, node(id), ContractOf(BrokerSettingsOf(plan, planned_[id])));
   }
-  if (options_.records) world_.network().SetTap(TapFrames(recorder_, losses_));
+  if (ControllersOf(plan.cluster) > 0) government_.groups.resize(recorder_.history().shards.size());
+  world_.network().SetTap(TapFrames(recorder_, government_, losses_, options_.tap));
+}
+
+bool Cluster::Leads(NodeId id) {
+  const PlannedNode& node = planned_[id];
+  if (node.kind == NodeKind::kBroker)
+    return recorder_.history().shards[node.group].master().node == id;
+  return government_.leader == model::kNone ? node.member == 0 : government_.leader == id;
 }
 
 sim::Address Cluster::Advertised(NodeId id, uint16_t port) {
@@ -58,21 +69,48 @@ broker::BrokerOptions Cluster::OptionsOf(NodeId id) {
   }
   for (const ConsumerPlan& group : plan_.consumers) options.consumer_groups.push_back(group.name);
   if (options_.records) options.topics[std::string(kProbeTopic)] = {1, 1};
+  for (NodeId other = 0; other < planned_.size(); ++other) {
+    if (planned_[other].kind != NodeKind::kController) continue;
+    options.controllers.push_back(this->node(other).address(broker::kControllerPort));
+  }
+  if (options_.adjust) options_.adjust(node, options);
   return options;
+}
+
+broker::ControllerOptions Cluster::ControllerOptionsOf(NodeId id) {
+  broker::ControllerOptions options{.index = static_cast<size_t>(planned_[id].member),
+                                    .settings = ControllerSettingsOf(plan_),
+                                    .advertised = node(id).address(broker::kControllerPort)};
+  for (NodeId other = 0; other < planned_.size(); ++other) {
+    if (planned_[other].kind != NodeKind::kController) continue;
+    options.peers.push_back(node(other).address(broker::kRaftPort));
+  }
+  return options;
+}
+
+sim::Task<> Cluster::AwaitBoot(sim::Host& host, const PlannedNode& node) {
+  const bool awaits_masters = !node.residents.empty() && options_.records;
+  Duration wait = std::max<Duration>(BootTimeOf(node) - world_.now(), 0s);
+  for (bool is_last = false; !is_last; wait = 50ms) {
+    is_last = !awaits_masters || government_.has_masters() || world_.now() >= kLatestBoot;
+    if (co_await host.stopping().Wait(host.DeadlineIn(wait))) break;
+  }
 }
 
 sim::Task<> Cluster::RunNode(sim::Host& host, NodeId id) {
   Recorder::Uptime uptime(recorder_, id);
   const PlannedNode& node = planned_[id];
-  const Duration boot = BootTimeOf(node);
+  co_await AwaitBoot(host, node);
   sim::Status status;
-  if (co_await host.stopping().Wait(host.DeadlineIn(std::max<Duration>(boot - world_.now(), 0s)))) {
+  if (host.stopping().is_set()) {
     // It is stopped before it has begun.
   } else if (node.kind == NodeKind::kNameserver) {
     status =
         co_await broker::RunNameserver(host, broker::VersionTraits::Of(plan_.cluster.rocketmq));
-  } else if (node.kind == NodeKind::kBroker) {
+  } else if (node.kind == NodeKind::kBroker || node.kind == NodeKind::kController) {
     status = co_await Supervise(host, id);
+  } else if (options_.client_main) {
+    co_await options_.client_main(host);
   } else {
     co_await RunClientNode(host, workloads_, id);
   }
@@ -80,10 +118,15 @@ sim::Task<> Cluster::RunNode(sim::Host& host, NodeId id) {
 }
 
 sim::Task<sim::Status> Cluster::Supervise(sim::Host& host, NodeId id) {
-  const broker::BrokerOptions options = OptionsOf(id);
+  const bool is_broker = planned_[id].kind == NodeKind::kBroker;
+  const auto as_broker = is_broker ? OptionsOf(id) : broker::BrokerOptions();
+  const auto as_controller = is_broker ? broker::ControllerOptions() : ControllerOptionsOf(id);
   while (true) {
-    sim::Status status = co_await broker::RunBroker(host, options);
-    if (!status.ok()) host.Log("broker-failed", "why", sim::MessageOf(status));
+    sim::Task<sim::Status> server =
+        is_broker ? broker::RunBroker(host, as_broker) : broker::RunController(host, as_controller);
+    sim::Status status = co_await server;
+    if (!status.ok())
+      host.Log(is_broker ? "broker-failed" : "controller-failed", "why", sim::MessageOf(status));
     if (co_await host.stopping().Wait(host.DeadlineIn(kRestartDelay))) co_return status;
   }
 }

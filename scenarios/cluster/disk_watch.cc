@@ -17,6 +17,7 @@ int32_t PercentOf(uint64_t used, uint64_t capacity) {
 
 void DiskWatch::Watch(NodeId id, sim::Node& node, model::Contract contract) {
   watched_.resize(history_.nodes.size());
+  written_.resize(history_.shards.size());
   watched_[id].node = &node;
   sim::VirtualDisk& disk = node.disk();
   history_.shards[recorder_.node(id).group].replicas.push_back(
@@ -53,7 +54,9 @@ void DiskWatch::OnWrite(NodeId id, std::string_view path, uint64_t offset, std::
   NoteUsage(id);
   const std::optional<uint64_t> file = model::LogOffsetOf(path);
   if (file || path.starts_with(model::kQueueFolder)) ++writes_;
-  if (!file || !notes_appends_ || recorder_.node(id).member != 0) return;
+  if (!file || !notes_appends_) return;
+  const model::Shard& shard = history_.shards[recorder_.node(id).group];
+  if (!shard.has_controller && shard.master().node != id) return;
   Watched& watched = watched_[id];
   // Bytes that are written again as they stand, to be synced, are no new record.
   if (*file + offset < watched.furthest_write &&
@@ -61,10 +64,48 @@ void DiskWatch::OnWrite(NodeId id, std::string_view path, uint64_t offset, std::
     return;
   }
   watched.furthest_write = std::max(watched.furthest_write, *file + offset + bytes.size());
-  NoteAppends(recorder_.node(id).group, *file + offset, bytes);
+  if (shard.has_controller && !IsOriginal(id, *file + offset, bytes)) {
+    return NoteReplications(id, *file + offset, bytes);
+  }
+  NoteAppends(id, *file + offset, bytes);
 }
 
-void DiskWatch::NoteAppends(uint32_t shard, uint64_t log_offset, std::string_view bytes) {
+// Whether the node writes as a master. A slave may be given back a record that it once wrote.
+bool DiskWatch::IsOriginal(NodeId id, uint64_t log_offset, std::string_view bytes) const {
+  const std::optional<model::RecordLabel> label = model::ReadLabel(bytes);
+  if (label ? label->store_ip != watched_[id].node->ip() : !model::IsEndOfSegment(bytes))
+    return false;
+  const size_t size = label ? label->size : bytes.size();
+  const auto [begin, end] =
+      written_[recorder_.node(id).group].by_end.equal_range(log_offset + size);
+  return std::none_of(begin, end, [&](const auto& entry) {
+    const model::Append& known = history_.appends[entry.second];
+    return known.log_offset == log_offset &&
+           (!label || (known.node == id && known.store_time == label->store_time));
+  });
+}
+
+void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_view bytes) {
+  const uint32_t shard = recorder_.node(id).group;
+  const Written& written = written_[shard];
+  for (auto entry = written.by_end.upper_bound(log_offset);
+       entry != written.by_end.end() && entry->first <= log_offset + bytes.size(); ++entry) {
+    const model::Append& append = history_.appends[entry->second];
+    if (append.queue == model::kNone) continue;
+    if (append.log_offset < written.forked_until) {
+      const uint64_t from = std::max(append.log_offset, log_offset);
+      model::SegmentReader log = model::ReadLog(history_.shards[shard].On(id));
+      std::string record(
+          from > append.log_offset ? log.At(append.log_offset, from - append.log_offset) : "");
+      record += bytes.substr(from - log_offset, append.log_end() - from);
+      if (model::Hash(record) != append.hash) continue;
+    }
+    history_.replications.push_back({recorder_.now(), id, entry->second});
+  }
+}
+
+void DiskWatch::NoteAppends(NodeId id, uint64_t log_offset, std::string_view bytes) {
+  const uint32_t shard = recorder_.node(id).group;
   Catalog& catalog = recorder_.catalog();
   while (!bytes.empty()) {
     const std::optional<model::RecordLabel> label = model::ReadLabel(bytes);
@@ -72,6 +113,7 @@ void DiskWatch::NoteAppends(uint32_t shard, uint64_t log_offset, std::string_vie
     const size_t size = label ? label->size : bytes.size();
     model::Append append{.at = recorder_.now(),
                          .shard = shard,
+                         .node = id,
                          .size = static_cast<uint32_t>(size),
                          .log_offset = log_offset,
                          .hash = model::Hash(bytes.substr(0, size))};
@@ -87,8 +129,14 @@ void DiskWatch::NoteAppends(uint32_t shard, uint64_t log_offset, std::string_vie
       append.group = catalog.FindRetrier(queue.is_staging() ? label->real_topic : label->topic);
       // A topic that springs up on one broker after another changes under its clients.
       if (queue.on_demand && queue.role == model::Queue::Role::kPlain && append.offset == 0) {
-        recorder_.NoteMishap(history_.shards[shard].master().node);
+        recorder_.NoteMishap(id);
       }
+    }
+    if (history_.shards[shard].has_controller) {
+      auto& [by_end, forked_until] = written_[shard];
+      const uint64_t highest = by_end.empty() ? 0 : by_end.rbegin()->first;
+      if (log_offset < highest) forked_until = std::max(highest, append.log_end());
+      by_end.emplace(append.log_end(), history_.appends.size());
     }
     history_.appends.push_back(append);
     log_offset += size;

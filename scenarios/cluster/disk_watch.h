@@ -1,5 +1,7 @@
-// Records what happens on the brokers' disks: appends, removals, usage and damage.
+// Records what happens on the brokers' disks: appends, their copies, removals, usage and damage.
 #pragma once
+
+#include <absl/container/btree_map.h>
 
 #include "hotfire/scenarios/cluster/recorder.h"
 
@@ -10,7 +12,7 @@ class DiskWatch {
   DiskWatch(Recorder& recorder, bool notes_appends)
       : recorder_(recorder), history_(recorder.history()), notes_appends_(notes_appends) {}
 
-  // Makes the broker a replica of its shard. Masters come first.
+  // Makes the broker a replica of its shard. First masters come first.
   void Watch(NodeId id, sim::Node& node, model::Contract contract);
 
   void NoteDamage(model::Damage::Kind kind, NodeId id, const std::vector<sim::DiskDamage>& damage);
@@ -29,14 +31,23 @@ class DiskWatch {
     uint64_t furthest_write = 0;
   };
 
+  // The appends of a shard whose masters change.
+  struct Written {
+    absl::btree_multimap<uint64_t, uint32_t> by_end;
+    uint64_t forked_until = 0;  // Beyond this, one log offset has had only one record.
+  };
+
   void OnWrite(NodeId id, std::string_view path, uint64_t offset, std::string_view bytes);
   void OnRemoval(NodeId id, std::string_view path, sim::WallTime modified);
-  void NoteAppends(uint32_t shard, uint64_t log_offset, std::string_view bytes);
+  bool IsOriginal(NodeId id, uint64_t log_offset, std::string_view bytes) const;
+  void NoteAppends(NodeId id, uint64_t log_offset, std::string_view bytes);
+  void NoteReplications(NodeId id, uint64_t log_offset, std::string_view bytes);
 
   Recorder& recorder_;
   model::History& history_;
   bool notes_appends_;
   std::vector<Watched> watched_;  // By node.
+  std::vector<Written> written_;  // By shard.
   uint64_t writes_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "hotfire/broker/controller/messages.h"
 #include "hotfire/broker/protocol/codes.h"
 #include "hotfire/scenarios/cluster/wire_watch.h"
 
@@ -18,18 +19,21 @@ bool TakeOne(absl::btree_map<int32_t, uint64_t>& counts, int32_t code) {
   return true;
 }
 
+template <typename Watch>
 class FrameTap final : public sim::StreamTap {
  public:
-  FrameTap(Recorder& recorder, FrameLosses& losses, NodeId client, NodeId server)
-      : recorder_(recorder), losses_(losses), client_(client), watch_(recorder, client, server) {}
+  using Exchange = typename Watch::Exchange;
 
-  // Each send is whole frames, and each is consumed whole.
+  FrameTap(Recorder& recorder, FrameLosses& losses, NodeId client, Watch watch)
+      : recorder_(recorder), losses_(losses), client_(client), watch_(watch) {}
+
+  // Sends and reads are both of whole frames.
   std::string_view OnSend(sim::Direction direction, std::string_view bytes) override {
     bool dropped_any = false;
     for (size_t at = 0, size = 0; at < bytes.size(); at += size) {
       size = Frame::SizeOf(bytes.substr(at));
       if (const std::optional<Exchange> passed = Inspect(bytes.substr(at, size))) {
-        unread_[static_cast<size_t>(direction)].push_back(*passed);
+        unread_[static_cast<size_t>(direction)].emplace_back(*passed, size);
         if (dropped_any) kept_.append(bytes.substr(at, size));
       } else {
         recorder_.NoteMishap(client_);
@@ -39,14 +43,17 @@ class FrameTap final : public sim::StreamTap {
     return dropped_any ? kept_ : bytes;
   }
 
-  void OnConsume(sim::Direction direction, size_t /*count*/) override {
-    std::deque<Exchange>& unread = unread_[static_cast<size_t>(direction)];
-    if (direction == sim::Direction::kToServer) {
-      watch_.OnRequestRead(unread.front());
-    } else {
-      watch_.OnReplyRead(unread.front());
+  void OnConsume(sim::Direction direction, size_t count) override {
+    for (auto& unread = unread_[static_cast<size_t>(direction)]; count > 0; unread.pop_front()) {
+      const auto& [exchange, size] = unread.front();
+      HOTFIRE_ASSERT(size <= count);
+      count -= size;
+      if (direction == sim::Direction::kToServer) {
+        watch_.OnRequestRead(exchange);
+      } else {
+        watch_.OnReplyRead(exchange);
+      }
     }
-    unread.pop_front();
   }
 
  private:
@@ -71,7 +78,7 @@ class FrameTap final : public sim::StreamTap {
     const auto asked = unanswered_.extract(envelope.opaque);
     HOTFIRE_ASSERT(!asked.empty());
     auto [exchange, lost] = asked.mapped();
-    watch_.OnReplySent(exchange, *frame);
+    watch_.OnReplySent(exchange, *frame, bytes);
     return lost && recorder_.now() < recorder_.history().healed ? std::nullopt
                                                                 : std::optional(exchange);
   }
@@ -79,21 +86,35 @@ class FrameTap final : public sim::StreamTap {
   Recorder& recorder_;
   FrameLosses& losses_;
   NodeId client_;
-  WireWatch watch_;
-  absl::flat_hash_map<int32_t, Unanswered> unanswered_;  // By opaque.
-  std::array<std::deque<Exchange>, 2> unread_;           // By direction.
+  Watch watch_;
+  absl::flat_hash_map<int32_t, Unanswered> unanswered_;            // By opaque.
+  std::array<std::deque<std::pair<Exchange, size_t>>, 2> unread_;  // By direction.
   std::string kept_;
 };
 
 }  // namespace
 
-sim::TapFactory TapFrames(Recorder& recorder, FrameLosses& losses) {
-  return
-      [&](sim::Node& client, sim::Node& server, uint16_t port) -> std::unique_ptr<sim::StreamTap> {
-        const bool is_operator = client.id() > recorder.history().nodes.size();
-        if (port == broker::kReplicationPort || is_operator) return nullptr;
-        return std::make_unique<FrameTap>(recorder, losses, client.id() - 1, server.id() - 1);
-      };
+sim::TapFactory TapFrames(Recorder& recorder, Government& government, FrameLosses& losses,
+                          sim::TapFactory others) {
+  return [&, others = std::move(others)](sim::Node& client, sim::Node& server,
+                                         uint16_t port) -> std::unique_ptr<sim::StreamTap> {
+    const NodeId from = client.id() - 1;
+    const NodeId to = server.id() - 1;
+    const auto is = [&](NodeId node, NodeKind kind) {
+      return node < recorder.history().nodes.size() && recorder.node(node).kind == kind;
+    };
+    const bool asks = is(from, NodeKind::kBroker) && is(to, NodeKind::kController);
+    if (asks || (is(from, NodeKind::kController) && is(to, NodeKind::kBroker))) {
+      const ControlWatch watch(recorder, government, asks ? from : to, asks ? to : from);
+      return std::make_unique<FrameTap<ControlWatch>>(recorder, losses, from, watch);
+    }
+    if (port == broker::kRaftPort) return nullptr;
+    if (others) return others(client, server, port);
+    const bool is_operator = from >= recorder.history().nodes.size();
+    if (port == broker::kReplicationPort || is_operator) return nullptr;
+    return std::make_unique<FrameTap<WireWatch>>(recorder, losses, from,
+                                                 WireWatch(recorder, from, to));
+  };
 }
 
 }  // namespace hotfire::scenarios

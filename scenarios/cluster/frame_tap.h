@@ -1,10 +1,10 @@
-// Sits on each remoting connection. It shows the frames to a WireWatch, and drops the whole ones
+// Sits on each remoting connection. It shows the frames to a watch, and drops the whole ones
 // that lose-request and lose-reply ask for.
 #pragma once
 
 #include <absl/container/btree_map.h>
 
-#include "hotfire/scenarios/cluster/recorder.h"
+#include "hotfire/scenarios/cluster/control_watch.h"
 
 namespace hotfire::scenarios {
 
@@ -14,7 +14,9 @@ struct FrameLosses {
   absl::btree_map<int32_t, uint64_t> replies;
 };
 
-// Both arguments must outlive the world.
-sim::TapFactory TapFrames(Recorder& recorder, FrameLosses& losses);
+// The arguments must outlive the world. Connections that have no controller at either end are left
+// to `others`, if it is set.
+sim::TapFactory TapFrames(Recorder& recorder, Government& government, FrameLosses& losses,
+                          sim::TapFactory others);
 
 }  // namespace hotfire::scenarios

@@ -6,6 +6,7 @@
 
 #include "hotfire/model/store_format.h"
 #include "hotfire/scenarios/cluster/bounds.h"
+#include "hotfire/scenarios/cluster/healing.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/steps.h"
 
@@ -38,9 +39,13 @@ std::vector<size_t> Injector::Unfired() const {
   return unfired;
 }
 
+std::vector<size_t> Injector::Holders(const Target& target) {
+  return Candidates(cluster_.planned(), target, [this](size_t id) { return cluster_.Leads(id); });
+}
+
 // Of several slaves, a role means one to which the step makes a difference.
 NodeId Injector::Resolve(const Step& step, const Target& target) {
-  const std::vector<size_t> all = Candidates(cluster_.planned(), target);
+  const std::vector<size_t> all = Holders(target);
   std::vector<size_t> fitting = all;
   std::erase_if(fitting, [&](size_t id) {
     const sim::Node& node = cluster_.node(id);
@@ -53,8 +58,7 @@ NodeId Injector::Resolve(const Step& step, const Target& target) {
 sim::Nodes Injector::NodesIn(const std::vector<Target>& side) {
   sim::Nodes nodes;
   for (const Target& target : side) {
-    for (const size_t id : Candidates(cluster_.planned(), target))
-      nodes.push_back(&cluster_.node(id));
+    for (const size_t id : Holders(target)) nodes.push_back(&cluster_.node(id));
   }
   return nodes;
 }
@@ -90,6 +94,7 @@ void Injector::Fire(const Step& step, std::optional<NodeId> resolved) {
     counts[CodeOf(step.request)] += step.count;
   }
   Announce(step, id, "");
+  recorder_.history().interventions.back().is_fault = InfoOf(step.kind).is_fault;
   if (step.lasts) world_.After(*step.lasts, [this, &step, id] { Undo(step, id); });
 }
 
@@ -97,8 +102,14 @@ void Injector::Announce(const Step& step, NodeId id, std::string_view prefix) {
   model::History& history = recorder_.history();
   std::vector<NodeId> nodes;
   if (!step.node.empty()) nodes.push_back(id);
-  for (const std::vector<Target>& side : step.sides) {
-    for (const sim::Node* node : NodesIn(side)) nodes.push_back(node->id() - 1);
+  // A role may have moved since the step fired.
+  for (const Effect& effect : effects_) {
+    if (effect.step != &step) continue;
+    for (const sim::Nodes& side : {effect.between.from, effect.between.to}) {
+      for (const sim::Node* node : side) {
+        if (std::ranges::count(nodes, node->id() - 1) == 0) nodes.push_back(node->id() - 1);
+      }
+    }
   }
   std::string text = fmt::format("{}{}", prefix, NameOf(step.kind));
   for (const NodeId node : nodes) text += " " + history.nodes[node];
@@ -163,6 +174,7 @@ void Injector::CutLinks(const Step& step) {
                                  .extra_latency = step.by,
                                  .bytes_per_second = step.bytes_per_second};
       Hold(step, fault.from.front()->id() - 1, Kind::kNetwork, world_.network().Inject(fault));
+      effects_.back().between = fault;
     }
   }
 }
@@ -187,21 +199,73 @@ void Injector::Undo(const Step& step, NodeId id) {
 }
 
 void Injector::HealAll() {
+  model::History& history = recorder_.history();
   healed_ = true;
-  recorder_.history().healed = world_.now();
+  history.healed = world_.now();
+  history.expects_progress = plan_.final_heal != FinalHeal::kNone;
+  if (!history.expects_progress) return;
   cluster_.losses() = {};
+  const std::vector<bool> healed = ChooseHealed();
+  for (model::Shard& shard : history.shards) {
+    for (model::Replica& replica : shard.replicas) replica.healed = healed[replica.node];
+  }
+  KeepCuts(healed);
+  // No timeout is sure to notice a node that is merely slow, so none is left so.
+  const auto ends = [&](const Effect& effect) {
+    return healed[effect.node] || effect.link || effect.step->kind == StepKind::kSlowDisk;
+  };
   for (const Effect& effect : effects_) {
+    if (!ends(effect)) continue;
     sim::Node& node = cluster_.node(effect.node);
     if (effect.step->kind == StepKind::kClock) node.clock().SetDrift(0);
-    if (HarmsDisk(effect.step->kind)) node.disk().Mend();
+    if (effect.step->kind == StepKind::kSlowDisk) node.disk().SetSlow({});
+    if (HarmsDisk(effect.step->kind) && healed[effect.node]) node.disk().Mend();
     cluster_.disks().NoteUsage(effect.node);
   }
-  Release([](const Effect& /*any*/) { return true; });
-  for (sim::Node* node : world_.nodes()) {
-    node->Resume();
-    node->Start();
+  Release(ends);
+  for (NodeId id = 0; id < healed.size(); ++id) {
+    if (!healed[id]) continue;
+    cluster_.node(id).Resume();
+    cluster_.node(id).Start();
   }
   cluster_.workloads().ExpectProbes();
+}
+
+std::vector<bool> Injector::ChooseHealed() {
+  std::vector<Condition> conditions(cluster_.planned().size());
+  for (const Effect& effect : effects_) {
+    const StepKind kind = effect.step->kind;
+    if (plan_.final_heal == FinalHeal::kAll || kind == StepKind::kClock ||
+        kind == StepKind::kSlowDisk || kind == StepKind::kSlowLink) {
+      continue;
+    }
+    // A partition is laid on its smaller side.
+    const auto& [from, to] = std::tie(effect.between.from, effect.between.to);
+    for (const sim::Node* node : from.size() <= to.size() ? from : to) {
+      conditions[node->id() - 1] = Condition::kGone;
+    }
+    if (kind == StepKind::kPartition) continue;
+    Condition& condition = conditions[effect.node];
+    condition = std::max(condition, HarmsDisk(kind) ? Condition::kImpaired : Condition::kGone);
+  }
+  return ChooseQuorum(cluster_.planned(), recorder_.history(), conditions);
+}
+
+// No controller notices a master that only its clients have lost. So a node that is left with any
+// cut link is cut off from all.
+void Injector::KeepCuts(const std::vector<bool>& healed) {
+  for (NodeId id = 0; id < healed.size(); ++id) {
+    sim::Node& node = cluster_.node(id);
+    const auto cuts_it = [&](const Effect& effect) {
+      if (effect.step->kind == StepKind::kIsolate) return effect.node == id;
+      return effect.between.cut && std::ranges::count(effect.between.from, &node) +
+                                           std::ranges::count(effect.between.to, &node) >
+                                       0;
+    };
+    if (healed[id] || std::ranges::none_of(effects_, cuts_it)) continue;
+    world_.network().Isolate(node);
+    recorder_.BeginDisturbance(Kind::kNetwork, id);
+  }
 }
 
 void Injector::Hold(const Step& step, NodeId id, std::optional<Kind> kind,

@@ -19,7 +19,7 @@ class Injector {
 
   // Adds a step, which must be valid for the Plan, and fires or arms it now.
   void Inject(Step step) { Arm(injected_.emplace_back(std::move(step))); }
-  // Undoes what the steps have done, and fires no more.
+  // Undoes as much of what the steps have done as the Plan says, and fires no more.
   void HealAll();
 
   // Indexes of the steps that have not fired.
@@ -32,6 +32,7 @@ class Injector {
     NodeId node;
     std::optional<size_t> disturbance;
     std::optional<sim::LinkFaultId> link;
+    sim::LinkFault between;  // Of a partition or a slow link.
   };
 
   void Arm(const Step& step);
@@ -41,6 +42,10 @@ class Injector {
   void CutLinks(const Step& step);
   void Undo(const Step& step, NodeId id);
 
+  std::vector<bool> ChooseHealed();
+  void KeepCuts(const std::vector<bool>& healed);
+
+  std::vector<size_t> Holders(const Target& target);
   NodeId Resolve(const Step& step, const Target& target);
   sim::Nodes NodesIn(const std::vector<Target>& side);
   void Hold(const Step& step, NodeId id, std::optional<model::Disturbance::Kind> kind,

@@ -63,10 +63,9 @@ void Operator::Resize(const Step& step) {
   const broker::TopicConfig config{
       .read_queues = queues, .write_queues = queues, .type = plan_.topics[topic].type};
   for (const model::Shard& shard : history_.shards) {
-    const NodeId master = shard.master().node;
-    recorder_.NoteMishap(master);
-    Assign(master, [=, &step](broker::Admin& admin) {
-      return admin.CreateTopic(BrokerOn(master), step.subject, config);
+    recorder_.NoteMishap(shard.master().node);
+    Assign(shard.replicas.front().node, [config, &shard, &step](broker::Admin& admin) {
+      return admin.CreateTopic(BrokerOn(shard.master().node), step.subject, config);
     });
   }
 }
@@ -77,17 +76,16 @@ void Operator::Reset(const Step& step) {
       {recorder_.now(), static_cast<uint32_t>(group - history_.groups.begin()), step.by});
   const std::string& topic = history_.topics[group->topic];
   for (const model::Shard& shard : history_.shards) {
-    const NodeId master = shard.master().node;
-    recorder_.NoteMishap(master);
-    Assign(master, [master, &step, &topic](broker::Admin& admin) {
-      return admin.ResetOffsets(BrokerOn(master), step.subject, topic,
+    recorder_.NoteMishap(shard.master().node);
+    Assign(shard.replicas.front().node, [&shard, &step, &topic](broker::Admin& admin) {
+      return admin.ResetOffsets(BrokerOn(shard.master().node), step.subject, topic,
                                 sim::ClockOptions().start + step.by);
     });
   }
 }
 
 void Operator::Audit() {
-  if (std::exchange(audited_, true)) return;
+  if (std::exchange(audited_, true) || !history_.expects_progress) return;
   for (NodeId nameserver = 0; std::cmp_less(nameserver, plan_.cluster.nameservers); ++nameserver) {
     for (uint32_t topic = 0; topic < plan_.topics.size(); ++topic) {
       const size_t sighting = history_.sightings.size();

@@ -243,9 +243,11 @@ class ProducerWorkload final : public Application {
       const Receipt receipt = co_await producer_.SendTo(queue, message);
       if (receipt.ok() && receipt->code == broker::response::kSuccess) {
         probe.acked = receipt->queue_offset;
+        probe.at = recorder_.now();
         break;
       }
       const model::Shard& shard = history_.shards[history_.queues[probe.queue].shard];
+      if (shard.master().contract.min_in_sync > shard.replicas.size()) break;
       const bool is_hopeless = shard.master().contract.copies_needed > shard.replicas.size();
       if (is_hopeless && !model::QueueReader(history_, shard.master(), probe.queue).IsEmpty())
         break;

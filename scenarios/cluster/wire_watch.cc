@@ -77,7 +77,7 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
     const bool commits = (pull.sys_flag & broker::PullHeader::kCommits) != 0;
     // A lite pull never commits, so it says nothing of what its member has finished.
     const bool lite = (pull.sys_flag & broker::PullHeader::kHasSubscription) != 0;
-    if (recorder_.node(server_).member == 0 && !lite)
+    if (history_.MasterOf(exchange.queue).node == server_ && !lite)
       NoteCommit(exchange, commits ? pull.commit_offset : -1);
   }
   const auto carries_on = [&](const model::Tenure& tenure) {
@@ -149,7 +149,7 @@ void WireWatch::OnRequestRead(const Exchange& exchange) {
   }
 }
 
-void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame) {
+void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame, std::string_view /*bytes*/) {
   exchange.response = frame.code();
   exchange.answered = recorder_.now();
 

@@ -28,6 +28,8 @@ struct Exchange {
 
 class WireWatch {
  public:
+  using Exchange = scenarios::Exchange;
+
   WireWatch(Recorder& recorder, NodeId client, NodeId server)
       : recorder_(recorder),
         history_(recorder.history()),
@@ -38,7 +40,7 @@ class WireWatch {
   // A frame is sent, and later, unless it is lost, the other process reads it.
   Exchange OnRequestSent(const broker::Frame& frame, std::string_view bytes);
   void OnRequestRead(const Exchange& exchange);
-  void OnReplySent(Exchange& exchange, const broker::Frame& frame);
+  void OnReplySent(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
   void OnReplyRead(const Exchange& exchange);
 
  private:

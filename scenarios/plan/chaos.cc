@@ -29,9 +29,10 @@ constexpr auto kOutages = std::to_array<Span>(
 constexpr auto kDelays = std::to_array<Span>({{1ms, 20ms}, {20ms, 500ms}, {500ms, 6s}});
 constexpr auto kClockSteps = std::to_array<Span>({{1ms, 1s}, {1s, 1min}, {1min, 2h}});
 
-// Brokers hold the state, so they take half of the faults.
+// Brokers hold the state, so they take about half of the faults.
 constexpr std::array kVictims = {NodeKind::kBroker,     NodeKind::kBroker,   NodeKind::kBroker,
-                                 NodeKind::kNameserver, NodeKind::kProducer, NodeKind::kConsumer};
+                                 NodeKind::kNameserver, NodeKind::kProducer, NodeKind::kConsumer,
+                                 NodeKind::kController};
 
 class Chaos {
  public:
@@ -109,9 +110,10 @@ class Chaos {
 
   // Its name, or sometimes its role. If `exactly`, only a role that can mean no other node.
   Target Name(const PlannedNode& node, bool exactly) {
-    const bool has_role = node.kind == NodeKind::kBroker &&
-                          (!exactly || Candidates(nodes_, RoleOf(node)).size() == 1);
-    return has_role && OneIn(3) ? RoleOf(node) : node.name;
+    const std::string role = RoleOf(node, node.member == 0);
+    const bool has_role = !role.empty() && (!exactly || Candidates(nodes_, role).size() == 1);
+    // Where roles move, a name is ever less likely to be the master's.
+    return has_role && OneIn(Has(NodeKind::kController) ? 2 : 3) ? role : node.name;
   }
 
   // Sides of `count` different nodes in all, of which `first` leads the first.
@@ -132,6 +134,18 @@ class Chaos {
     return result;
   }
 
+  // A broker that its clients still reach, though no controller does.
+  std::vector<std::vector<Target>> SidesAgainstControllers(const PlannedNode& broker) {
+    std::vector<std::vector<Target>> sides = {{Name(broker, true)}, {}};
+    const bool from_peers = OneIn(2);
+    for (const PlannedNode& node : nodes_) {
+      const bool is_peer = node.group_name == broker.group_name && &node != &broker;
+      if (node.kind == NodeKind::kController) sides[1].push_back(node.name);
+      if (is_peer && from_peers) sides[1].push_back(node.name);
+    }
+    return sides;
+  }
+
   // Returns the step's first target, if it has one.
   const PlannedNode* Aim(Step& step) {
     const Operand operand = InfoOf(step.kind).operand;
@@ -143,9 +157,19 @@ class Chaos {
       step.request = request->name;
       return nullptr;
     }
-    const PlannedNode& node = operand == Operand::kBroker ? NodeOf(NodeKind::kBroker) : AnyNode();
+    const PlannedNode* aimed =
+        operand == Operand::kBroker ? &NodeOf(NodeKind::kBroker) : &AnyNode();
+    // Raft promises nothing once a node forgets its votes.
+    if (step.kind == StepKind::kWipeDisk && aimed->kind == NodeKind::kController) {
+      aimed = &NodeOf(NodeKind::kBroker);
+    }
+    const PlannedNode& node = *aimed;
     if (operand == Operand::kLink) {
       step.sides = Sides(node, 2, 2);
+    } else if (operand == Operand::kSides && Has(NodeKind::kController) &&
+               node.kind == NodeKind::kBroker && OneIn(2)) {
+      step.one_way = OneIn(4);
+      step.sides = SidesAgainstControllers(node);
     } else if (operand == Operand::kSides) {
       step.one_way = OneIn(3);
       const size_t sides = !step.one_way && OneIn(4) ? 3 : 2;

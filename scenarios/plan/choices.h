@@ -11,5 +11,6 @@ inline constexpr auto kMessageTypes =
 inline constexpr auto kSendModes = std::to_array<std::string_view>({"sync", "async", "oneway"});
 inline constexpr auto kCheckerKinds =
     std::to_array<std::string_view>({"truthful", "unknown", "throws", "silent", "slow"});
+inline constexpr auto kFinalHeals = std::to_array<std::string_view>({"all", "quorum", "none"});
 
 }  // namespace hotfire::scenarios

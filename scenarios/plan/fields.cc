@@ -57,10 +57,6 @@ std::span<const Value> EntriesOf(const Value& value) {
   return value.items;
 }
 
-void RefuseUnsupported(const Value& value, std::string_view what) {
-  value.Refuse(fmt::format("{} is not supported in this version", what));
-}
-
 std::string KeyHint(const Value& entry, std::span<const std::string_view> keys) {
   if (entry.key.find(':') != std::string::npos) return "; put a space after the colon";
   if (entry.kind == Kind::kEmpty && entry.key.find_first_of("0123456789") == 0) {
@@ -85,14 +81,9 @@ Fields::Fields(const Value& map, std::string_view where, std::span<const std::st
   }
 }
 
-void Fields::OnlyFirstOf(std::string_view key, std::string_view choices) const {
-  const Value* value = Find(key);
-  if (value != nullptr && ChoiceOf(*value, key, Words(choices)) != 0) RefuseValue(key);
-}
-
 void Fields::RefuseValue(std::string_view key) const {
   const Value& value = *Find(key);
-  RefuseUnsupported(value, Quote(value.key + ": " + value.text));
+  value.Refuse(Quote(value.key + ": " + value.text) + " is not supported in this version");
 }
 
 }  // namespace hotfire::scenarios

@@ -31,9 +31,6 @@ Result Parsed(const Value& value, sim::StatusOr<Result> (*parse)(std::string_vie
   return *std::move(result);
 }
 
-// For what the format names but this version cannot run.
-[[noreturn]] void RefuseUnsupported(const Value& value, std::string_view what);
-
 // The end of the message about an entry whose key is not among `keys`.
 std::string KeyHint(const Value& entry, std::span<const std::string_view> keys);
 
@@ -66,8 +63,7 @@ class Fields {
     if (const Value* value = Find(key)) field = static_cast<Field>(ChoiceOf(*value, key, names));
   }
 
-  // These accept a key of an unsupported feature only with the value that turns it off.
-  void OnlyFirstOf(std::string_view key, std::string_view choices) const;
+  // Accepts a key of an unsupported feature only with the value that turns it off.
   template <typename Result, typename Reader>
   void Only(std::string_view key, Result off, Reader reader) const {
     Result given = off;

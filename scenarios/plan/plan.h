@@ -45,6 +45,7 @@ struct ClusterPlan {
   // From `conf`. If there are any they replace `groups` and `replicas`, and `config` overrides
   // theirs.
   std::vector<BrokerPlan> brokers;
+  int controllers = 0;  // Above 0 turns controller mode on. So does enableControllerMode, with 3.
 };
 
 struct TopicPlan {
@@ -145,6 +146,7 @@ struct ConsumerPlan : ClientGroupPlan {
   Chance fails;                    // Of each attempt.
   std::optional<int> max_retries;  // Without it 16, or no limit if orderly.
   std::shared_ptr<const Listener> own_listener;
+  bool pops = false;  // `kind: simple`
 };
 
 enum class StepKind : uint8_t {
@@ -170,7 +172,7 @@ enum class StepKind : uint8_t {
   kResetOffset,  // Of the consumer group `subject`, to the time `by` since the run began.
 };
 
-// A node ("broker-a-0", "shop-1") or a role ("broker-a.master", "broker-a.slave").
+// A node ("broker-a-0", "shop-1") or a role ("broker-a.master", "controller.leader").
 using Target = std::string;
 
 struct Step {
@@ -198,6 +200,9 @@ struct Step {
   std::string subject;
 };
 
+// How much of what the steps did is undone when the Plan's duration ends.
+enum class FinalHeal : uint8_t { kAll, kQuorum, kNone };
+
 struct Plan {
   bool operator==(const Plan&) const = default;
 
@@ -209,6 +214,7 @@ struct Plan {
   Duration duration = std::chrono::seconds(60);
   std::vector<Step> steps;
   std::vector<model::Invariant> require;
+  FinalHeal final_heal = FinalHeal::kAll;
 };
 
 // A bound on the per-run mean of a count, of "excused.NAME" or of "probe.NAME".
@@ -220,6 +226,12 @@ struct Expectation {
   double value = 0;
 };
 
+// A broker group's brokerName and brokerClusterName, each empty unless its conf file has it.
+struct ConfNames {
+  std::string broker;
+  std::string cluster;
+};
+
 struct Scenario {
   std::string name;  // The file's, less its folder and extension.
   std::string about;
@@ -227,6 +239,7 @@ struct Scenario {
   std::vector<StepKind> chaos;
   std::vector<Expectation> expect;
   std::vector<std::string> notes;  // For the user: what Apache makes of the conf files.
+  std::map<std::string, ConfNames> conf_names;  // By group. Only real clients see them.
 
   // A repro file holds one run: its Plan has the seed, and this is the digest that it gave.
   bool is_repro = false;

@@ -153,10 +153,11 @@ ConsumerPlan ReadConsumer(const Value& entry, const std::vector<TopicPlan>& topi
     consumer.from_first = ChoiceOf(*from, "starting point", Words("first last")) == 0;
   }
   fields.Read("takes", consumer.takes, ParseDuration);
-  if (const Value* kind = fields.Find("kind"); kind != nullptr && Fold(kind->text) == "simple") {
-    RefuseUnsupported(*kind, "'kind: simple'");
+  if (const Value* kind = fields.Find("kind")) {
+    const size_t choice = ChoiceOf(*kind, "kind", Words("push pull simple"));
+    consumer.pulls = choice == 1;
+    consumer.pops = choice == 2;
   }
-  fields.Choose("kind", consumer.pulls, Words("push pull"));
   fields.Choose("model", consumer.broadcasting, Words("clustering broadcasting"));
   fields.Read("orderly", consumer.orderly, FlagOf);
   consumer.filter = FilterOf(fields).value_or(FilterPlan{});

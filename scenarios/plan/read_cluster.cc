@@ -57,7 +57,7 @@ ClusterPlan ReadCluster(const Value& section, ConfContext& context) {
   fields.Read("rocketmq", cluster.rocketmq, VersionOf);
   fields.Read("config", cluster.config, OverridesOf);
   fields.Read("brokers", cluster.brokers, ReadBrokers);
-  fields.Only("controllers", 0, CountOf);
+  fields.Read("controllers", cluster.controllers, CountOf);
   fields.Only("vary", false, FlagOf);
   const Value* conf = fields.Find("conf");
   const bool has_files = conf != nullptr && !ItemsOf(*conf).empty();

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "hotfire/broker/config/conf_file.h"
+#include "hotfire/scenarios/plan/conf_notes.h"
 #include "hotfire/scenarios/plan/fields.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/sections.h"
@@ -61,14 +62,8 @@ void Review(const Conf& conf, ConfContext& context) {
           fmt::format("{} is not supported: {}; to run without it, use 'config' or --set", setting,
                       line.reason));
     }
-    if (line.status == ConfStatus::kUnsupported) {
-      notes.push_back(fmt::format("{} is not supported: {}", setting, line.reason));
-    } else if (line.status == ConfStatus::kMisread && line.effective == line.written) {
-      notes.push_back(fmt::format("{} is taken by Apache as it stands: {}", setting, line.reason));
-    } else if (line.status == ConfStatus::kMisread) {
-      notes.push_back(fmt::format("{} is read by Apache as {}: {}", setting,
-                                  line.effective.empty() ? "its default" : Quote(line.effective),
-                                  line.reason));
+    if (const std::string surprise = SurpriseOf(line); !surprise.empty()) {
+      notes.push_back(fmt::format("{} {}", setting, surprise));
     } else if (line.status == ConfStatus::kIgnored && seen.insert(line.key).second) {
       ignored += (ignored.empty() ? "" : ", ") + line.key;
     }
@@ -83,6 +78,7 @@ void CheckGroup(const std::vector<const Conf*>& members) {
   const Conf* before = nullptr;
   for (const Conf* conf : members) {
     const broker::ConfFile& file = conf->file;
+    if (file.has_controller) continue;  // It gives the ids and the roles.
     if (file.is_slave && file.broker_id <= 0) {
       conf->Refuse("a slave's brokerId must be above 0, or Apache does not start");
     }
@@ -142,6 +138,10 @@ std::vector<BrokerPlan> ReadConf(const Value& section, broker::Version version,
     if (name != key.first) {
       context.notes.push_back(
           fmt::format("{}: its group is called {} here", members[0]->path, name));
+    }
+    context.names[name].broker = key.first;
+    for (const ConfLine& line : members[0]->file.lines) {
+      if (line.key == "brokerClusterName") context.names[name].cluster = line.effective;
     }
     for (const Conf* conf : members) brokers.push_back({name, conf->file.settings});
   }

@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "hotfire/scenarios/plan/chaos.h"
+#include "hotfire/scenarios/plan/choices.h"
 #include "hotfire/scenarios/plan/fields.h"
 #include "hotfire/scenarios/plan/library.h"
 #include "hotfire/scenarios/plan/limits.h"
@@ -81,7 +82,7 @@ Plan ReadPlan(const Value& root, const Fields& fields, ConfContext& context) {
   fields.Read("duration", plan.duration, ParseDuration);
   fields.Read("steps", plan.steps, ReadSteps);
   fields.Read("require", plan.require, ReadRequirements);
-  fields.OnlyFirstOf("final-heal", "all quorum none");
+  fields.Choose("final-heal", plan.final_heal, kFinalHeals);
   if (const std::optional<Flaw> flaw = FindFlaw(plan)) {
     // Groups that the file leaves out are there because of its topics.
     const bool implied = root.Find(flaw->path[0]) == nullptr && root.Find("topics") != nullptr;
@@ -107,6 +108,7 @@ Scenario ReadScenario(const Value& root, std::string_view file_name, Settings se
   }
   scenario.plan = ReadPlan(root, fields, context);
   scenario.notes = std::move(context.notes);
+  scenario.conf_names = std::move(context.names);
   fields.Read("chaos", scenario.chaos, ReadChaos);
   fields.Read("expect", scenario.expect, ReadExpectations);
   fields.Read("digest", scenario.digest, DigestOf);

@@ -26,6 +26,7 @@ struct ConfContext {
   std::filesystem::path folder;
   std::vector<std::string> overridden;  // Keys whose values in the files do not matter.
   std::vector<std::string> notes;
+  std::map<std::string, ConfNames> names;
 };
 
 ClusterPlan ReadCluster(const Value& section, ConfContext& context);

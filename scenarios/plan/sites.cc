@@ -16,6 +16,9 @@ std::vector<std::string_view> SiteNames(sim::SiteKind kind) {
 std::optional<NodeKind> WhoReaches(std::string_view fault_point) {
   if (fault_point.starts_with("store.")) return NodeKind::kBroker;
   if (fault_point.starts_with("broker.")) return NodeKind::kBroker;
+  if (fault_point.starts_with("controller.") || fault_point.starts_with("raft.")) {
+    return NodeKind::kController;
+  }
   if (fault_point.starts_with("client.")) return NodeKind::kConsumer;
   return std::nullopt;
 }

@@ -13,7 +13,8 @@ namespace hotfire::scenarios {
 // Sorted, so that nothing depends on the order in which the program was linked.
 std::vector<std::string_view> SiteNames(sim::SiteKind kind);
 
-// Brokers for store.* and broker.*, and consumers for client.*. Empty for any other name.
+// Brokers for store.* and broker.*, controllers for controller.* and raft.*, and consumers for
+// client.*. Empty for any other name.
 std::optional<NodeKind> WhoReaches(std::string_view fault_point);
 
 // Of consumers only those that push do, on whichever node they run.

@@ -74,12 +74,21 @@ const ClientGroupPlan* FindGroup(const Plan& plan, std::string_view name) {
   return consumer != plan.consumers.end() ? &*consumer : nullptr;
 }
 
+int ControllersOf(const ClusterPlan& cluster) {
+  if (cluster.controllers > 0) return cluster.controllers;
+  broker::BrokerSettings settings;
+  if (!cluster.brokers.empty()) Apply(cluster.brokers.front().config, settings);
+  Apply(cluster.config, settings);
+  return settings.enable_controller_mode ? 3 : 0;
+}
+
 std::vector<PlannedNode> NodesOf(const Plan& plan) {
   std::vector<PlannedNode> nodes;
   AddNodes("namesrv", NodeKind::kNameserver, 0, plan.cluster.nameservers, nodes);
   for (int index = 0; const BrokerGroup& group : BrokerGroupsOf(plan.cluster)) {
     AddNodes(group.name, NodeKind::kBroker, index++, group.replicas, nodes);
   }
+  AddNodes("controller", NodeKind::kController, 0, ControllersOf(plan.cluster), nodes);
   const size_t servers = nodes.size();
   AddClients(plan.producers, NodeKind::kProducer, nodes);
   AddClients(plan.consumers, NodeKind::kConsumer, nodes);
@@ -92,16 +101,20 @@ std::vector<PlannedNode> NodesOf(const Plan& plan) {
   return nodes;
 }
 
-std::string RoleOf(const PlannedNode& broker) {
-  return broker.group_name + (broker.member == 0 ? ".master" : ".slave");
+std::string RoleOf(const PlannedNode& node, bool leads) {
+  if (node.kind == NodeKind::kBroker) return node.group_name + (leads ? ".master" : ".slave");
+  if (node.kind == NodeKind::kController)
+    return node.group_name + (leads ? ".leader" : ".follower");
+  return "";
 }
 
-std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target) {
+std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target,
+                               const std::function<bool(size_t)>& leads) {
   std::vector<size_t> found;
   for (size_t index = 0; index < nodes.size(); ++index) {
     const PlannedNode& node = nodes[index];
-    const bool has_role = node.kind == NodeKind::kBroker && target == RoleOf(node);
-    if (node.name == target || has_role) found.push_back(index);
+    const std::string role = RoleOf(node, leads ? leads(index) : node.member == 0);
+    if (node.name == target || (!role.empty() && role == target)) found.push_back(index);
   }
   return found;
 }
@@ -113,6 +126,13 @@ broker::BrokerSettings BrokerSettingsOf(const Plan& plan, const PlannedNode& bro
   }
   Apply(plan.cluster.config, settings);
   if (broker.member > 0) settings.broker_role = broker::BrokerRole::kSlave;
+  settings.enable_controller_mode |= plan.cluster.controllers > 0;
+  return settings;
+}
+
+broker::BrokerSettings ControllerSettingsOf(const Plan& plan) {
+  broker::BrokerSettings settings;
+  Apply(plan.cluster.config, settings);
   return settings;
 }
 
@@ -136,6 +156,10 @@ bool HandsBack(const Plan& plan, const ConsumerPlan& consumer) {
 
 std::vector<RequestKind> RequestsOf(const Plan& plan) {
   std::set<std::string_view> names = {"register-broker"};
+  if (ControllersOf(plan.cluster) > 0) {
+    names.insert(
+        {"controller-heartbeat", "alter-sync-set", "elect-master", "replica-info", "role-changed"});
+  }
   if (!plan.producers.empty() || !plan.consumers.empty()) {
     names.insert({"route", "heartbeat", "unregister"});
   }

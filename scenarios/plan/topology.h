@@ -10,7 +10,7 @@
 
 namespace hotfire::scenarios {
 
-enum class NodeKind { kNameserver, kBroker, kProducer, kConsumer };
+enum class NodeKind { kNameserver, kBroker, kController, kProducer, kConsumer };
 
 // One member of a producer or consumer group.
 struct Resident {
@@ -23,7 +23,7 @@ struct PlannedNode {
   std::string name;
   NodeKind kind;
   int group;   // Which broker, producer or consumer group of the Plan.
-  int member;  // Within it. Member 0 of a broker group is its master.
+  int member;  // Within it. Member 0 of a broker group is its first master.
   std::string group_name;
   // Of a client node: its own member, then those of the groups that share its client.
   std::vector<Resident> residents;
@@ -40,17 +40,24 @@ std::vector<BrokerGroup> BrokerGroupsOf(const ClusterPlan& cluster);
 // The producer or consumer group of that name, or null.
 const ClientGroupPlan* FindGroup(const Plan& plan, std::string_view name);
 
-// Nameservers, then brokers, producers and consumers.
+// Zero unless the cluster is in controller mode.
+int ControllersOf(const ClusterPlan& cluster);
+
+// Nameservers, then brokers, controllers, producers and consumers.
 std::vector<PlannedNode> NodesOf(const Plan& plan);
 
-// "broker-a.master" or "broker-a.slave", for a broker.
-std::string RoleOf(const PlannedNode& broker);
+// "broker-a.master", "broker-a.slave", "controller.leader" or "controller.follower". Empty for any
+// other node.
+std::string RoleOf(const PlannedNode& node, bool leads);
 
 // The indexes in `nodes` that a node's name or a role can stand for. Empty if it names nothing.
-std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target);
+// Without `leads`, member 0 of each group does.
+std::vector<size_t> Candidates(const std::vector<PlannedNode>& nodes, std::string_view target,
+                               const std::function<bool(size_t)>& leads = {});
 
 // Every key and value in the Plan must be valid.
 broker::BrokerSettings BrokerSettingsOf(const Plan& plan, const PlannedNode& broker);
+broker::BrokerSettings ControllerSettingsOf(const Plan& plan);
 broker::ClientSettings ClientSettingsOf(const Plan& plan, const ClientGroupPlan& group);
 
 // Whether its members may give a message to the broker, for a retry or as a dead letter.
@@ -80,6 +87,11 @@ inline constexpr auto kRequestKinds = std::to_array<RequestKind>({
     {"check-transaction", 39, false},
     {"lock", 41, true},
     {"unlock", 42, true},
+    {"controller-heartbeat", 904, false},
+    {"alter-sync-set", 1001, true},
+    {"elect-master", 1002, true},
+    {"replica-info", 1004, true},
+    {"role-changed", 1008, false},
 });
 
 // The kinds that the Plan's own nodes have cause to send.

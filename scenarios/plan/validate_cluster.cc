@@ -78,7 +78,7 @@ Masters MastersOf(const Plan& plan) {
   for (int group = 0; const auto& [name, replicas] : BrokerGroupsOf(plan.cluster)) {
     PlannedNode node{.kind = NodeKind::kBroker, .group = group++, .member = 0, .group_name = name};
     const BrokerSettings& master = masters.emplace_back(BrokerSettingsOf(plan, node));
-    if (master.broker_role == broker::BrokerRole::kSlave) {
+    if (master.broker_role == broker::BrokerRole::kSlave && !master.enable_controller_mode) {
       Refuse(path, fmt::format("the first broker of {} must be its master", Quote(name)));
     }
     for (node.member = 1; node.member < replicas && !plan.cluster.brokers.empty(); ++node.member) {
@@ -90,6 +90,30 @@ Masters MastersOf(const Plan& plan) {
     }
   }
   return masters;
+}
+
+void CheckControllerMode(const Plan& plan) {
+  const ClusterPlan& cluster = plan.cluster;
+  const Path path = {"cluster", "controllers"};
+  const int count = cluster.controllers;
+  if (count != 0 && count != 1 && count != 3 && count != 5) {
+    Refuse(path, "controllers must be 0, 1, 3 or 5");
+  }
+  const bool controlled = ControllersOf(cluster) > 0;
+  if (controlled && cluster.rocketmq != broker::Version::k5) {
+    Refuse(path, "RocketMQ 4.9 has no controller mode");
+  }
+  const std::string key = "enableControllerMode";
+  if (count > 0 && std::ranges::count(cluster.config, key, &Overrides::value_type::first) > 0 &&
+      !ControllerSettingsOf(plan).enable_controller_mode) {
+    Refuse(path, "controllers cannot go with enableControllerMode=false");
+  }
+  for (const PlannedNode& node : NodesOf({.cluster = cluster})) {
+    if (node.kind == NodeKind::kBroker &&
+        BrokerSettingsOf(plan, node).enable_controller_mode != controlled) {
+      Refuse({"cluster", "brokers"}, key + " must be the same on every broker");
+    }
+  }
 }
 
 }  // namespace
@@ -126,11 +150,12 @@ Masters CheckCluster(const Plan& plan) {
   }
   CheckBrokerSettings({"cluster", "config"}, cluster.config);
   for (const auto& [key, value] : cluster.config) {
-    if (key != "brokerRole" || Fold(value) != "slave") continue;
+    if (key != "brokerRole" || Fold(value) != "slave" || ControllersOf(cluster) > 0) continue;
     Refuse({"cluster", "config", key},
            "brokerRole is the masters' role, ASYNC_MASTER or SYNC_MASTER; 'replicas' adds slaves");
   }
   CheckBrokers(cluster);
+  CheckControllerMode(plan);
   return MastersOf(plan);
 }
 

@@ -18,7 +18,8 @@ class StepChecker {
   explicit StepChecker(const Plan& plan) : plan_(plan), nodes_(NodesOf(plan)) {
     for (size_t index = 0; index < nodes_.size(); ++index) {
       targets_[nodes_[index].name].push_back(index);
-      if (nodes_[index].kind == NodeKind::kBroker) targets_[RoleOf(nodes_[index])].push_back(index);
+      const std::string role = RoleOf(nodes_[index], nodes_[index].member == 0);
+      if (!role.empty()) targets_[role].push_back(index);
     }
   }
 
@@ -181,9 +182,11 @@ class StepChecker {
     const PlannedNode& node = nodes_[Resolve("on", watched).front()];
     const std::optional<NodeKind> who = WhoReaches(step.when);
     if (who && !Reaches(plan_, node, step.when)) {
-      Refuse("when",
-             fmt::format("{} never reaches {}; name a {} with 'on'", Quote(watched),
-                         Quote(step.when), who == NodeKind::kBroker ? "broker" : "push consumer"));
+      Refuse("when", fmt::format("{} never reaches {}; name a {} with 'on'", Quote(watched),
+                                 Quote(step.when),
+                                 who == NodeKind::kBroker       ? "broker"
+                                 : who == NodeKind::kController ? "controller"
+                                                                : "push consumer"));
     }
   }
 

@@ -32,6 +32,9 @@ class WorkloadChecker {
  public:
   WorkloadChecker(const Plan& plan, const Masters& masters) : plan_(plan), masters_(masters) {
     AddNodes({"cluster"}, "namesrv", plan.cluster.nameservers, "a nameserver");
+    if (const int controllers = ControllersOf(plan.cluster)) {
+      AddNodes({"cluster"}, "controller", controllers, "a controller");
+    }
     for (const auto& [name, replicas] : BrokerGroupsOf(plan.cluster)) {
       AddNodes({"cluster"}, name, replicas, "a broker");
       replicas_ = std::max(replicas_, replicas);

@@ -46,6 +46,7 @@ void WriteOverrides(Emitter& out, const char* section, const Overrides& override
 void WriteCluster(Emitter& out, const ClusterPlan& cluster) {
   out << "cluster" << BeginMap;
   out << "nameservers" << cluster.nameservers;
+  if (cluster.controllers > 0) out << "controllers" << cluster.controllers;
   if (cluster.brokers.empty()) out << "groups" << cluster.groups << "replicas" << cluster.replicas;
   out << "disk" << FormatBytes(cluster.disk);
   out << "rocketmq" << (cluster.rocketmq == broker::Version::k5 ? "5" : "4.9");
@@ -119,7 +120,7 @@ void WriteFilter(Emitter& out, const FilterPlan& filter) {
 void WriteOwnKeys(Emitter& out, const ConsumerPlan& consumer) {
   out << "from" << (consumer.from_first ? "first" : "last");
   out << "takes" << sim::ToString(consumer.takes);
-  if (consumer.pulls) out << "kind" << "pull";
+  if (consumer.pulls || consumer.pops) out << "kind" << (consumer.pops ? "simple" : "pull");
   if (consumer.broadcasting) out << "model" << "broadcasting";
   if (consumer.orderly) out << "orderly" << true;
   if (consumer.filter != FilterPlan{}) WriteFilter(out, consumer.filter);
@@ -227,6 +228,8 @@ std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional
   WriteGroups(out, "producers", plan.producers);
   WriteGroups(out, "consumers", plan.consumers);
   out << "duration" << sim::ToString(plan.duration);
+  if (plan.final_heal != FinalHeal::kAll)
+    out << "final-heal" << WordFor(plan.final_heal, kFinalHeals);
   BeginSection(out, "steps", plan.steps.empty(), BeginSeq);
   for (const Step& step : plan.steps) WriteStep(out, step);
   out << EndSeq << "require" << Flow << BeginSeq;

@@ -1,0 +1,170 @@
+// Why a record did not outlive a change of master, and whether the settings promised that it would.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hotfire/model/copies.h"
+
+namespace hotfire::model {
+namespace {
+
+// A connected slave has a record this soon, unless a fault is in the way.
+constexpr Duration kCopying = std::chrono::seconds(2);
+// From a master's reading of a new SyncStateSet to its last append under the old one.
+constexpr Duration kAdmission = std::chrono::seconds(1);
+
+}  // namespace
+
+std::optional<Duration> Copies::WrittenBy(const Copy& copy, NodeId node, Duration by) const {
+  if (by_append_.size() < history_.replications.size()) {
+    for (const Replication& each : history_.replications) by_append_.push_back(&each);
+    std::ranges::sort(by_append_, {},
+                      [](const Replication* each) { return std::pair(each->append, each); });
+  }
+  std::optional<Duration> written;
+  if (node == copy.node) written = copy.at;
+  const auto index = static_cast<uint32_t>(&copy - all_.data());
+  for (const Replication* each :
+       std::ranges::equal_range(by_append_, index, {}, &Replication::append)) {
+    if (each->node == node && each->at <= by) written = each->at;
+  }
+  return written;
+}
+
+size_t Copies::CountHolders(const Copy& copy, Duration by) const {
+  return std::ranges::count_if(history_.shards[copy.shard].replicas, [&](const Replica& replica) {
+    return WrittenBy(copy, replica.node, by).has_value();
+  });
+}
+
+// None if the copy was not acknowledged, or had by then the replicas that the settings ask for.
+std::optional<Reason> Copies::WhyTooFewHeld(const Copy& copy, const std::string& fact) const {
+  if (!copy.acked) return std::nullopt;
+  const Contract& contract = ContractOf(copy);
+  const Duration acked = history_.sends[copy.message].acked;
+  const size_t holders = CountHolders(copy, acked);
+  const size_t needed = contract.all_ack ? contract.min_in_sync : contract.copies_needed;
+  if (holders >= needed) return std::nullopt;
+  const std::string shortage =
+      fmt::format("{}; it was acknowledged with {} of {} copies", fact, holders, needed);
+  for (const SyncSet& set : history_.sync_sets) {
+    if (contract.all_ack && set.shard == copy.shard && set.members.size() <= holders &&
+        set.learned <= acked &&
+        timeline_.LongestQuiet(copy.node, set.learned, copy.at) <= kAdmission) {
+      return Reason{Excuse::kSetShrank,
+                    fmt::format("{}, as the SyncStateSet shrank at {}", shortage, Time(set.at))};
+    }
+  }
+  return Reason{std::nullopt, shortage};
+}
+
+Reason Copies::WhyNotCopied(const Copy& copy, const Election& election) const {
+  const Contract& contract = ContractOf(copy);
+  const std::string fact = fmt::format(
+      "{} was elected at {} without log offset {}, which {} appended at {}{}",
+      history_.nodes[election.node], Time(election.at), copy.log_offset, history_.nodes[copy.node],
+      Time(copy.at), copy.at > election.at ? ", unaware that it was deposed" : "");
+  if (!timeline_.IsUnsettled(election.at)) {
+    return {std::nullopt, fact + ", and no fault called for an election"};
+  }
+  if (std::optional<Reason> too_few = WhyTooFewHeld(copy, fact)) return *too_few;
+  if (!election.was_in_sync && contract.elects_unclean) {
+    return {Excuse::kUncleanElection, fact + "; it was not in the SyncStateSet"};
+  }
+  if (contract.all_ack && (copy.acked || copy.delivered)) {
+    return {std::nullopt, fmt::format("{}, but it was {} under allAckInSyncStateSet", fact,
+                                      copy.acked ? "acknowledged" : "delivered")};
+  }
+  if (!timeline_.IsUnsettled(copy.at + kCopying) && !timeline_.IsUnsettled(copy.at)) {
+    return {std::nullopt, fact + ", when no fault kept it from copying"};
+  }
+  if (!copy.acked && copy.message != kNone &&
+      (copy.group != kNone || history_.sends[copy.message].is_staged())) {
+    return {Excuse::kUnawaitedCopy, fact + "; the broker's own copies wait for no slave"};
+  }
+  if (!copy.acked) return {Excuse::kUnreplicatedTail, fact};
+  return {
+      Excuse::kUnreplicatedTail,
+      fmt::format("{}; without allAckInSyncStateSet, a send needs only inSyncReplicas={} copies",
+                  fact, contract.copies_needed)};
+}
+
+// The node wrote the copy, and is master until `by`. None unless damage took the copy from it.
+std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration written,
+                                         Duration by) const {
+  const Contract& contract = history_.shards[copy.shard].On(node).contract;
+  std::optional<Reason> reason;
+  for (const Damage& damage : history_.damages) {
+    if (damage.kind == Damage::Kind::kWipe || damage.at > by || damage.begin >= copy.log_end() ||
+        (damage.node != node && !HasLed(copy.shard, damage.node))) {
+      continue;
+    }
+    const Copy* first = &copy;
+    while (first->previous != nullptr && first->previous->log_end() > damage.begin) {
+      first = first->previous;
+    }
+    const Disturbance* down = timeline_.FirstDown(node, std::max(damage.at, written), by);
+    const bool came_back = down != nullptr && (down->to < by || by == kForever);
+    if (damage.kind == Damage::Kind::kBitFlip) {
+      // A slave copies a flipped bit, and cuts its log there as it becomes master.
+      if (damage.at < first->at || (node == copy.node && !came_back)) continue;
+      reason = Blame(damage, *first, Excuse::kBitFlip);
+    } else if (damage.node != node || damage.at < written || !came_back) {
+      continue;
+    } else if (first->node == node) {
+      reason = Blame(damage, *first, Excuse::kUnflushedTail);
+    } else {
+      const Duration copied = WrittenBy(*first, node, damage.at).value_or(written);
+      reason = {
+          Excuse::kUnflushedReplica,
+          fmt::format("{} lost power at {}, {} after it copied log offset {}, and was then master",
+                      history_.nodes[node], Time(damage.at), Time(damage.at - copied),
+                      first->log_offset)};
+      if (timeline_.LongestQuiet(node, copied, damage.at) > contract.flush) {
+        reason = {std::nullopt, reason->text + ", but that was due to be flushed"};
+      }
+    }
+    if (damage.kind == Damage::Kind::kPowerLoss && node == copy.node && contract.sync_flush &&
+        (copy.acked || copy.served_by_master)) {
+      reason = {std::nullopt, reason->text + ", but SYNC_FLUSH shows only what is durable"};
+    }
+    if (reason->excuse && node == copy.node && CountHolders(copy, down->from) > 1) {
+      reason = {Excuse::kShortMaster,
+                reason->text + "; it came back as master, so its slaves dropped their copies"};
+    }
+    if (reason->excuse) break;
+  }
+  return reason;
+}
+
+// Follows the masters from the copy's own on, to the first that went on without it.
+Reason Copies::WhyAbandoned(const Copy& copy) const {
+  const std::vector<const Election*>& elections = timeline_.ElectionsOf(copy.shard);
+  size_t own = elections.size();
+  for (size_t index = 0; index < elections.size() && elections[index]->at <= copy.at; ++index) {
+    if (elections[index]->node == copy.node) own = index;
+  }
+  for (size_t index = own; index < elections.size(); ++index) {
+    const Election& election = *elections[index];
+    const Duration until = index + 1 < elections.size() ? elections[index + 1]->at : kForever;
+    const std::optional<Duration> written = WrittenBy(copy, election.node, until);
+    const Damage* wipe = written ? timeline_.FirstWipe(election.node, *written, until) : nullptr;
+    if (!written || (wipe != nullptr && wipe->at <= election.at)) {
+      return WhyNotCopied(copy, election);
+    }
+    if (const auto dropped = WhyDropped(copy, election.node, *written, until)) return *dropped;
+    if (wipe != nullptr && until == kForever) {
+      const std::string fact =
+          fmt::format("{} lost its disk at {}, and nobody was elected after it",
+                      history_.nodes[election.node], Time(wipe->at));
+      return WhyTooFewHeld(copy, fact).value_or(Reason{Excuse::kWipedDisk, fact});
+    }
+  }
+  const Reason unexplained{
+      std::nullopt, fmt::format("{} appended it at log offset {}, and no failover or fault took it",
+                                history_.nodes[copy.node], copy.log_offset)};
+  const Reason garbled = WhyGarbled(copy);
+  return garbled.excuse == Excuse::kBitFlip ? garbled : unexplained;
+}
+
+}  // namespace hotfire::model

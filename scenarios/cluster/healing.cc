@@ -1,0 +1,65 @@
+#include "hotfire/scenarios/cluster/healing.h"
+
+#include <algorithm>
+
+namespace hotfire::scenarios {
+namespace {
+
+using model::NodeId;
+
+void HealAtLeast(size_t needed, const std::vector<NodeId>& nodes, std::vector<bool>& healed) {
+  size_t count = std::ranges::count_if(nodes, [&](NodeId node) { return healed[node]; });
+  for (const NodeId node : nodes) {
+    if (count >= needed || healed[node]) continue;
+    healed[node] = true;
+    ++count;
+  }
+}
+
+// The members of the latest SyncStateSet that still have their disks.
+std::vector<NodeId> ElectableIn(const model::History& history, uint32_t shard) {
+  std::vector<NodeId> electable;
+  const auto set = std::ranges::find(history.sync_sets.rbegin(), history.sync_sets.rend(), shard,
+                                     &model::SyncSet::shard);
+  if (set == history.sync_sets.rend()) return electable;
+  for (const auto& member : set->members) {
+    const auto wipes_it = [&](const model::Damage& damage) {
+      return damage.kind == model::Damage::Kind::kWipe && damage.node == member.node &&
+             damage.at >= member.since;
+    };
+    if (std::ranges::none_of(history.damages, wipes_it)) electable.push_back(member.node);
+  }
+  return electable;
+}
+
+}  // namespace
+
+std::vector<bool> ChooseQuorum(std::span<const PlannedNode> nodes, const model::History& history,
+                               std::span<const Condition> conditions) {
+  std::vector<bool> healed(nodes.size());
+  std::vector<NodeId> controllers;
+  for (NodeId node = 0; node < nodes.size(); ++node) {
+    const NodeKind kind = nodes[node].kind;
+    if (kind == NodeKind::kController) controllers.push_back(node);
+    healed[node] = conditions[node] == Condition::kSound ||
+                   (kind != NodeKind::kController && kind != NodeKind::kBroker);
+  }
+  HealAtLeast(controllers.size() / 2 + 1, controllers, healed);
+  for (uint32_t index = 0; index < history.shards.size(); ++index) {
+    const model::Shard& shard = history.shards[index];
+    const model::Replica& master = shard.master();
+    const std::vector<NodeId> electable = ElectableIn(history, index);
+    // A controller replaces only a master that falls silent, and only from the set.
+    if (conditions[master.node] != Condition::kGone || electable.empty())
+      healed[master.node] = true;
+    HealAtLeast(1, electable, healed);
+    std::vector<NodeId> members;
+    members.reserve(shard.replicas.size());
+    for (const model::Replica& replica : shard.replicas) members.push_back(replica.node);
+    HealAtLeast(std::max(master.contract.copies_needed, master.contract.min_in_sync), members,
+                healed);
+  }
+  return healed;
+}
+
+}  // namespace hotfire::scenarios
