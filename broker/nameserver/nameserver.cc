@@ -1,7 +1,8 @@
 #include "hotfire/broker/nameserver/nameserver.h"
 
 #include "hotfire/broker/nameserver/route_table.h"
-#include "hotfire/broker/protocol/headers.h"
+#include "hotfire/broker/nameserver/value_store.h"
+#include "hotfire/broker/protocol/admin_headers.h"
 #include "hotfire/broker/protocol/record.h"
 #include "hotfire/broker/remoting/server.h"
 
@@ -11,6 +12,10 @@ namespace {
 constexpr int32_t kFirstVersionWithStandardJson = 401;
 
 using Member = RouteTable::Member;
+
+void Answer(Peer& peer, const Frame& request, const sim::Buffer& body) {
+  peer.Reply(request, response::kSuccess, NoFields{}, body.view());
+}
 
 class Nameserver final : public Service {
  public:
@@ -26,6 +31,27 @@ class Nameserver final : public Service {
         return AnswerRoute(*peer, request);
       case request::kDeleteRoute:
         return DeleteRoute(*peer, request);
+      case request::kBrokerHeartbeat:
+      case request::kQueryDataVersion:
+        return Renew(*peer, request);
+      case request::kWipeWritePermission:
+      case request::kAddWritePermission:
+        return SetWritable(*peer, request);
+      case request::kClusters:
+        return Answer(*peer, request, EncodeClusters(routes_.Groups()));
+      case request::kGroupMembers:
+        return ListMembers(*peer, request);
+      case request::kRoutedTopics:
+        return Answer(*peer, request, EncodeTopicList(routes_.TopicsOf(std::nullopt)));
+      case request::kTopicsOfCluster:
+        return ListTopicsOfCluster(*peer, request);
+      case request::kClusterTopics:
+        return ListClusterTopics(*peer, request);
+      case request::kPutValue:
+      case request::kGetValue:
+      case request::kDeleteValue:
+      case request::kListValues:
+        return values_.OnRequest(*peer, request);
       default:
         return peer->RefuseAsUnsupported(request);
     }
@@ -62,7 +88,7 @@ class Nameserver final : public Service {
     if (!intact || !address || !topics) return peer.RefuseAsMalformed(request);
     if (const Member* known = routes_.FindMaster(header->broker.name);
         header->broker.id == kMasterId && known != nullptr && known->address != *address &&
-        known->epoch > topics->state_version) {
+        known->version.state_version > topics->state_version) {
       host_.Probe<"nameserver.deposed-master-ignored">();
       Remove("deposed", [&](const Member& each) { return each.address == *address; });
       return peer.Reply(request, response::kSuccess);
@@ -74,7 +100,7 @@ class Nameserver final : public Service {
                       .replication_address = std::string(header->replication_address),
                       .connection = peer.address(),
                       .heard = host_.WallClock(),
-                      .epoch = topics->state_version},
+                      .version = static_cast<const DataVersion&>(*topics)},
                      *topics, version_.slave_registers_topics);
     const Member* master = routes_.FindMaster(header->broker.name);
     if (master == nullptr || header->broker.id == kMasterId) {
@@ -93,9 +119,9 @@ class Nameserver final : public Service {
   }
 
   void DeleteRoute(Peer& peer, const Frame& request) {
-    const auto header = peer.ParseOrRefuse<TopicHeader>(request);
+    const auto header = peer.ParseOrRefuse<DeleteRouteHeader>(request);
     if (!header) return;
-    routes_.DeleteTopic(header->topic);
+    routes_.DeleteTopic(header->topic, header->cluster);
     peer.Reply(request, response::kSuccess);
   }
 
@@ -106,12 +132,60 @@ class Nameserver final : public Service {
     if (!route) return peer.Refuse(request, response::kNoTopic, "no broker has this topic");
     const bool standard =
         header->standard_json || request.envelope().version >= kFirstVersionWithStandardJson;
-    peer.Reply(request, response::kSuccess, NoFields{}, EncodeRoute(*route, standard).view());
+    Answer(peer, request, EncodeRoute(*route, standard));
+  }
+
+  // A broker can stay in the routes without sending its topics again.
+  void Renew(Peer& peer, Frame& request) {
+    const auto header = peer.ParseOrRefuse<BrokerGroupHeader>(request);
+    if (!header) return;
+    Member* member = routes_.FindMember(header->address);
+    if (member != nullptr) member->heard = host_.WallClock();
+    if (request.code() == request::kBrokerHeartbeat) return peer.Reply(request, response::kSuccess);
+    if (member == nullptr) return peer.Reply(request, response::kSuccess, DataVersionReply{true});
+    const bool changed = DecodeDataVersion(request.ReadBody()) != member->version;
+    peer.Reply(request, response::kSuccess, DataVersionReply{changed},
+               EncodeDataVersion(member->version).view());
+  }
+
+  void SetWritable(Peer& peer, const Frame& request) {
+    const auto header = peer.ParseOrRefuse<BrokerGroupHeader>(request);
+    if (!header) return;
+    const bool writable = request.code() == request::kAddWritePermission;
+    WritePermissionReply reply;
+    (writable ? reply.added : reply.wiped) = routes_.SetWritable(header->name, writable);
+    peer.Reply(request, response::kSuccess, reply);
+  }
+
+  void ListMembers(Peer& peer, const Frame& request) const {
+    const auto header = peer.ParseOrRefuse<BrokerGroupHeader>(request);
+    if (!header) return;
+    BrokerGroup group = routes_.Groups()[std::string(header->name)];
+    group.cluster = header->cluster;
+    Answer(peer, request, EncodeGroupMembers(header->name, group));
+  }
+
+  void ListTopicsOfCluster(Peer& peer, const Frame& request) const {
+    const auto header = peer.ParseOrRefuse<ClusterHeader>(request);
+    if (header) Answer(peer, request, EncodeTopicList(routes_.TopicsOf(header->cluster)));
+  }
+
+  // Each cluster and group has a topic of its own name. Any broker can name the other system
+  // topics.
+  void ListClusterTopics(Peer& peer, const Frame& request) const {
+    Names topics;
+    std::string broker;
+    for (const auto& [name, group] : routes_.Groups()) {
+      topics.insert({name, group.cluster});
+      if (broker.empty()) broker = ToString(group.members.begin()->second);
+    }
+    Answer(peer, request, EncodeTopicList(topics, broker));
   }
 
   sim::Host& host_;
   VersionTraits version_;
   RouteTable routes_;
+  ValueStore values_;
 };
 
 }  // namespace

@@ -10,13 +10,17 @@ void RouteTable::Register(const Member& member, const TopicTable& table, bool sl
     return (known.address == member.address) !=
            (known.name == member.name && known.id == member.id);
   });
-  members_[member.address] = member;
+  const auto [known, added] = members_.try_emplace(member.address);
+  const bool changed = added || known->second.version != member.version;
+  known->second = member;
   Group& group = groups_[member.name];
   group.brokers.cluster = member.cluster;
   group.brokers.members[member.id] = member.address;
   const bool lowest = group.brokers.members.begin()->first == member.id;
   if (member.id != kMasterId && !(slave_gives_topics && lowest)) return;
-  for (const auto& [topic, config] : table.topics) group.topics[topic] = config;
+  for (const auto& [topic, config] : table.topics) {
+    if (changed || !group.topics.contains(topic)) group.topics[topic] = config;
+  }
 }
 
 void RouteTable::Leave(const Member& member) {
@@ -24,6 +28,28 @@ void RouteTable::Leave(const Member& member) {
   HOTFIRE_ASSERT(group != groups_.end());
   group->second.brokers.members.erase(member.id);
   if (group->second.brokers.members.empty()) groups_.erase(group);
+}
+
+void RouteTable::DeleteTopic(std::string_view topic, std::string_view cluster) {
+  for (auto& [name, group] : groups_) {
+    if (cluster.empty() || cluster == group.brokers.cluster) group.topics.erase(topic);
+  }
+}
+
+int32_t RouteTable::SetWritable(std::string_view name, bool writable) {
+  const auto group = groups_.find(name);
+  if (group == groups_.end()) return 0;
+  for (auto& [topic, config] : group->second.topics) {
+    config.permissions = writable ? TopicConfig::kReadable | TopicConfig::kWritable
+                                  : config.permissions & ~TopicConfig::kWritable;
+  }
+  return static_cast<int32_t>(group->second.topics.size());
+}
+
+RouteTable::Member* RouteTable::FindMember(std::string_view address) {
+  const auto parsed = sim::Address::Parse(address);
+  const auto member = parsed ? members_.find(*parsed) : members_.end();
+  return member == members_.end() ? nullptr : &member->second;
 }
 
 const RouteTable::Member* RouteTable::FindMaster(std::string_view name) const {
@@ -42,6 +68,21 @@ std::optional<Route> RouteTable::RouteOf(std::string_view topic) const {
     route.queues[name] = config->second;
   }
   return route.queues.empty() ? std::nullopt : std::optional(std::move(route));
+}
+
+Names RouteTable::TopicsOf(std::optional<std::string_view> cluster) const {
+  Names topics;
+  for (const auto& [name, group] : groups_) {
+    if (cluster && cluster != group.brokers.cluster) continue;
+    for (const auto& [topic, config] : group.topics) topics.insert(topic);
+  }
+  return topics;
+}
+
+ByName<BrokerGroup> RouteTable::Groups() const {
+  ByName<BrokerGroup> groups;
+  for (const auto& [name, group] : groups_) groups[name] = group.brokers;
+  return groups;
 }
 
 }  // namespace hotfire::broker

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "hotfire/broker/protocol/bodies.h"
+#include "hotfire/broker/protocol/admin_bodies.h"
 #include "hotfire/sim/runtime/time.h"
 
 namespace hotfire::broker {
@@ -20,10 +20,11 @@ class RouteTable {
     std::string replication_address;
     sim::Address connection;  // The far end of the one that it last registered on.
     sim::WallTime heard;
-    int64_t epoch = 0;  // In controller mode, the master epoch that it knew.
+    DataVersion version;  // Of the topics that it last registered.
   };
 
-  // Topics are taken from a master and, if `slave_gives_topics`, from a group's lowest id.
+  // Topics are taken from a master and, if `slave_gives_topics`, from a group's lowest id. While
+  // their version stays the same, only those that are missing are.
   void Register(const Member& member, const TopicTable& table, bool slave_gives_topics);
 
   // A group's topics go with its last member. Returns how many members went.
@@ -42,13 +43,18 @@ class RouteTable {
     return removed;
   }
 
-  // It returns if a broker registers it again.
-  void DeleteTopic(std::string_view topic) {
-    for (auto& [name, group] : groups_) group.topics.erase(topic);
-  }
+  // It returns if a broker registers it again. An empty `cluster` is any.
+  void DeleteTopic(std::string_view topic, std::string_view cluster);
+  // Lasts until the group's topics next change. Yields how many it has.
+  int32_t SetWritable(std::string_view name, bool writable);
 
+  // Null if no broker has this address.
+  Member* FindMember(std::string_view address);
   const Member* FindMaster(std::string_view name) const;
   std::optional<Route> RouteOf(std::string_view topic) const;
+  // None is any cluster.
+  Names TopicsOf(std::optional<std::string_view> cluster) const;
+  ByName<BrokerGroup> Groups() const;
 
  private:
   struct Group {

@@ -15,25 +15,37 @@ constexpr std::array<std::string_view, 5> kTypeNames = {"UNSPECIFIED", "NORMAL",
 
 void WriteConfig(JsonWriter& json, const TopicConfig& config) {
   json.Key("perm").Integer(config.permissions).Key("readQueueNums").Integer(config.read_queues);
-  json.Key("topicSysFlag").Integer(0).Key("writeQueueNums").Integer(config.write_queues);
+  json.Key("topicSysFlag")
+      .Integer(config.sys_flag)
+      .Key("writeQueueNums")
+      .Integer(config.write_queues);
 }
 
 void ReadConfig(JsonReader& json, std::string_view key, TopicConfig& config) {
   if (key == "perm") config.permissions = static_cast<int32_t>(json.Integer());
   if (key == "readQueueNums") config.read_queues = static_cast<int32_t>(json.Integer());
   if (key == "writeQueueNums") config.write_queues = static_cast<int32_t>(json.Integer());
+  if (key == "topicSysFlag") config.sys_flag = static_cast<int32_t>(json.Integer());
+  if (key == "order") config.order = json.Text() == "true";
+  if (key == "topicFilterType") config.multi_tag = json.Text() == "MULTI_TAG";
   if (key != "attributes") return;
   json.Object([&](std::string_view name) {
-    if (name == "message.type") config.type = ParseMessageType(json.Text());
+    if (name == "message.type") {
+      config.type = ParseMessageType(json.Text());
+    } else {
+      config.other_attributes[std::string(name)] = json.Text();
+    }
   });
 }
 
 void WriteTopic(JsonWriter& json, std::string_view name, const TopicConfig& config) {
-  if (config.type != MessageType::kUnspecified) {
-    json.Key("attributes").Begin('{').Key("message.type").String(NameOf(config.type)).End('}');
-  }
-  json.Key("order").Boolean(false);
-  json.Key("topicFilterType").String("SINGLE_TAG").Key("topicName").String(name);
+  json.PlainKey("attributes").Begin('{');
+  if (config.type != MessageType::kUnspecified)
+    json.Key("message.type").String(NameOf(config.type));
+  for (const auto& [attribute, value] : config.other_attributes) json.Key(attribute).String(value);
+  json.End('}').PlainKey("order").Boolean(config.order);
+  json.PlainKey("topicFilterType").String(config.multi_tag ? "MULTI_TAG" : "SINGLE_TAG");
+  json.PlainKey("topicName").String(name);
   WriteConfig(json, config);
 }
 
@@ -50,10 +62,22 @@ void ReadNumbered(JsonReader& json, absl::btree_map<int32_t, int64_t>& offsets) 
   });
 }
 
+JsonWriter& WriteVersion(JsonWriter& json, const DataVersion& version) {
+  json.Key("counter")
+      .Integer(version.version_counter)
+      .Key("stateVersion")
+      .Integer(version.state_version);
+  return json.Key("timestamp").Integer(version.version_timestamp);
+}
+
+void ReadVersion(JsonReader& json, std::string_view key, DataVersion& version) {
+  if (key == "counter") version.version_counter = json.Integer();
+  if (key == "stateVersion") version.state_version = json.Integer();
+  if (key == "timestamp") version.version_timestamp = json.Integer();
+}
+
 void WriteTopics(JsonWriter& json, const TopicTable& table) {
-  json.Key("dataVersion").Begin('{').Key("counter").Integer(table.version_counter);
-  if (table.state_version != 0) json.Key("stateVersion").Integer(table.state_version);
-  json.Key("timestamp").Integer(table.version_timestamp).End('}');
+  WriteVersion(json.Key("dataVersion").Begin('{'), table).End('}');
   json.Key("topicConfigTable").Begin('{');
   for (const auto& [name, config] : table.topics) {
     WriteTopic(json.Key(name).Begin('{'), name, config);
@@ -64,11 +88,7 @@ void WriteTopics(JsonWriter& json, const TopicTable& table) {
 
 void ReadTopics(JsonReader& json, std::string_view key, TopicTable& table) {
   if (key == "dataVersion") {
-    json.Object([&](std::string_view part) {
-      if (part == "counter") table.version_counter = json.Integer();
-      if (part == "stateVersion") table.state_version = json.Integer();
-      if (part == "timestamp") table.version_timestamp = json.Integer();
-    });
+    json.Object([&](std::string_view part) { ReadVersion(json, part, table); });
   } else if (key == "topicConfigTable") {
     json.Object([&](std::string_view name) {
       TopicConfig& config = table.topics[std::string(name)];
@@ -121,6 +141,15 @@ std::optional<TopicConfig> DecodeTopicConfig(JsonReader json) {
       json, [&](TopicConfig& config, std::string_view key) { ReadConfig(json, key, config); });
 }
 
+sim::Buffer EncodeDataVersion(const DataVersion& version) {
+  return EncodeObject([&](JsonWriter& json) { WriteVersion(json, version); });
+}
+
+std::optional<DataVersion> DecodeDataVersion(JsonReader json) {
+  return DecodeObject<DataVersion>(
+      json, [&](DataVersion& version, std::string_view key) { ReadVersion(json, key, version); });
+}
+
 sim::Buffer EncodeTopics(const TopicTable& table) {
   return EncodeObject([&](JsonWriter& json) { WriteTopics(json, table); });
 }
@@ -170,15 +199,20 @@ std::optional<DelayOffsets> DecodeDelayOffsets(JsonReader json) {
   });
 }
 
+void WriteBrokerGroup(JsonWriter& json, std::string_view name, const BrokerGroup& group,
+                      bool standard_json) {
+  json.Begin('{').Key("brokerAddrs").Begin('{');
+  for (const auto& [id, address] : group.members) {
+    (standard_json ? json.Key(fmt::to_string(id)) : json.BareKey(id)).String(ToString(address));
+  }
+  json.End('}').Key("brokerName").String(name).Key("cluster").String(group.cluster).End('}');
+}
+
 sim::Buffer EncodeRoute(const Route& route, bool standard_json) {
   return EncodeObject([&](JsonWriter& json) {
     json.Key("brokerDatas").Begin('[');
     for (const auto& [name, group] : route.brokers) {
-      json.Begin('{').Key("brokerAddrs").Begin('{');
-      for (const auto& [id, address] : group.members) {
-        (standard_json ? json.Key(fmt::to_string(id)) : json.BareKey(id)).String(ToString(address));
-      }
-      json.End('}').Key("brokerName").String(name).Key("cluster").String(group.cluster).End('}');
+      WriteBrokerGroup(json, name, group, standard_json);
     }
     json.End(']').Key("filterServerTable").Begin('{').End('}').Key("queueDatas").Begin('[');
     for (const auto& [name, config] : route.queues) {

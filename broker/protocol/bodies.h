@@ -40,20 +40,34 @@ struct TopicConfig {
   int32_t read_queues = 0;
   int32_t write_queues = 0;
   int32_t permissions = kReadable | kWritable;
-  MessageType type = MessageType::kUnspecified;  // Routes do not carry it.
+  MessageType type =
+      MessageType::kUnspecified;  // Routes carry neither it nor what follows the flag.
+  int32_t sys_flag = 0;
+  bool order = false;
+  bool multi_tag = false;
+  ByName<std::string> other_attributes;
 };
 
 // The reply to request 351.
 sim::Buffer EncodeTopicConfig(std::string_view name, const TopicConfig& config);
 std::optional<TopicConfig> DecodeTopicConfig(JsonReader json);
 
-struct TopicTable {
-  bool operator==(const TopicTable&) const = default;
+// Tells one state of a table from another.
+struct DataVersion {
+  bool operator==(const DataVersion&) const = default;
 
-  ByName<TopicConfig> topics;
   int64_t version_counter = 0;
   int64_t version_timestamp = 0;
   int64_t state_version = 0;  // In controller mode, the master epoch that the broker knows.
+};
+
+sim::Buffer EncodeDataVersion(const DataVersion& version);
+std::optional<DataVersion> DecodeDataVersion(JsonReader json);
+
+struct TopicTable : DataVersion {
+  bool operator==(const TopicTable&) const = default;
+
+  ByName<TopicConfig> topics;
 };
 
 sim::Buffer EncodeTopics(const TopicTable& table);
@@ -81,6 +95,10 @@ struct BrokerGroup {
   absl::btree_map<int64_t, sim::Address> members;  // By broker id.
 };
 
+// Standard JSON has its ids in quotes.
+void WriteBrokerGroup(JsonWriter& json, std::string_view name, const BrokerGroup& group,
+                      bool standard_json);
+
 // Where one topic lives. Both maps are by broker name.
 struct Route {
   bool operator==(const Route&) const = default;
@@ -101,6 +119,8 @@ struct QueueName {
   int32_t id = 0;
 };
 
+JsonWriter& WriteQueue(JsonWriter& json, const QueueName& queue);
+
 // Of the requests to lock and to unlock.
 struct LockRequest {
   bool operator==(const LockRequest&) const = default;
@@ -118,6 +138,7 @@ std::optional<std::vector<QueueName>> DecodeLockedQueues(JsonReader json);
 // Of a reset, and of a broadcasting consumer's own file.
 using QueueOffsets = absl::btree_map<QueueName, int64_t>;
 
+void WriteQueueOffsets(JsonWriter& json, const QueueOffsets& offsets);
 sim::Buffer EncodeQueueOffsets(const QueueOffsets& offsets);
 std::optional<QueueOffsets> DecodeQueueOffsets(JsonReader json);
 
@@ -128,6 +149,16 @@ struct GroupConfig {
   std::string name;
   bool consume_enable = true;
   int32_t retry_max_times = 16;
+  int32_t retry_queues = 1;
+  bool broadcast_enable = true;
+  bool notifies_members = true;
+  int32_t sys_flag = 0;
+  // These are only kept, for tools to read.
+  bool from_min_enable = true;
+  bool orderly = false;
+  int32_t broker_id = 0;
+  int32_t broker_id_when_slow = 1;
+  int32_t timeout_minutes = 15;
 };
 
 sim::Buffer EncodeGroupConfig(const GroupConfig& config);
@@ -156,6 +187,8 @@ struct Subscription {
   FilterType type = FilterType::kTag;
 };
 
+void WriteSubscription(JsonWriter& json, const Subscription& subscription);
+
 struct Heartbeat {
   struct Consumer {
     bool operator==(const Consumer&) const = default;
@@ -165,6 +198,8 @@ struct Heartbeat {
     std::vector<Subscription> subscriptions;
     bool broadcasting = false;
     bool pulls = false;  // CONSUME_ACTIVELY.
+    bool pops = false;
+    bool from_timestamp = false;
   };
 
   bool operator==(const Heartbeat&) const = default;
@@ -172,10 +207,18 @@ struct Heartbeat {
   std::string client_id;
   std::vector<std::string> producer_groups;
   std::vector<Consumer> consumers;
+  // A client that sets this may leave its subscriptions out while they stay the same.
+  int64_t fingerprint = 0;
+  bool without_subscriptions = false;
 };
 
+// The members of an object that say how a group consumes.
+void WriteManner(JsonWriter& json, const Heartbeat::Consumer& consumer);
 sim::Buffer EncodeHeartbeat(const Heartbeat& heartbeat);
 std::optional<Heartbeat> DecodeHeartbeat(JsonReader json);
+
+// Of request 46. It names no topic if there is nothing to check.
+std::optional<Subscription> DecodeSubscriptionCheck(JsonReader json);
 
 sim::Buffer EncodeConsumerList(const std::vector<std::string>& client_ids);
 std::optional<std::vector<std::string>> DecodeConsumerList(JsonReader json);

@@ -9,55 +9,43 @@ namespace hotfire::broker {
 namespace {
 
 constexpr std::string_view kFromFirst = "CONSUME_FROM_FIRST_OFFSET";
+constexpr std::string_view kFromTime = "CONSUME_FROM_TIMESTAMP";
+constexpr std::string_view kPops = "CONSUME_POP";
 constexpr std::string_view kPulls = "CONSUME_ACTIVELY";
 constexpr std::string_view kBroadcasting = "BROADCASTING";
 
-void WriteSubscription(JsonWriter& json, const Subscription& subscription) {
-  const std::vector<std::string_view> tags = subscription.type == FilterType::kTag
-                                                 ? SplitTags(subscription.expression)
-                                                 : std::vector<std::string_view>();
-  json.Begin('{').Key("classFilterMode").Boolean(false).Key("codeSet").Begin('[');
-  for (const std::string_view tag : tags) json.Integer(JavaHash(tag));
-  json.End(']').Key("expressionType").String(NameOf(subscription.type));
-  json.Key("subString").String(subscription.expression);
-  json.Key("subVersion").Integer(subscription.version).Key("tagsSet").Begin('[');
-  for (const std::string_view tag : tags) json.String(tag);
-  json.End(']').Key("topic").String(subscription.topic).End('}');
-}
-
 void WriteConsumer(JsonWriter& json, const Heartbeat::Consumer& consumer) {
-  json.Begin('{').Key("consumeFromWhere");
-  json.String(consumer.from_first ? kFromFirst : "CONSUME_FROM_LAST_OFFSET");
-  json.Key("consumeType").String(consumer.pulls ? kPulls : "CONSUME_PASSIVELY");
-  json.Key("groupName").String(consumer.group);
-  json.Key("messageModel").String(consumer.broadcasting ? kBroadcasting : "CLUSTERING");
+  WriteManner(json.Begin('{').Key("groupName").String(consumer.group), consumer);
   json.Key("subscriptionDataSet").Begin('[');
   for (const Subscription& each : consumer.subscriptions) WriteSubscription(json, each);
   json.End(']').Key("unitMode").Boolean(false).End('}');
 }
 
-void ReadConsumer(JsonReader& json, Heartbeat::Consumer& consumer) {
+void ReadSubscription(JsonReader& json, Subscription& subscription) {
   json.Object([&](std::string_view key) {
-    if (key == "groupName") consumer.group = json.Text();
-    if (key == "consumeFromWhere") consumer.from_first = json.Text() == kFromFirst;
-    if (key == "consumeType") consumer.pulls = json.Text() == kPulls;
-    if (key == "messageModel") consumer.broadcasting = json.Text() == kBroadcasting;
-    if (key != "subscriptionDataSet") return;
-    json.Array([&] {
-      Subscription& subscription = consumer.subscriptions.emplace_back();
-      json.Object([&](std::string_view part) {
-        if (part == "topic") subscription.topic = json.Text();
-        if (part == "subString") subscription.expression = json.Text();
-        if (part == "subVersion") subscription.version = json.Integer();
-        if (part == "expressionType") subscription.type = ParseFilterType(json.Text());
-      });
-    });
+    if (key == "topic") subscription.topic = json.Text();
+    if (key == "subString") subscription.expression = json.Text();
+    if (key == "subVersion") subscription.version = json.Integer();
+    if (key == "expressionType") subscription.type = ParseFilterType(json.Text());
   });
 }
 
-JsonWriter& WriteQueue(JsonWriter& json, const QueueName& queue) {
-  json.Begin('{').Key("brokerName").String(queue.broker).Key("queueId").Integer(queue.id);
-  return json.Key("topic").String(queue.topic).End('}');
+void ReadConsumer(JsonReader& json, Heartbeat::Consumer& consumer) {
+  json.Object([&](std::string_view key) {
+    if (key == "subscriptionDataSet") {
+      json.Array([&] { ReadSubscription(json, consumer.subscriptions.emplace_back()); });
+    } else if (key == "consumeFromWhere") {
+      const std::string_view start = json.Text();
+      consumer.from_first = start == kFromFirst;
+      consumer.from_timestamp = start == kFromTime;
+    } else if (key == "consumeType") {
+      const std::string_view type = json.Text();
+      consumer.pulls = type == kPulls;
+      consumer.pops = type == kPops;
+    }
+    if (key == "groupName") consumer.group = json.Text();
+    if (key == "messageModel") consumer.broadcasting = json.Text() == kBroadcasting;
+  });
 }
 
 QueueName ReadQueue(JsonReader& json) {
@@ -76,18 +64,66 @@ void WriteQueues(JsonWriter& json, const std::vector<QueueName>& queues) {
   json.End(']');
 }
 
+void VisitGroup(auto& config, auto flag, auto number) {
+  number("brokerId", config.broker_id);
+  flag("consumeBroadcastEnable", config.broadcast_enable);
+  flag("consumeEnable", config.consume_enable);
+  flag("consumeFromMinEnable", config.from_min_enable);
+  flag("consumeMessageOrderly", config.orderly);
+  number("consumeTimeoutMinute", config.timeout_minutes);
+  number("groupSysFlag", config.sys_flag);
+  flag("notifyConsumerIdsChangedEnable", config.notifies_members);
+  number("retryMaxTimes", config.retry_max_times);
+  number("retryQueueNums", config.retry_queues);
+  number("whichBrokerWhenConsumeSlowly", config.broker_id_when_slow);
+}
+
 void WriteGroup(JsonWriter& json, const GroupConfig& config) {
-  json.Key("consumeEnable").Boolean(config.consume_enable).Key("groupName").String(config.name);
-  json.Key("retryMaxTimes").Integer(config.retry_max_times).Key("retryQueueNums").Integer(1);
+  json.PlainKey("groupName").String(config.name);
+  VisitGroup(
+      config, [&](std::string_view key, bool value) { json.PlainKey(key).Boolean(value); },
+      [&](std::string_view key, int32_t value) { json.PlainKey(key).Integer(value); });
 }
 
 void ReadGroup(JsonReader& json, std::string_view key, GroupConfig& config) {
-  if (key == "consumeEnable") config.consume_enable = json.Text() == "true";
   if (key == "groupName") config.name = json.Text();
-  if (key == "retryMaxTimes") config.retry_max_times = static_cast<int32_t>(json.Integer());
+  VisitGroup(
+      config,
+      [&](std::string_view name, bool& value) {
+        if (key == name) value = json.Text() == "true";
+      },
+      [&](std::string_view name, int32_t& value) {
+        if (key == name) value = static_cast<int32_t>(json.Integer());
+      });
 }
 
 }  // namespace
+
+JsonWriter& WriteQueue(JsonWriter& json, const QueueName& queue) {
+  json.Begin('{').Key("brokerName").String(queue.broker).Key("queueId").Integer(queue.id);
+  return json.Key("topic").String(queue.topic).End('}');
+}
+
+void WriteSubscription(JsonWriter& json, const Subscription& subscription) {
+  const std::vector<std::string_view> tags = subscription.type == FilterType::kTag
+                                                 ? SplitTags(subscription.expression)
+                                                 : std::vector<std::string_view>();
+  json.Begin('{').Key("classFilterMode").Boolean(false).Key("codeSet").Begin('[');
+  for (const std::string_view tag : tags) json.Integer(JavaHash(tag));
+  json.End(']').Key("expressionType").String(NameOf(subscription.type));
+  json.Key("subString").String(subscription.expression);
+  json.Key("subVersion").Integer(subscription.version).Key("tagsSet").Begin('[');
+  for (const std::string_view tag : tags) json.String(tag);
+  json.End(']').Key("topic").String(subscription.topic).End('}');
+}
+
+void WriteManner(JsonWriter& json, const Heartbeat::Consumer& consumer) {
+  const std::string_view start = consumer.from_timestamp ? kFromTime : "CONSUME_FROM_LAST_OFFSET";
+  const std::string_view type = consumer.pops ? kPops : "CONSUME_PASSIVELY";
+  json.Key("consumeFromWhere").String(consumer.from_first ? kFromFirst : start);
+  json.Key("consumeType").String(consumer.pulls ? kPulls : type);
+  json.Key("messageModel").String(consumer.broadcasting ? kBroadcasting : "CLUSTERING");
+}
 
 std::string_view NameOf(FilterType type) { return type == FilterType::kSql92 ? "SQL92" : "TAG"; }
 
@@ -124,6 +160,8 @@ sim::Buffer EncodeHeartbeat(const Heartbeat& heartbeat) {
 std::optional<Heartbeat> DecodeHeartbeat(JsonReader json) {
   return DecodeObject<Heartbeat>(json, [&](Heartbeat& heartbeat, std::string_view key) {
     if (key == "clientID") heartbeat.client_id = json.Text();
+    if (key == "heartbeatFingerprint") heartbeat.fingerprint = json.Integer();
+    if (key == "withoutSub") heartbeat.without_subscriptions = json.Text() == "true";
     if (key == "consumerDataSet") {
       json.Array([&] { ReadConsumer(json, heartbeat.consumers.emplace_back()); });
     }
@@ -133,6 +171,12 @@ std::optional<Heartbeat> DecodeHeartbeat(JsonReader json) {
         if (part == "groupName") heartbeat.producer_groups.emplace_back(json.Text());
       });
     });
+  });
+}
+
+std::optional<Subscription> DecodeSubscriptionCheck(JsonReader json) {
+  return DecodeObject<Subscription>(json, [&](Subscription& subscription, std::string_view key) {
+    if (key == "subscriptionData") ReadSubscription(json, subscription);
   });
 }
 
@@ -177,17 +221,20 @@ std::optional<std::vector<QueueName>> DecodeLockedQueues(JsonReader json) {
   });
 }
 
+void WriteQueueOffsets(JsonWriter& json, const QueueOffsets& offsets) {
+  json.Begin('{');
+  for (const auto& [queue, offset] : offsets) WriteQueue(json, queue).Colon().Integer(offset);
+  json.End('}');
+}
+
 sim::Buffer EncodeQueueOffsets(const QueueOffsets& offsets) {
-  return EncodeObject([&](JsonWriter& json) {
-    json.Key("offsetTable").Begin('{');
-    for (const auto& [queue, offset] : offsets) WriteQueue(json, queue).Colon().Integer(offset);
-    json.End('}');
-  });
+  return EncodeObject(
+      [&](JsonWriter& json) { WriteQueueOffsets(json.Key("offsetTable"), offsets); });
 }
 
 std::optional<QueueOffsets> DecodeQueueOffsets(JsonReader json) {
   return DecodeObject<QueueOffsets>(json, [&](QueueOffsets& offsets, std::string_view key) {
-    if (key != "offsetTable") return;
+    if (key != "offsetTable" && key != "messageQueueTable") return;  // The second is a client's.
     QueueName queue;
     json.Pairs([&] { queue = ReadQueue(json); }, [&] { offsets[queue] = json.Integer(); });
   });

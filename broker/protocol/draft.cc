@@ -2,28 +2,38 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "hotfire/broker/protocol/json.h"
 
 namespace hotfire::broker {
 
-Draft::Draft(const Record& from) : record_(from) { Rewrite(property::kWait, {}); }
+Draft::Draft(const Record& from, std::span<const property::Pair> changes) : record_(from) {
+  Rewrite(changes);
+}
 
 std::string_view Draft::Find(std::string_view name) const {
   return property::Find(record_.properties, name);
 }
 
-void Draft::Rewrite(std::string_view dropped, property::Pair added) {
+void Draft::Rewrite(std::span<const property::Pair> changes) {
   sim::Buffer rewritten;
+  const auto add = [&](property::Pair pair) {
+    if (!pair.name.empty() && !pair.value.empty()) property::Append(rewritten, pair);
+  };
   for (std::string_view rest = record_.properties; !rest.empty();) {
     const property::Pair pair = property::Take(rest);
-    if (!pair.value.empty() && pair.name != dropped) property::Append(rewritten, pair);
+    if (std::ranges::count(changes, pair.name, &property::Pair::name) == 0) add(pair);
   }
-  if (!added.value.empty()) property::Append(rewritten, added);
+  std::ranges::for_each(changes, add);
   properties_ = std::move(rewritten);
   record_.properties = properties_.view();
 }
 
-void Draft::Set(std::string_view name, std::string_view value) { Rewrite(name, {name, value}); }
+void Draft::Set(std::string_view name, std::string_view value) {
+  const property::Pair change{name, value};
+  Rewrite({&change, 1});
+}
 
 void Draft::Set(std::string_view name, int64_t value) {
   const fmt::format_int digits(value);

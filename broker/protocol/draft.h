@@ -1,6 +1,7 @@
 // A record that is being readied for the log: a new message, or a copy of a stored one.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "hotfire/broker/protocol/record.h"
@@ -10,8 +11,8 @@ namespace hotfire::broker {
 // What it was made from must outlive it.
 class Draft {
  public:
-  // Drops WAIT, which is never stored, and properties that are empty.
-  explicit Draft(const Record& from);
+  // Drops properties that are empty, and makes each of `changes` as Set does.
+  explicit Draft(const Record& from, std::span<const property::Pair> changes = {});
 
   // Change its topic and properties only through the calls below.
   Record& record() { return record_; }
@@ -29,7 +30,7 @@ class Draft {
   [[nodiscard]] bool Restore();
 
  private:
-  void Rewrite(std::string_view dropped, property::Pair added);
+  void Rewrite(std::span<const property::Pair> changes);
 
   Record record_;
   sim::Buffer topic_;

@@ -52,11 +52,19 @@ struct SendReply {
     visit("msgId", self.offset_id);
     visit("queueId", self.queue_id);
     visit("queueOffset", self.queue_offset);
+    visit("MSG_REGION", self.region, kMayLack);
+    visit("TRACE_ON", self.trace_on, kMayLack);
+    visit("transactionId", self.unique_key, kMayLack);
+    visit("recallHandle", self.recall_handle, kMayLack);
   }
 
   std::string_view offset_id;
   int32_t queue_id = 0;
   int64_t queue_offset = 0;
+  std::string_view region;
+  bool trace_on = false;
+  std::string_view unique_key;
+  std::string_view recall_handle;  // Of a message that waits for a timer.
 };
 
 // Of the requests for a queue's least and greatest offset.
@@ -133,12 +141,16 @@ struct PullReply {
     visit("minOffset", self.min_offset);
     visit("maxOffset", self.max_offset);
     visit("suggestWhichBrokerId", self.suggested_broker);
+    visit("topicSysFlag", self.topic_sys_flag, kMayLack);
+    visit("groupSysFlag", self.group_sys_flag, kMayLack);
   }
 
   int64_t next_offset = 0;
   int64_t min_offset = 0;
   int64_t max_offset = 0;
   int64_t suggested_broker = 0;
+  std::optional<int32_t> topic_sys_flag;
+  std::optional<int32_t> group_sys_flag;
 };
 
 // Of the request for a group's members, and of the notice that they changed.
@@ -210,6 +222,7 @@ struct QueryByKeyHeader {
     visit("maxNum", self.most);
     visit("beginTimestamp", self.begin);
     visit("endTimestamp", self.end);
+    visit("_UNIQUE_KEY_QUERY", self.unique, kMayLack);
   }
 
   std::string_view topic;
@@ -217,6 +230,7 @@ struct QueryByKeyHeader {
   int32_t most = 0;
   int64_t begin = 0;
   int64_t end = 0;
+  bool unique = false;  // `most` is then up to the broker.
 };
 
 struct QueryByKeyReply {
@@ -239,10 +253,12 @@ struct SearchByTimeHeader {
   static void Fields(auto& self, auto visit) {
     QueueHeader::Fields(self.queue, visit);
     visit("timestamp", self.timestamp);
+    visit("boundaryType", self.boundary, kMayLack);
   }
 
   QueueHeader queue;
   int64_t timestamp = 0;
+  std::string_view boundary;  // "UPPER" asks for the last offset at or before the time.
 };
 
 // Of the request to a broker, and of the one that it makes of consumers.
@@ -252,12 +268,16 @@ struct ResetOffsetsHeader {
     visit("group", self.group);
     visit("timestamp", self.timestamp);
     visit("isForce", self.force);
+    visit("queueId", self.queue_id, kMayLack);
+    visit("offset", self.offset, kMayLack);
   }
 
   std::string_view topic;
   std::string_view group;
   int64_t timestamp = 0;
-  bool force = true;  // An offset may also move forward.
+  bool force = true;                // An offset may also move forward.
+  std::optional<int32_t> queue_id;  // None, or below zero, is every queue.
+  std::string_view offset;          // For one queue, in place of the time, unless it is -1.
 };
 
 // Of the requests to delete a topic, and for its config.
@@ -278,6 +298,7 @@ struct CreateTopicHeader {
     visit("topicFilterType", self.filter_type);
     visit("order", self.order);
     visit("attributes", self.attributes, kMayLack);
+    visit("topicSysFlag", self.sys_flag, kMayLack);
   }
 
   std::string_view topic;
@@ -288,6 +309,7 @@ struct CreateTopicHeader {
   std::string_view filter_type = "SINGLE_TAG";
   bool order = false;
   std::string_view attributes;  // "+message.type=FIFO"
+  int32_t sys_flag = 0;
 };
 
 struct UnregisterClientHeader {

@@ -20,6 +20,7 @@ struct Record {
   static constexpr size_t kFixedSize = 91;
   // The bit of sys_flag that prepared and rolled-back transactions have. They are in no queue.
   static constexpr int32_t kUncommitted = 4;
+  static constexpr int32_t kMultiTag = 2;
 
   bool operator==(const Record&) const = default;
   // As AppendRecord writes it.
@@ -99,6 +100,7 @@ inline constexpr std::string_view kCheckCount = "TRANSACTION_CHECK_TIMES";
 inline constexpr std::string_view kCheckImmunity = "CHECK_IMMUNITY_TIME_IN_SECONDS";
 inline constexpr std::string_view kRetryTopic = "RETRY_TOPIC";
 inline constexpr std::string_view kOriginId = "ORIGIN_MESSAGE_ID";
+inline constexpr std::string_view kTimerRecalls = "TIMER_DEL_UNIQKEY";  // "TOPIC+UNIQ_KEY"
 
 struct Pair {
   std::string_view name;

@@ -21,31 +21,20 @@ bool ConsumerGroups::Group::Subscribe(const std::vector<Subscription>& wanted) {
   return changed;
 }
 
-void ConsumerGroups::Join(const Heartbeat::Consumer& consumer, const std::string& client_id,
-                          const PeerPtr& peer) {
+void ConsumerGroups::Join(const Heartbeat::Consumer& consumer, const ConnectedClient& client,
+                          bool notifies, bool subscribes) {
   Group& group = groups_[consumer.group];
-  auto member = std::ranges::find(group.members, peer, &Member::peer);
-  const bool joined = member == group.members.end();
-  if (joined) member = group.members.insert(member, {.peer = peer});
-  member->client_id = client_id;
-  member->heard = host_.WallClock();
-  if (group.Subscribe(consumer.subscriptions) || joined) NotifyChanged(consumer.group, group);
+  group.last_heard = consumer;
+  group.notifies = notifies;
+  const auto member = std::ranges::find(group.members, client.peer, &ConnectedClient::peer);
+  bool changed = member == group.members.end();
+  (changed ? group.members.emplace_back() : *member) = client;
+  if (subscribes) changed |= group.Subscribe(consumer.subscriptions);
+  if (changed) NotifyChanged(consumer.group, group);
 }
 
 void ConsumerGroups::Leave(std::string_view group, const Peer& peer) {
   if (const auto known = groups_.find(group); known != groups_.end()) Leave(known, peer);
-}
-
-void ConsumerGroups::OnListRequest(Peer& peer, const Frame& request) const {
-  const auto header = peer.ParseOrRefuse<GroupHeader>(request);
-  if (!header) return;
-  const auto group = groups_.find(header->group);
-  if (group == groups_.end()) {
-    return peer.Refuse(request, response::kSystemError, "the group has no member here");
-  }
-  std::vector<std::string> client_ids;
-  for (const Member& member : group->second.members) client_ids.push_back(member.client_id);
-  peer.Reply(request, response::kSuccess, NoFields{}, EncodeConsumerList(client_ids).view());
 }
 
 void ConsumerGroups::OnClose(const Peer& peer) {
@@ -53,18 +42,16 @@ void ConsumerGroups::OnClose(const Peer& peer) {
 }
 
 ConsumerGroups::Groups::iterator ConsumerGroups::Leave(Groups::iterator group, const Peer& peer) {
-  std::vector<Member>& members = group->second.members;
-  if (std::erase_if(members, [&](const Member& member) { return member.peer.get() == &peer; }) >
-      0) {
-    NotifyChanged(group->first, group->second);
-  }
+  std::vector<ConnectedClient>& members = group->second.members;
+  const auto is_it = [&](const ConnectedClient& member) { return member.peer.get() == &peer; };
+  if (std::erase_if(members, is_it) > 0) NotifyChanged(group->first, group->second);
   return members.empty() ? groups_.erase(group) : std::next(group);
 }
 
 // As in Apache, the other members are not told: they find out at their next rebalance.
 void ConsumerGroups::Expire(sim::WallTime oldest) {
   absl::erase_if(groups_, [&](auto& group) {
-    std::erase_if(group.second.members, [&](const Member& member) {
+    std::erase_if(group.second.members, [&](const ConnectedClient& member) {
       if (member.heard >= oldest) return false;
       host_.Probe<"broker.consumer-expired">();
       member.peer->Close();
@@ -81,18 +68,47 @@ SelectionPtr ConsumerGroups::FindSelection(std::string_view group, std::string_v
   return found == known->second.subscriptions.end() ? nullptr : found->second;
 }
 
-std::vector<Peer*> ConsumerGroups::MembersOf(std::string_view group) const {
-  std::vector<Peer*> peers;
-  if (const auto known = groups_.find(group); known != groups_.end()) {
-    for (const Member& member : known->second.members) peers.push_back(member.peer.get());
+std::span<const ConnectedClient> ConsumerGroups::MembersOf(std::string_view group) const {
+  const auto known = groups_.find(group);
+  if (known == groups_.end()) return {};
+  return known->second.members;
+}
+
+std::vector<std::string> ConsumerGroups::ClientIdsOf(std::string_view group) const {
+  std::vector<std::string> ids;
+  for (const ConnectedClient& member : MembersOf(group)) ids.push_back(member.info.id);
+  return ids;
+}
+
+std::optional<Heartbeat::Consumer> ConsumerGroups::Describe(std::string_view group) const {
+  const auto known = groups_.find(group);
+  if (known == groups_.end()) return std::nullopt;
+  Heartbeat::Consumer consumer = known->second.last_heard;
+  consumer.subscriptions.clear();
+  for (const auto& [topic, selection] : known->second.subscriptions) {
+    consumer.subscriptions.push_back(static_cast<const Subscription&>(*selection));
   }
-  return peers;
+  return consumer;
+}
+
+bool ConsumerGroups::IsBroadcasting(std::string_view group) const {
+  const auto known = groups_.find(group);
+  return known != groups_.end() && known->second.last_heard.broadcasting;
+}
+
+Names ConsumerGroups::SubscribersOf(std::string_view topic) const {
+  Names names;
+  for (const auto& [name, group] : groups_) {
+    if (group.subscriptions.contains(topic)) names.insert(name);
+  }
+  return names;
 }
 
 void ConsumerGroups::NotifyChanged(std::string_view name, const Group& group) {
   host_.Log("consumers-changed", "group", name, "members", group.members.size());
-  if (!settings_.notify_consumer_ids_changed_enable) return;
-  for (const Member& member : group.members) {
+  if (!settings_.notify_consumer_ids_changed_enable || !group.notifies) return;
+  if (group.last_heard.broadcasting) return;  // Its members share no queues.
+  for (const ConnectedClient& member : group.members) {
     member.peer->Tell(request::kConsumersChanged, GroupHeader{name});
   }
 }

@@ -3,23 +3,19 @@
 
 #include "hotfire/broker/config/settings.h"
 #include "hotfire/broker/filter/filter.h"
-#include "hotfire/broker/protocol/bodies.h"
-#include "hotfire/broker/remoting/peer.h"
+#include "hotfire/broker/server/connected_client.h"
 
 namespace hotfire::broker {
 
 // A subscription, as pulls apply it.
-struct Selection {
+struct Selection : Subscription {
   explicit Selection(const Subscription& subscription)
-      : version(subscription.version),
-        type(subscription.type),
-        takes_all(type == FilterType::kTag && SplitTags(subscription.expression).empty()),
-        filter(Filter::Parse(type, subscription.expression)) {}
+      : Subscription(subscription),
+        filter(Filter::Parse(type, expression)),
+        takes_all(filter.ok() && filter->takes_all()) {}
 
-  int64_t version;
-  FilterType type;
-  bool takes_all;
   sim::StatusOr<Filter> filter;
+  bool takes_all;
 };
 using SelectionPtr = std::shared_ptr<const Selection>;
 
@@ -30,31 +26,33 @@ class ConsumerGroups {
   ConsumerGroups(sim::Host& host, const BrokerSettings& settings)
       : host_(host), settings_(settings) {}
 
-  void Join(const Heartbeat::Consumer& consumer, const std::string& client_id, const PeerPtr& peer);
+  // `notifies` is the group's own setting. Without `subscribes`, its subscriptions stay as they
+  // are.
+  void Join(const Heartbeat::Consumer& consumer, const ConnectedClient& client, bool notifies,
+            bool subscribes);
   void Leave(std::string_view group, const Peer& peer);
-  void OnListRequest(Peer& peer, const Frame& request) const;
   void OnClose(const Peer& peer);
   // Drops the members that have been silent since `oldest`.
   void Expire(sim::WallTime oldest);
 
   // Null if the group has not subscribed to the topic.
   SelectionPtr FindSelection(std::string_view group, std::string_view topic) const;
-  std::vector<Peer*> MembersOf(std::string_view group) const;
+  std::span<const ConnectedClient> MembersOf(std::string_view group) const;
+  std::vector<std::string> ClientIdsOf(std::string_view group) const;
+  // How it consumes, and what. None if it has no member.
+  std::optional<Heartbeat::Consumer> Describe(std::string_view group) const;
+  bool IsBroadcasting(std::string_view group) const;
+  Names SubscribersOf(std::string_view topic) const;
 
  private:
-  // As in Apache, a member is a connection, so one client can be listed twice.
-  struct Member {
-    PeerPtr peer;
-    std::string client_id;
-    sim::WallTime heard;
-  };
-
   struct Group {
     // Yields whether the set of topics changed.
     bool Subscribe(const std::vector<Subscription>& wanted);
 
-    std::vector<Member> members;
+    std::vector<ConnectedClient> members;
     ByName<SelectionPtr> subscriptions;
+    Heartbeat::Consumer last_heard;
+    bool notifies = true;
   };
   using Groups = ByName<Group>;
 

@@ -1,13 +1,23 @@
 #include "hotfire/broker/server/metadata.h"
 
+#include <algorithm>
+
 #include "hotfire/broker/protocol/record.h"
 
 namespace hotfire::broker {
+namespace {
 
-bool IsSystemTopic(std::string_view name) {
-  return name == topic::kAutoCreate || name == topic::kSchedule || name == topic::kHalf ||
-         name == topic::kOp || name == topic::kAbandoned || name.starts_with("rmq_sys_");
+// Of a key of the offset table.
+std::string_view TopicIn(std::string_view key) { return key.substr(0, key.find('@')); }
+std::string_view GroupIn(std::string_view key) { return key.substr(key.find('@') + 1); }
+
+// It takes the letters that a topic's name does.
+bool IsGroupName(std::string_view name) {
+  return !name.empty() && name.size() <= 255 &&
+         std::ranges::all_of(name, [](char letter) { return IsTopicName({&letter, 1}); });
 }
+
+}  // namespace
 
 Metadata::Metadata(sim::Host& host, const BrokerOptions& options)
     : host_(host),
@@ -15,7 +25,8 @@ Metadata::Metadata(sim::Host& host, const BrokerOptions& options)
       topics_(host, "config/topics.json", EncodeTopics, DecodeTopics),
       groups_(host, "config/subscriptionGroup.json", EncodeGroups, DecodeGroups),
       offsets_(host, "config/consumerOffset.json", EncodeOffsets, DecodeOffsets),
-      delay_offsets_(host, "config/delayOffset.json", EncodeDelayOffsets, DecodeDelayOffsets) {}
+      delay_offsets_(host, "config/delayOffset.json", EncodeDelayOffsets, DecodeDelayOffsets),
+      registering_(host) {}
 
 sim::Task<sim::Status> Metadata::Load() {
   HOTFIRE_CO_TRY(co_await topics_.Load());
@@ -29,13 +40,16 @@ sim::Task<sim::Status> Metadata::Load() {
     for (const std::string& name : options_.consumer_groups)
       groups_.Change().try_emplace(name, GroupConfig{.name = name});
   }
-  const auto queues = static_cast<int32_t>(options_.settings.default_topic_queue_nums);
-  const int32_t all = TopicConfig::kReadable | TopicConfig::kWritable | TopicConfig::kInheritable;
-  if (options_.settings.auto_create_topic_enable) {
-    SetTopic(topic::kAutoCreate, {queues, queues, all});
-  } else {
-    DeleteTopic(topic::kAutoCreate);
+  for (const std::string_view name : BuiltInGroups()) {
+    if (!groups_->contains(name)) groups_.Change()[std::string(name)].name = name;
   }
+  for (const auto& [name, config] : BuiltInTopics(options_)) {
+    const auto known = topics_->topics.find(name);
+    if (known == topics_->topics.end() || (name == topic::kAutoCreate && known->second != config)) {
+      ChangeTopics()[name] = config;
+    }
+  }
+  if (!options_.settings.auto_create_topic_enable) DeleteTopic(topic::kAutoCreate);
   co_return absl::OkStatus();
 }
 
@@ -64,13 +78,13 @@ void Metadata::SetTopic(std::string_view name, TopicConfig config) {
   const TopicConfig* known = FindTopic(name);
   if (known != nullptr && *known == config) return;
   host_.Log("topic-set", "topic", name, "read", config.read_queues, "write", config.write_queues);
-  if (ChangeTopics().insert_or_assign(std::string(name), config).second) {
+  if (ChangeTopics().insert_or_assign(std::string(name), std::move(config)).second) {
     created_[std::string(name)] = topics_.version();
   }
 }
 
-void Metadata::AddTopic(std::string_view name) {
-  if (FindTopic(name) == nullptr) SetTopic(name, {1, 1});
+void Metadata::AddTopic(std::string_view name, int32_t queues) {
+  if (FindTopic(name) == nullptr) SetTopic(name, {queues, queues});
 }
 
 sim::Task<> Metadata::EnsureTopic(std::string_view name) {
@@ -94,10 +108,48 @@ void Metadata::DeleteTopic(std::string_view name) {
   absl::erase_if(resets_, is_its);
 }
 
+void Metadata::NoteRegistered(sim::Address nameserver, uint64_t version) {
+  registered_[nameserver] = version;
+  registering_.Notify();
+}
+
+sim::Task<> Metadata::AwaitRegistered(sim::Instant deadline) {
+  const uint64_t version = topics_.version();
+  for (const sim::Address nameserver : options_.nameservers) {
+    while (registered_[nameserver] < version) {
+      if (!co_await registering_.Wait(deadline)) co_return;
+    }
+  }
+}
+
 const GroupConfig* Metadata::FindGroup(std::string_view name) {
   if (const auto found = groups_->find(name); found != groups_->end()) return &found->second;
-  if (!options_.settings.auto_create_subscription_group || name.empty()) return nullptr;
+  const bool creates =
+      options_.settings.auto_create_subscription_group || name.starts_with("CID_RMQ_SYS_");
+  if (!creates || !IsGroupName(name)) return nullptr;
   return &(groups_.Change()[std::string(name)] = {.name = std::string(name)});
+}
+
+void Metadata::DeleteOffsetsOf(std::string_view group) {
+  for (OffsetTable* table : {&offsets_.Change(), &resets_, &pulled_}) {
+    absl::erase_if(*table, [&](const auto& entry) { return GroupIn(entry.first) == group; });
+  }
+}
+
+Names Metadata::TopicsOf(std::string_view group) const {
+  Names topics;
+  for (const auto& [key, offsets] : *offsets_) {
+    if (GroupIn(key) == group) topics.emplace(TopicIn(key));
+  }
+  return topics;
+}
+
+Names Metadata::GroupsOf(std::string_view topic) const {
+  Names groups;
+  for (const auto& [key, offsets] : *offsets_) {
+    if (TopicIn(key) == topic) groups.emplace(GroupIn(key));
+  }
+  return groups;
 }
 
 const std::string& Metadata::KeyOf(std::string_view group, std::string_view topic) {
@@ -133,6 +185,14 @@ std::optional<int64_t> Metadata::TakeReset(std::string_view group, const QueueHe
   const std::optional<int64_t> offset = Find(resets_, group, queue);
   if (offset) resets_[KeyOf(group, queue.topic)].erase(queue.queue_id);
   return offset;
+}
+
+void Metadata::NotePulled(std::string_view group, const QueueHeader& queue, int64_t offset) {
+  pulled_[KeyOf(group, queue.topic)][queue.queue_id] = offset;
+}
+
+std::optional<int64_t> Metadata::FindPulled(std::string_view group, const QueueHeader& queue) {
+  return Find(pulled_, group, queue);
 }
 
 void Metadata::Adopt(const OffsetTable& offsets) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hotfire/broker/protocol/admin_headers.h"
+
 namespace hotfire::broker {
 namespace {
 
@@ -13,6 +15,10 @@ bool IsAtEnd(const ConsumeQueue& queue, int64_t offset) {
   return queue.max() <= offset && offset <= queue.next();
 }
 
+void Forbid(Peer& peer, const Frame& request, int32_t type, std::string_view why) {
+  peer.Reply(request, response::kNoPermission, ForbiddenReply{type}, {}, why);
+}
+
 }  // namespace
 
 ConsumeQueue* FindQueue(Store& store, const Metadata& metadata, Peer& peer, const Frame& request,
@@ -21,33 +27,48 @@ ConsumeQueue* FindQueue(Store& store, const Metadata& metadata, Peer& peer, cons
   if (topic == nullptr) {
     peer.Refuse(request, response::kNoTopic, "this broker has no such topic");
   } else if (name.queue_id < 0 || name.queue_id >= topic->read_queues) {
-    peer.Refuse(request, response::kSystemError, "the topic has no such queue");
+    peer.Refuse(request, metadata.options().settings.version.invalid_parameter_code,
+                "the topic has no such queue");
   } else {
     return &store.queue(name.topic, name.queue_id);
   }
   return nullptr;
 }
 
-bool PullProcessor::MayPull(Peer& peer, const Frame& request, const PullHeader& header) {
-  const GroupConfig* group = metadata_.FindGroup(header.group);
-  const int64_t permissions =
-      options_.settings.broker_permission & metadata_.FindTopic(header.queue.topic)->permissions;
-  if (group == nullptr) {
+const ConsumeQueue* PeekQueue(Store& store, const Metadata& metadata, const QueueHeader& name) {
+  if (name.queue_id < 0 || name.queue_id >= kMostQueues) return nullptr;
+  if (metadata.FindTopic(name.topic) == nullptr) return nullptr;
+  return &store.queue(name.topic, name.queue_id);
+}
+
+const GroupConfig* PullProcessor::AdmitGroup(Peer& peer, const Frame& request,
+                                             const PullHeader& header) {
+  const bool own_subscription = (header.sys_flag & PullHeader::kHasSubscription) != 0;
+  if ((options_.settings.broker_permission & TopicConfig::kReadable) == 0) {
+    Forbid(peer, request, ForbiddenReply::kBroker, "brokerPermission forbids reading");
+  } else if (const GroupConfig* group = metadata_.FindGroup(header.group); group == nullptr) {
     peer.Refuse(request, response::kNoGroup, "this broker has no such group");
   } else if (!group->consume_enable) {
-    peer.Refuse(request, response::kNoPermission, "the group's consumeEnable is off");
-  } else if ((permissions & TopicConfig::kReadable) == 0) {
-    peer.Refuse(request, response::kNoPermission, "the broker or the topic forbids reading");
+    Forbid(peer, request, ForbiddenReply::kGroup, "the group's consumeEnable is off");
+  } else if (const TopicConfig* topic = metadata_.FindTopic(header.queue.topic);
+             topic != nullptr && (topic->permissions & TopicConfig::kReadable) == 0) {
+    Forbid(peer, request, ForbiddenReply::kTopic, "the topic forbids reading");
+  } else if (FindQueue(store_, metadata_, peer, request, header.queue) == nullptr) {
+    return nullptr;
+  } else if (!group->broadcast_enable && !own_subscription &&
+             groups_.IsBroadcasting(header.group)) {
+    Forbid(peer, request, ForbiddenReply::kBroadcasting, "consumeBroadcastEnable is off");
   } else {
-    return true;
+    return group;
   }
-  return false;
+  return nullptr;
 }
 
 SelectionPtr PullProcessor::SelectionOf(Peer& peer, const Frame& request,
                                         const PullHeader& header) const {
+  const bool its_own = (header.sys_flag & PullHeader::kHasSubscription) != 0;
   SelectionPtr selection;
-  if ((header.sys_flag & PullHeader::kHasSubscription) != 0) {
+  if (its_own) {
     selection =
         std::make_shared<Selection>(Subscription{.expression = std::string(header.subscription),
                                                  .version = header.subscription_version,
@@ -59,10 +80,12 @@ SelectionPtr PullProcessor::SelectionOf(Peer& peer, const Frame& request,
     peer.Refuse(request, response::kNoSubscription, "the group has not subscribed here");
   } else if (selection->version < header.subscription_version) {
     peer.Refuse(request, response::kSubscriptionNotLatest, "this subscription is newer than ours");
-  } else if (!selection->takes_all && !selection->filter.ok()) {
-    peer.Refuse(request, response::kBadSubscription, sim::MessageOf(selection->filter.status()));
+  } else if (!selection->filter.ok()) {
+    const bool registered_sql = !its_own && selection->type == FilterType::kSql92;
+    peer.Refuse(request, registered_sql ? response::kNoFilter : response::kBadSubscription,
+                sim::MessageOf(selection->filter.status()));
   } else if (selection->type == FilterType::kSql92 && !options_.settings.enable_property_filter) {
-    peer.Refuse(request, response::kSystemError, "enablePropertyFilter is off");
+    peer.Refuse(request, response::kSystemError, "SQL92 needs enablePropertyFilter=true");
   } else {
     return selection;
   }
@@ -74,17 +97,22 @@ void PullProcessor::OnPull(const PeerPtr& peer, Frame request) {
   if (options_.is_slave() && settings.version.slave_refuses_pulls && !settings.slave_read_enable) {
     return peer->Refuse(request, response::kBusy, "slaveReadEnable is off");
   }
-  const auto header = peer->ParseOrRefuse<PullHeader>(request);
+  auto header = peer->ParseOrRefuse<PullHeader>(request);
   if (!header) return;
-  if (header->max_messages < 1) return peer->RefuseAsMalformed(request);
-  ConsumeQueue* queue = FindQueue(store_, metadata_, *peer, request, header->queue);
-  if (queue == nullptr || !MayPull(*peer, request, *header)) return;
+  header->max_messages = std::max(header->max_messages, 1);
+  const GroupConfig* group = AdmitGroup(*peer, request, *header);
+  if (group == nullptr) return;
   SelectionPtr selection = SelectionOf(*peer, request, *header);
   if (selection == nullptr) return;
+  if ((header->sys_flag & PullHeader::kHasSubscription) != 0) {
+    metadata_.NotePulledAlone(header->group, header->queue.topic);
+  }
   if ((header->sys_flag & PullHeader::kCommits) != 0 && !options_.is_slave()) {
     metadata_.Commit(header->group, header->queue, header->commit_offset);
   }
-  tasks_.Spawn(Answer({peer, std::move(request), *header, *queue, std::move(selection)}));
+  ConsumeQueue& queue = store_.queue(header->queue.topic, header->queue.queue_id);
+  tasks_.Spawn(Answer({peer, std::move(request), *header, queue, std::move(selection),
+                       metadata_.FindTopic(header->queue.topic)->sys_flag, group->sys_flag}));
 }
 
 sim::Instant PullProcessor::EndOfHold(int64_t millis) const {
@@ -93,8 +121,10 @@ sim::Instant PullProcessor::EndOfHold(int64_t millis) const {
 }
 
 void PullProcessor::Reply(const Pull& pull, int32_t code, int64_t next, std::string_view records) {
-  pull.peer->Reply(pull.request, code, PullReply{next, pull.queue.min(), pull.queue.max()}, records,
-                   records.empty() ? "" : "FOUND");
+  metadata_.NotePulled(pull.header.group, pull.header.queue, next);
+  const PullReply reply{next,      pull.queue.min(),    pull.queue.max(),
+                        kMasterId, pull.topic_sys_flag, pull.group_sys_flag};
+  pull.peer->Reply(pull.request, code, reply, records, records.empty() ? "" : "FOUND");
 }
 
 bool PullProcessor::Redirect(const Pull& pull, int64_t offset) {
@@ -156,32 +186,43 @@ sim::Task<> PullProcessor::Answer(Pull pull) {
 }
 
 void PullProcessor::OnQueryOffset(Peer& peer, const Frame& request) {
-  const auto header = peer.ParseOrRefuse<QueryOffsetHeader>(request);
-  const ConsumeQueue* queue =
-      header ? FindQueue(store_, metadata_, peer, request, header->queue) : nullptr;
-  if (queue == nullptr) return;
-  std::optional<int64_t> offset = metadata_.FindOffset(header->group, header->queue);
-  // A new group starts at zero for as long as the first message is there, wherever it asked to.
-  const bool has_first = queue->max() > 0 || options_.settings.version.starts_empty_queue_at_zero;
-  if (!offset && queue->min() == 0 && has_first) offset = 0;
-  if (!offset) return peer.Reply(request, response::kQueryNotFound);
-  peer.Reply(request, response::kSuccess, OffsetReply{*offset});
+  const auto header = peer.ParseOrRefuse<FullQueryOffsetHeader>(request);
+  if (!header) return;
+  int64_t offset = metadata_.FindOffset(header->group, header->queue).value_or(-1);
+  if (offset < 0 && header->zero_if_not_found) {
+    // A new group starts at zero for as long as the first message is there, wherever it asked to.
+    const ConsumeQueue* queue = PeekQueue(store_, metadata_, header->queue);
+    const bool unused = queue == nullptr || queue->max() == 0;
+    if (unused ? options_.settings.version.starts_empty_queue_at_zero : queue->min() == 0)
+      offset = 0;
+  }
+  if (offset < 0) return peer.Reply(request, response::kQueryNotFound);
+  peer.Reply(request, response::kSuccess, OffsetReply{offset});
 }
 
 void PullProcessor::OnUpdateOffset(Peer& peer, const Frame& request) {
   const auto header = peer.ParseOrRefuse<UpdateOffsetHeader>(request);
-  if (!header || FindQueue(store_, metadata_, peer, request, header->queue) == nullptr) return;
+  if (!header) return;
+  if (options_.settings.version.checks_commits) {
+    if (!metadata_.groups()->contains(header->group)) {
+      return peer.Refuse(request, response::kNoGroup, "this broker has no such group");
+    }
+    if (metadata_.FindTopic(header->queue.topic) == nullptr) {
+      return peer.Refuse(request, response::kNoTopic, "this broker has no such topic");
+    }
+  }
   metadata_.Commit(header->group, header->queue, header->commit_offset);
   peer.Reply(request, response::kSuccess);
 }
 
 void PullProcessor::OnBoundRequest(Peer& peer, const Frame& request) {
   const auto header = peer.ParseOrRefuse<QueueHeader>(request);
-  const ConsumeQueue* queue =
-      header ? FindQueue(store_, metadata_, peer, request, *header) : nullptr;
-  if (queue == nullptr) return;
-  const bool least = request.code() == request::kMinOffset;
-  peer.Reply(request, response::kSuccess, OffsetReply{least ? queue->min() : queue->max()});
+  if (!header) return;
+  OffsetReply reply;
+  if (const ConsumeQueue* queue = PeekQueue(store_, metadata_, *header)) {
+    reply.offset = request.code() == request::kMinOffset ? queue->min() : queue->max();
+  }
+  peer.Reply(request, response::kSuccess, reply);
 }
 
 }  // namespace hotfire::broker

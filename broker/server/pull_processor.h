@@ -8,9 +8,14 @@
 
 namespace hotfire::broker {
 
+inline constexpr int32_t kMostQueues = 65'536;  // Of one topic.
+
 // If there is no such queue, refuses the request and yields null.
 ConsumeQueue* FindQueue(Store& store, const Metadata& metadata, Peer& peer, const Frame& request,
                         const QueueHeader& name);
+
+// Null if it can hold nothing. It may be one that the topic's config no longer counts.
+const ConsumeQueue* PeekQueue(Store& store, const Metadata& metadata, const QueueHeader& name);
 
 class PullProcessor {
  public:
@@ -37,16 +42,18 @@ class PullProcessor {
     PullHeader header;
     ConsumeQueue& queue;
     SelectionPtr selection;
+    int32_t topic_sys_flag;
+    int32_t group_sys_flag;
   };
 
-  // These refuse the request if they yield false or null.
-  bool MayPull(Peer& peer, const Frame& request, const PullHeader& header);
+  // These refuse the request if they yield null.
+  const GroupConfig* AdmitGroup(Peer& peer, const Frame& request, const PullHeader& header);
   SelectionPtr SelectionOf(Peer& peer, const Frame& request, const PullHeader& header) const;
 
   sim::Instant EndOfHold(int64_t millis) const;
   // Answers, and yields true, if the group must go on from elsewhere than `offset`.
   bool Redirect(const Pull& pull, int64_t offset);
-  static void Reply(const Pull& pull, int32_t code, int64_t next, std::string_view records = {});
+  void Reply(const Pull& pull, int32_t code, int64_t next, std::string_view records = {});
   sim::Task<> Answer(Pull pull);
 
   sim::Host& host_;

@@ -26,11 +26,12 @@ class Retries {
   [[nodiscard]] bool Route(Draft& draft, std::optional<int32_t> max_reconsume_times);
 
  private:
-  // None if there is no such group.
-  std::optional<int32_t> LimitOf(std::string_view group, std::optional<int32_t> asked);
-  void DeadLetter(Draft& draft, std::string_view group);
-  sim::Task<> SendBack(PeerPtr peer, Frame request, SendBackHeader header, int32_t limit);
-  sim::Task<sim::Status> Copy(SendBackHeader header, int32_t limit);
+  // Null if there is no such group, or it can have no retry topic.
+  const GroupConfig* FindGroup(std::string_view group);
+  // `level` is what Apache leaves in DELAY.
+  void DeadLetter(Draft& draft, std::string_view group, int32_t level);
+  sim::Task<> SendBack(PeerPtr peer, Frame request, SendBackHeader header, GroupConfig group);
+  sim::Task<sim::Status> Copy(SendBackHeader header, GroupConfig group);
 
   sim::Host& host_;
   const Courier& courier_;

@@ -1,9 +1,13 @@
 #include "hotfire/broker/server/send_processor.h"
 
+#include "hotfire/broker/server/recalls.h"
 #include "hotfire/broker/transaction/ends.h"
 
 namespace hotfire::broker {
 namespace {
+
+// Of a batch's own properties, since each of its messages gets a copy.
+constexpr size_t kMostSharedBytes = 1'024;
 
 sim::Task<sim::Permit> Acquire(sim::Semaphore& semaphore) {
   co_return co_await semaphore.Acquire();
@@ -11,14 +15,20 @@ sim::Task<sim::Permit> Acquire(sim::Semaphore& semaphore) {
 
 }  // namespace
 
-void SendProcessor::OnSend(const PeerPtr& peer, Frame request) {
-  std::optional<SendHeader> header;
-  if (request.code() == request::kSendV1) {
-    header = peer->ParseOrRefuse<SendV1Header>(request);
+std::vector<property::Pair> SendProcessor::StampOf(const BrokerOptions& options) {
+  std::vector<property::Pair> stamp{{property::kCluster, options.cluster}};
+  if (options.settings.version.stamps_messages) {
+    stamp.insert(stamp.end(), kTraceStamp.begin(), kTraceStamp.end());
+    stamp.push_back({"POP_CK", ""});  // A receipt of the message that this one was copied from.
   } else {
-    header = peer->ParseOrRefuse<SendHeader>(request);
+    stamp.push_back({property::kWait, ""});
   }
-  if (!header || !Admit(*peer, request, *header)) return;
+  return stamp;
+}
+
+void SendProcessor::OnSend(const PeerPtr& peer, Frame request) {
+  const std::optional<SendHeader> header = Admit(*peer, request);
+  if (!header) return;
   Drafts drafts;
   if (!Unpack(*peer, request, *header, drafts)) return;
   if (!header->batch && !Route(*peer, request, *header, drafts.front())) return;
@@ -27,48 +37,62 @@ void SendProcessor::OnSend(const PeerPtr& peer, Frame request) {
 
 const TopicConfig* SendProcessor::FindOrCreateTopic(const SendHeader& header) {
   if (const TopicConfig* known = metadata_.FindTopic(header.topic)) return known;
-  if (!IsTopicName(header.topic)) return nullptr;
   const TopicConfig* model = metadata_.FindTopic(header.default_topic);
-  if (header.topic.starts_with(topic::kRetryPrefix)) {
-    metadata_.AddTopic(header.topic);
-  } else if (model != nullptr && (model->permissions & TopicConfig::kInheritable) != 0) {
+  if (model != nullptr && (model->permissions & TopicConfig::kInheritable) != 0) {
     host_.Probe<"broker.topic-auto-created">();
     const int32_t queues = std::max(0, std::min(header.default_topic_queues, model->write_queues));
     metadata_.SetTopic(header.topic,
                        {queues, queues, model->permissions & ~TopicConfig::kInheritable});
+  } else if (header.topic.starts_with(topic::kRetryPrefix)) {
+    metadata_.AddTopic(header.topic);
   }
   return metadata_.FindTopic(header.topic);
 }
 
 // As in Apache, permission to write is not checked here: without it there is no route.
-bool SendProcessor::Admit(Peer& peer, const Frame& request, SendHeader& header) {
+std::optional<SendHeader> SendProcessor::Admit(Peer& peer, const Frame& request) {
+  std::optional<SendHeader> header;
+  if (request.code() == request::kSendV1 || request.code() == request::kReplyV1) {
+    header = peer.ParseOrRefuse<SendV1Header>(request);
+  } else {
+    header = peer.ParseOrRefuse<SendHeader>(request);
+  }
+  if (!header) return std::nullopt;
   const BrokerSettings& settings = options_.settings;
+  const int32_t invalid = settings.version.invalid_parameter_code;
   if (options_.is_slave()) {
     const bool busy = settings.version.slave_refuses_sends_as_busy;
     peer.Refuse(request, busy ? response::kBusy : response::kServiceNotAvailable,
                 "a slave takes no messages");
-  } else if (IsSystemTopic(header.topic)) {
+  } else if (request.body().empty()) {
+    peer.Refuse(request, response::kSystemError, "the body is empty");
+  } else if (!IsTopicName(header->topic)) {
+    peer.Refuse(request, invalid, "a topic's name is up to 127 letters, digits and %_-|");
+  } else if (IsSystemTopic(header->topic)) {
     peer.Refuse(request, response::kNoPermission, "that is a system topic");
-  } else if (const TopicConfig* topic = FindOrCreateTopic(header); topic == nullptr) {
+  } else if (const TopicConfig* topic = FindOrCreateTopic(*header); topic == nullptr) {
     peer.Refuse(request, response::kNoTopic, "this broker has no such topic");
-  } else if (header.queue_id >= std::max(topic->write_queues, topic->read_queues) ||
-             (header.queue_id < 0 && topic->write_queues <= 0)) {
-    peer.Refuse(request, response::kSystemError, "the topic has no such queue");
+  } else if (header->queue_id >= std::max(topic->write_queues, topic->read_queues)) {
+    peer.Refuse(request, invalid, "the topic has no such queue");
+  } else if (header->queue_id < 0 && topic->write_queues <= 0) {
+    peer.Refuse(request, response::kSystemError, "the topic has no queue to write to");
   } else if (std::cmp_greater(request.body().size(), settings.max_message_size)) {
     peer.Refuse(request, response::kMessageIllegal, "the body is over maxMessageSize");
   } else {
-    if (header.queue_id < 0) {
-      header.queue_id = static_cast<int32_t>(host_.random().Below(topic->write_queues));
+    if (header->queue_id < 0) {
+      header->queue_id = static_cast<int32_t>(host_.random().Below(topic->write_queues));
     }
-    header.batch |= request.code() == request::kSendBatch;
-    return true;
+    if (topic->multi_tag) header->sys_flag |= Record::kMultiTag;
+    header->batch |= request.code() == request::kSendBatch;
+    return header;
   }
-  return false;
+  return std::nullopt;
 }
 
 bool SendProcessor::Unpack(Peer& peer, const Frame& request, const SendHeader& header,
                            Drafts& drafts) const {
-  const auto add = [&](const BatchItem& item) {
+  const bool stamps = options_.settings.version.stamps_messages;
+  const auto add = [&](const BatchItem& item, std::span<const property::Pair> changes) {
     drafts.emplace_back(Record{.queue_id = header.queue_id,
                                .flag = item.flag,
                                .sys_flag = header.sys_flag & ~kTransactionBits,
@@ -77,15 +101,32 @@ bool SendProcessor::Unpack(Peer& peer, const Frame& request, const SendHeader& h
                                .reconsume_times = header.reconsume_times,
                                .body = item.body,
                                .topic = header.topic,
-                               .properties = item.properties});
-    drafts.back().Set(property::kCluster, options_.cluster);
+                               .properties = item.properties},
+                        changes);
   };
   std::string_view rest = request.body();
   if (!header.batch) {
-    add({header.flag, rest, header.properties});
+    add({header.flag, rest, header.properties}, stamp_);
+    if (stamps && drafts.front().Find(property::kUniqueKey).empty()) {
+      const auto number = static_cast<int64_t>(host_.random().Below(INT64_MAX));
+      drafts.front().Set(property::kUniqueKey, OffsetId(options_.advertised, number));
+    }
     return true;
   }
-  while (const std::optional<BatchItem> item = TakeBatchItem(rest)) add(*item);
+  // Each message takes the batch's properties too, but keeps its own id.
+  std::vector<property::Pair> changes = stamp_;
+  if (header.properties.size() > kMostSharedBytes) {
+    peer.Refuse(request, response::kMessageIllegal, "a batch's own properties are over 1 KiB");
+    return false;
+  }
+  if (stamps) {
+    for (std::string_view shared = header.properties; !shared.empty();) {
+      const property::Pair pair = property::Take(shared);
+      const bool stamped = std::ranges::count(stamp_, pair.name, &property::Pair::name) > 0;
+      if (!stamped && pair.name != property::kUniqueKey) changes.push_back(pair);
+    }
+  }
+  while (const std::optional<BatchItem> item = TakeBatchItem(rest)) add(*item, changes);
   const auto level = ParseInteger(property::Find(header.properties, property::kDelayLevel));
   if (drafts.empty() || !rest.empty()) {
     peer.Refuse(request, response::kMessageIllegal, "the batch is malformed");
@@ -104,11 +145,14 @@ bool SendProcessor::Route(Peer& peer, const Frame& request, const SendHeader& he
   const bool is_retry = header.topic.starts_with(topic::kRetryPrefix);
   // The retry of a committed message may still have the property.
   const bool is_half = !is_retry && draft.Find(property::kTransactional) == "true";
+  if (is_half && options_.settings.version.stamps_messages) {
+    draft.Set("__transactionId__", draft.Find(property::kUniqueKey));
+  }
   if (is_retry && !retries_.Route(draft, header.max_reconsume_times)) {
     peer.Refuse(request, response::kNoGroup, "this broker has no such group");
   } else if (is_half && options_.settings.reject_transaction_message) {
     peer.Refuse(request, response::kNoPermission, "rejectTransactionMessage is on");
-  } else if (!is_half && (header.sys_flag & Record::kUncommitted) != 0) {
+  } else if (!is_half && !is_retry && (header.sys_flag & Record::kUncommitted) != 0) {
     peer.Refuse(request, response::kMessageIllegal, "an uncommitted message needs TRAN_MSG");
   } else if (const sim::Status status =
                  is_half ? courier_.Divert(draft, topic::kHalf, 0) : courier_.Schedule(draft);
@@ -164,6 +208,20 @@ std::string SendProcessor::IdsOf(Drafts& drafts, uint64_t log_offset) const {
   return ids;
 }
 
+void SendProcessor::Acknowledge(Peer& peer, const Frame& request, int32_t code,
+                                const SendHeader& header, Drafts& drafts,
+                                Store::Placement placement) const {
+  const std::string ids = IdsOf(drafts, placement.log_offset);
+  const std::string handle = RecallHandleOf(drafts.front(), options_.name);
+  SendReply reply{ids, header.queue_id, placement.queue_offset, kRegion, true, "", handle};
+  if (options_.settings.version.stamps_messages) {
+    reply.unique_key =
+        property::Find(header.batch ? header.properties : drafts.front().record().properties,
+                       property::kUniqueKey);
+  }
+  peer.Reply(request, code, reply);
+}
+
 sim::Task<> SendProcessor::Process(PeerPtr peer, Frame request, SendHeader header, Drafts drafts) {
   // No crash may leave an acknowledged message in a topic that the broker has forgotten.
   if (metadata_.IsUnsaved(header.topic) || metadata_.IsUnsaved(drafts.front().record().topic)) {
@@ -182,8 +240,7 @@ sim::Task<> SendProcessor::Process(PeerPtr peer, Frame request, SendHeader heade
   co_await host_.FaultPoint<"store.appended">();
   const int32_t code = waits ? co_await AwaitPolicies(*placement) : response::kSuccess;
   co_await host_.FaultPoint<"broker.acknowledging">();
-  const std::string ids = IdsOf(drafts, placement->log_offset);
-  peer->Reply(request, code, SendReply{ids, header.queue_id, placement->queue_offset});
+  Acknowledge(*peer, request, code, header, drafts, *placement);
 }
 
 }  // namespace hotfire::broker

@@ -37,7 +37,7 @@ sim::Address AnyAddress() { return {Any<uint32_t>(), Any<uint16_t>()}; }
 TopicConfig AnyConfig() { return {Any<int32_t>(), Any<int32_t>(), Any<int32_t>()}; }
 
 TopicTable AnyTopics() {
-  TopicTable table{.version_counter = Any<int64_t>(), .version_timestamp = Any<int64_t>()};
+  TopicTable table{{.version_counter = Any<int64_t>(), .version_timestamp = Any<int64_t>()}, {}};
   AFewTimes([&] { table.topics[AnyText()] = AnyConfig(); });
   return table;
 }
