@@ -19,6 +19,15 @@ constexpr auto kUnmeasured = std::to_array<std::string_view>(
      "pullThreadPoolQueueHeadWaitTimeMills", "pullThreadPoolQueueSize", "putTps",
      "sendThreadPoolQueueHeadWaitTimeMills", "sendThreadPoolQueueSize"});
 
+sim::Buffer Reversed(std::string_view records) {
+  sim::Buffer reversed;
+  const std::span<char> out = reversed.Extend(records.size());
+  for (std::string_view rest = records; TakeRecord(rest); records = rest) {
+    std::ranges::copy(records.substr(0, records.size() - rest.size()), &out[rest.size()]);
+  }
+  return reversed;
+}
+
 // Apache numbers its releases in order, two to each patch level, with 4.0.0 as 213.
 std::string ReleaseName(int32_t protocol_version) {
   const int32_t digits = 400 + (protocol_version - 213) / 2;
@@ -74,6 +83,7 @@ Answered QueryProcessor::QueryByKey(Peer& peer, const Frame& request) {
   sim::Buffer records;
   const auto reply = co_await store_.FindByKey(*header, records);
   HOTFIRE_CO_TRY(reply.status());
+  records = Reversed(records.view());  // The newest are chosen, and the oldest comes first.
   const bool found = !records.empty();
   peer.Reply(request, found ? response::kSuccess : response::kQueryNotFound, *reply, records.view(),
              found ? "" : "no message has that key in that span of time");
