@@ -69,6 +69,9 @@ sim::Status Courier::ScheduleTimer(Draft& draft) const {
   int64_t delay = std::clamp<int64_t>(*asked, 0, INT64_MAX / 2'000);
   if (*name == property::kTimerDelaySeconds) delay *= 1'000;
   if (*name == property::kTimerDeliverAt) delay -= now;
+  if (delay <= 0 && !draft.Find(property::kTimerRecalls).empty()) {
+    return absl::InvalidArgumentError("it is too late to recall that message");
+  }
   if (delay <= 0) return absl::OkStatus();
   if ((delay - 1) / 1'000 >= settings_.timer_max_delay_sec) {
     return absl::InvalidArgumentError("the delay is over timerMaxDelaySec");

@@ -1,5 +1,9 @@
 #include "hotfire/broker/delay/timers.h"
 
+#include <fmt/core.h>
+
+#include "hotfire/broker/delay/apache_timers.h"
+
 namespace hotfire::broker {
 namespace {
 
@@ -9,6 +13,16 @@ constexpr int64_t kRollSlots = 172'800;
 int64_t DueOf(const Record& record) {
   const auto due = ParseInteger(property::Find(record.properties, property::kTimerDue));
   return std::max<int64_t>(due.value_or(0), 0);
+}
+
+std::string KeyOf(const Record& record) {
+  return fmt::format("{}+{}", property::Find(record.properties, property::kRealTopic),
+                     property::Find(record.properties, property::kUniqueKey));
+}
+
+// The key of the message that it takes back. Empty for an ordinary message.
+std::string_view RecalledBy(const Fetched& held) {
+  return held.record ? property::Find(held.record->properties, property::kTimerRecalls) : "";
 }
 
 }  // namespace
@@ -28,6 +42,7 @@ sim::Task<sim::Status> Timers::Load() {
 sim::Task<sim::Status> Timers::Start() {
   if (!enabled()) co_return absl::OkStatus();
   TimerProgress cut = *progress_;
+  if (queue_.max() > 0) HOTFIRE_CO_TRY(co_await AdoptApacheProgress(host_.disk(), cut));
   cut.CutAt(queue_.next());
   progress_.Replace(std::move(cut));
   if (!progress_.is_saved()) host_.Probe<"broker.timer-progress-clamped">();
@@ -45,6 +60,11 @@ sim::Task<sim::Status> Timers::Stop() {
   const sim::Permit lock = co_await firing_.Lock();
   const sim::Status status = co_await progress_.Save();
   tasks_.Cancel();
+  if (status.ok() && known_ > 0) {
+    // Without it Apache would only fire some timers again.
+    (co_await LeaveProgressForApache(host_.disk(), progress_->first, courier_.NowMillis()))
+        .IgnoreError();
+  }
   co_return status;
 }
 
@@ -82,6 +102,9 @@ sim::Task<sim::Status> Timers::ReadNew() {
     HOTFIRE_CO_TRY(held.status());
     const Timer timer{held->record ? SlotOf(*held->record) : 0, known_};
     if (progress_->HasFired(timer)) continue;
+    if (const std::string_view key = RecalledBy(*held); !key.empty()) {
+      recalled_.emplace(DueOf(*held->record), key);
+    }
     wheel_.insert(timer);
     offsets_.insert(timer.offset);
   }
@@ -113,6 +136,15 @@ sim::Task<sim::Status> Timers::Fire(Timer timer) {
     Draft again(*held->record);
     again.MoveTo(topic::kTimer, 0);
     co_return (co_await courier_.Put(again)).status();
+  }
+  while (!recalled_.empty() && recalled_.begin()->first < timer.slot) {
+    recalled_.erase(recalled_.begin());
+  }
+  if (!RecalledBy(*held).empty()) co_return absl::OkStatus();
+  if (held->record && !recalled_.empty() &&
+      recalled_.contains({timer.slot, KeyOf(*held->record)})) {
+    host_.Probe<"broker.timer-recalled">();
+    co_return absl::OkStatus();
   }
   HOTFIRE_CO_TRY(co_await courier_.Release(*held));
   host_.Probe<"broker.timer-fired">();

@@ -47,7 +47,8 @@ class Timers {
   ConfigFile<TimerProgress> progress_;
   int64_t known_ = 0;  // The messages before this offset are in the wheel, or have fired.
   absl::btree_set<Timer> wheel_;
-  absl::btree_set<int64_t> offsets_;  // Of those in the wheel.
+  absl::btree_set<int64_t> offsets_;                           // Of those in the wheel.
+  absl::btree_set<std::pair<int64_t, std::string>> recalled_;  // By slot and key.
   sim::Mutex firing_;
   sim::TaskGroup tasks_;
 };

@@ -47,6 +47,7 @@ sim::Task<> Membership::KeepRegistering(sim::Address nameserver) {
     do {
       registered = topics.version();
       const sim::Status status = co_await Register(nameserver);
+      metadata_.NoteRegistered(nameserver, registered);
       if (status.ok() && accepted != true) host_.Log("registered", "nameserver", nameserver);
       if (!status.ok() && accepted != false) {
         host_.Log("registration-failed", "nameserver", nameserver, "why", sim::MessageOf(status));
