@@ -51,6 +51,7 @@ sim::Task<sim::Status> Timers::Start() {
   known_ = progress_->first;
   wheel_.clear();
   offsets_.clear();
+  recalled_.clear();
   tasks_.Spawn(KeepFiring());
   tasks_.Spawn(progress_.KeepSaving(courier_.settings().timer_flush_interval_ms));
   co_return absl::OkStatus();

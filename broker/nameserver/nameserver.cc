@@ -1,5 +1,6 @@
 #include "hotfire/broker/nameserver/nameserver.h"
 
+#include "hotfire/broker/controller/messages.h"
 #include "hotfire/broker/nameserver/route_table.h"
 #include "hotfire/broker/nameserver/value_store.h"
 #include "hotfire/broker/protocol/admin_headers.h"
@@ -137,7 +138,7 @@ class Nameserver final : public Service {
 
   // A broker can stay in the routes without sending its topics again.
   void Renew(Peer& peer, Frame& request) {
-    const auto header = peer.ParseOrRefuse<BrokerGroupHeader>(request);
+    const auto header = peer.ParseOrRefuse<NamedBrokersHeader>(request);
     if (!header) return;
     Member* member = routes_.FindMember(header->address);
     if (member != nullptr) member->heard = host_.WallClock();
@@ -149,7 +150,7 @@ class Nameserver final : public Service {
   }
 
   void SetWritable(Peer& peer, const Frame& request) {
-    const auto header = peer.ParseOrRefuse<BrokerGroupHeader>(request);
+    const auto header = peer.ParseOrRefuse<NamedBrokersHeader>(request);
     if (!header) return;
     const bool writable = request.code() == request::kAddWritePermission;
     WritePermissionReply reply;
@@ -158,7 +159,7 @@ class Nameserver final : public Service {
   }
 
   void ListMembers(Peer& peer, const Frame& request) const {
-    const auto header = peer.ParseOrRefuse<BrokerGroupHeader>(request);
+    const auto header = peer.ParseOrRefuse<NamedBrokersHeader>(request);
     if (!header) return;
     BrokerGroup group = routes_.Groups()[std::string(header->name)];
     group.cluster = header->cluster;

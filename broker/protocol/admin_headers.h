@@ -168,7 +168,7 @@ struct ClusterHeader {
 };
 
 // Of the requests to a nameserver about one group of brokers.
-struct BrokerGroupHeader {
+struct NamedBrokersHeader {
   static void Fields(auto& self, auto visit) {
     visit("brokerName", self.name);
     visit("clusterName", self.cluster, kMayLack);

@@ -79,7 +79,6 @@ inline constexpr int32_t kGroupConfig = 352;
 inline constexpr int32_t kLitePull = 361;
 inline constexpr int32_t kRecall = 370;
 inline constexpr int32_t kGroupMembers = 901;
-inline constexpr int32_t kBrokerHeartbeat = 904;
 }  // namespace request
 
 namespace response {
