@@ -55,6 +55,9 @@ Story::Story(Promises promises, Habits habits) {
   contract_ = {.sync_flush = promises.sync_flush,
                .hides_unflushed = promises.hides_unflushed,
                .copies_needed = promises.copies_needed,
+               .all_ack = promises.all_ack,
+               .min_in_sync = promises.min_in_sync,
+               .elects_unclean = promises.elects_unclean,
                .log_segment = kFileSize,
                .flush = kFlush,
                .full_flush_pages = 1,
@@ -75,6 +78,7 @@ Story::Story(Promises promises, Habits habits) {
                .force_mark = kForceMark,
                .refuse_mark = kRefuseMark,
                .forces_cleanup = promises.forces_cleanup};
+  if (promises.has_controller) history_.elections.push_back({{.epoch = 1, .learned = 0s}, kMaster});
   history_.handover = kHandover;
   history_.convergence = kConvergence;
   history_.nodes = {"broker-a-0", "broker-a-1", "shop-0", "billing-0", "billing-1", "namesrv-0"};
@@ -136,15 +140,16 @@ QueueId Story::IdOf(Where where) {
 }
 
 int64_t Story::EndOf(Where where) {
-  return static_cast<int64_t>(files_[kMaster].queues[IdOf(where)].size() / kEntrySize);
+  return static_cast<int64_t>(files_[master_].queues[IdOf(where)].size() / kEntrySize);
 }
 
 void Story::Write(Where where, int64_t offset, MessageId message, int32_t retries) {
-  Files& files = files_[kMaster];
+  Files& files = files_[master_];
   const QueueId queue = IdOf(where);
   // The model only hashes and compares records, so any bytes do that are distinct and not zero.
   const std::string record = fmt::format("{:#<{}}", history_.appends.size(), kRecordSize);
   log_.push_back({.at = now_,
+                  .node = master_,
                   .size = kRecordSize,
                   .log_offset = files.log.size(),
                   .hash = Hash(record),
@@ -185,8 +190,34 @@ Story& Story::Send(int count) {
 }
 
 Story& Story::Replicate() {
-  files_[kSlave] = files_[kMaster];
+  for (size_t index = files_[slave()].log.size() / kRecordSize;
+       index < log_.size() && !history_.elections.empty(); ++index) {
+    const auto append = std::ranges::find(history_.appends, log_[index].hash, &Append::hash);
+    history_.replications.push_back(
+        {now_, slave(), static_cast<uint32_t>(append - history_.appends.begin())});
+  }
+  files_[slave()] = files_[master_];
   return *this;
+}
+
+Story& Story::Elect(bool was_in_sync) {
+  master_ = slave();
+  log_.resize(files_[master_].log.size() / kRecordSize);
+  const auto epoch = static_cast<int32_t>(history_.elections.size() + 1);
+  history_.elections.push_back({{0, epoch, now_, now_}, master_, was_in_sync});
+  return ShrinkSet().Wait(kTick);
+}
+
+Story& Story::ShrinkSet() {
+  history_.sync_sets.push_back({{.at = now_, .learned = now_}, {{master_}}});
+  return *this;
+}
+
+Story& Story::LoseSlavesPower(size_t first_lost) {
+  Harm(Damage::Kind::kPowerLoss, kSlave, first_lost, log_.size());
+  files_[kSlave].log.resize(first_lost * kRecordSize);
+  files_[kSlave].queues[IdOf(kOrders)].resize(first_lost * kEntrySize);
+  return Kill(kSlave);
 }
 
 Tenure& Story::TenureOf(Who member) { return Latest(history_.tenures, &Tenure::member, member); }
@@ -279,7 +310,7 @@ Story& Story::Pull(Who member) {
 Story& Story::Disturb(Disturbance::Kind kind, Who node, Duration time) {
   ++history_.faults;
   history_.disturbances.push_back({.kind = kind, .node = node, .from = now_, .to = now_ + time});
-  history_.interventions.push_back({now_, {node}, "a fault strikes " + history_.nodes[node]});
+  history_.interventions.push_back({now_, {node}, "a fault strikes " + history_.nodes[node], true});
   return Wait(time);
 }
 
@@ -330,7 +361,7 @@ Story& Story::Fill(int32_t percent) {
 }
 
 Story& Story::Delete(size_t file, Duration age) {
-  Files& files = files_[kMaster];
+  Files& files = files_[master_];
   const auto older_gone = std::distance(files.deleted.begin(), files.deleted.lower_bound(file));
   history_.removals.push_back({.node = kMaster,
                                .at = now_,
@@ -366,7 +397,7 @@ Story& Story::AskForRoute(bool names_master) {
 }
 
 Story& Story::DropLog(size_t first_dropped) {
-  Files& files = files_[kMaster];
+  Files& files = files_[master_];
   for (; log_.size() > first_dropped; log_.pop_back()) {
     files.log.resize(log_.back().log_offset);
     files.queues[log_.back().queue].resize(log_.back().offset * kEntrySize);
@@ -427,7 +458,9 @@ History Story::Told() const {
   History history = history_;
   history.shards = {
       {.name = "broker-a",
-       .replicas = {ReplicaOf(kMaster, files_[kMaster]), ReplicaOf(kSlave, files_[kSlave])}}};
+       .replicas = {ReplicaOf(kMaster, files_[kMaster]), ReplicaOf(kSlave, files_[kSlave])},
+       .has_controller = !history.elections.empty(),
+       .reigning = master_}};
   history.healed = std::min(history.healed, now_);
   history.ended = now_ + kEpilogue;
   return history;

@@ -66,6 +66,11 @@ struct Promises {
   bool hides_unflushed = false;
   size_t copies_needed = 1;
   bool forces_cleanup = true;
+  // With a controller, kMaster is only the first master.
+  bool has_controller = false;
+  bool all_ack = false;
+  size_t min_in_sync = 1;
+  bool elects_unclean = false;
 };
 
 // Of the group. A broadcasting one has only its first member.
@@ -109,6 +114,11 @@ class Story {
   // The slave's files become the master's.
   Story& Replicate();
 
+  // The controller. The other broker becomes master, with the files that it has.
+  Story& Elect(bool was_in_sync = true);
+  // The SyncStateSet becomes the master alone.
+  Story& ShrinkSet();
+
   // A member asks a broker for the group's offset, is given `answer`, and starts there.
   Story& Take(Who member, int64_t answer, Who broker = kMaster);
   Story& TakeFromEnd(Who member);
@@ -139,6 +149,7 @@ class Story {
   Story& LosePower(size_t first_lost);  // Of the master, as are the next two.
   Story& LosePowerAndTear(size_t record);
   Story& WipeDisk();
+  Story& LoseSlavesPower(size_t first_lost);
   Story& FlipBit(Who broker, size_t record);
 
   // The master's disk is this full from now on.
@@ -182,7 +193,10 @@ class Story {
   void Harm(Damage::Kind kind, Who node, size_t first, size_t last);
   Story& Disturb(Disturbance::Kind kind, Who node, Duration time);
 
+  Who slave() const { return master_ == kMaster ? kSlave : kMaster; }
+
   Contract contract_;
+  Who master_ = kMaster;
   History history_;
   std::map<Where, QueueId> ids_;
   std::array<Files, 2> files_;

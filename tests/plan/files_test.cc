@@ -186,6 +186,11 @@ TEST_F(Load, ADeleteWhenThatApacheCannotParseStopsCleanup) {
 
 TEST(ConfFile, KnowsEachSettingAndItsDefault) {
   for (const std::string_view name : broker::BrokerSettings::Keys()) {
+    // These are in a controller's file, not in a broker's.
+    if (name == "enableElectUncleanMaster" || name == "notifyBrokerRoleChanged" ||
+        name == "scanNotActiveBrokerInterval") {
+      continue;
+    }
     const broker::ConfKey key =
         FindConfKey(name, Version::k5)
             .value_or(FindConfKey(name, Version::k4_9).value_or(broker::ConfKey{}));
