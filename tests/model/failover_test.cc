@@ -57,14 +57,16 @@ TEST(UnawaitedCopy, CoversARetryThatTheSlaveNeverHad) {
 TEST(UnflushedReplica, EndsWhenTheSlavesFlushIsDue) {
   EXPECT_EQ(FailOver(OnBoth(kSafe).Wait(kFlush).LoseSlavesPower(0)).Says(kNoLoss),
             "unflushed-replica");
-  EXPECT_EQ(FailOver(OnBoth(kSafe).Wait(kFlush + kTick).LoseSlavesPower(0)).Says(kNoLoss), kViolated);
+  EXPECT_EQ(FailOver(OnBoth(kSafe).Wait(kFlush + kTick).LoseSlavesPower(0)).Says(kNoLoss),
+            kViolated);
 }
 
 TEST(ShortMaster, NeedsDamageThatTheFlushPolicyAllows) {
   EXPECT_EQ(OnBoth(kAllAck).LosePower(0).Says(kNoLoss), "short-master");
   EXPECT_EQ(OnBoth(kAllAck).Wait(kFlush + kTick).LosePower(0).Says(kNoLoss), kViolated);
   EXPECT_EQ(OnBoth(kSafe).LosePower(0).Says(kNoLoss), kViolated);
-  EXPECT_EQ(OnBoth(kSafe).FlipBit(kMaster, 0).Kill(kMaster).DropLog(0).Says(kNoLoss), "short-master");
+  EXPECT_EQ(OnBoth(kSafe).FlipBit(kMaster, 0).Kill(kMaster).DropLog(0).Says(kNoLoss),
+            "short-master");
   EXPECT_EQ(OnBoth(kSafe).Kill(kMaster).DropLog(0).Says(kNoLoss), kViolated);
 }
 

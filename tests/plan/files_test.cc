@@ -107,8 +107,8 @@ TEST_F(Load, ConfFilesBecomeBrokersThatAReproSpellsOut) {
 TEST_F(Load, ConfFilesThatCannotRunAreRefusedByName) {
   const std::string master = "brokerName=a\n";
   const std::string slave = master + "brokerRole=SLAVE\nbrokerId=1\n";
-  for (const std::string key : {"enableControllerMode", "enableDLegerCommitLog",
-                                "transientStorePoolEnable", "enableSlaveActingMaster"}) {
+  for (const std::string key :
+       {"enableDLegerCommitLog", "transientStorePoolEnable", "enableSlaveActingMaster"}) {
     EXPECT_TRUE(Says(WithConf({master + key + "=true"}).status(), "0.conf:2: " + key));
     EXPECT_TRUE(WithConf({master + key + "=true"}, "config: {" + key + ": false}").ok());
     const std::string file = Write("s.yaml", WithTopic("cluster: {conf: 0.conf}"));
@@ -117,6 +117,7 @@ TEST_F(Load, ConfFilesThatCannotRunAreRefusedByName) {
   for (const auto& [texts, cause] : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{slave}, "'a' has no master"},
            {{master, master + "brokerId=1"}, "are both the master"},
+           {{master, slave + "enableControllerMode=true"}, "the same on every broker"},
            {{master, slave, slave}, "are both slave 1"},
            {{master, slave + "brokerId=0"}, "must be above 0"},
            {{master, slave + "mappedFileSizeCommitLog=4096"}, "and 4096 on a slave"},

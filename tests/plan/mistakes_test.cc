@@ -72,14 +72,18 @@ TEST(Mistakes, MisplacedKeysAreSentHome) {
 
 TEST(Mistakes, UnsupportedFeaturesSaySo) {
   constexpr std::string_view kCause = "is not supported in this version";
-  for (const std::string key :
-       {"controllers: 3", "vary: true", "config: {enableControllerMode: true}",
-        "config: {longPollingEnable: false}"}) {
+  for (const std::string key : {"vary: true", "config: {longPollingEnable: false}"}) {
     Expect("cluster:\n  " + key, kCause);
   }
-  ExpectOf("consumers", "kind: simple", kCause);
-  for (const char* key : {"final-heal: quorum", "final-heal: none"}) Expect(key, kCause);
   ExpectMistake("new-key: 1\nformat: 2", 2, "reads format 1, not '2'");
+}
+
+TEST(Mistakes, OfControllerMode) {
+  Expect("cluster:\n  controllers: 2", "must be 0, 1, 3 or 5");
+  Expect("cluster: {controllers: 3, rocketmq: 4.9}", "4.9 has no controller mode");
+  Expect("cluster: {controllers: 3, config: {enableControllerMode: false}}", "cannot go with");
+  Expect("final-heal: quorom", "did you mean 'quorum'?");
+  ExpectStep("kill: controller.leader", "unknown node or role");
 }
 
 // Each case is a group's keys, and the cause.
