@@ -6,7 +6,8 @@ add_library(hotfire_cli OBJECT ${sources})
 target_compile_options(hotfire_cli PRIVATE ${HOTFIRE_WARNINGS})
 target_compile_definitions(hotfire_cli PRIVATE HOTFIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hotfire_cli
-  PUBLIC hotfire::plan hotfire::reports hotfire::search hotfire::live PRIVATE CLI11::CLI11)
+  PUBLIC hotfire::plan hotfire::reports hotfire::search hotfire::live hotfire::serve
+  PRIVATE CLI11::CLI11)
 
 add_executable(hotfire)
 set_target_properties(hotfire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

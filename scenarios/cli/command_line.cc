@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <array>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,8 +28,39 @@ constexpr const char* kFooter = R"(Examples:
   hotfire run power-loss --require no-loss        with no excuse for a lost message
   hotfire run my.yaml --for 10m --set flushDiskType=SYNC_FLUSH
   hotfire replay power-loss --seed 7 --trace      one run, with its log
+  hotfire serve --port 0 -- mvn test              a cluster for real clients, while a command runs
+  hotfire ctl kill broker-a-0 --for 5s            a fault in that cluster, now
 
 Exit status: 0 all held; 1 a violation or an unmet expect; 2 bad input; 3 could not finish.)";
+
+constexpr const char* kServeFooter =
+    R"(After --, a command to run while it serves. It gets NAMESRV_ADDR, ROCKETMQ_NAME_SERVER and
+HOTFIRE_URL, and its exit status is passed on.
+
+Examples:
+  hotfire serve                                   one nameserver and one broker, until Ctrl-C
+  hotfire serve --port 0 -- mvn test
+  hotfire serve master.conf slave.conf --set flushDiskType=SYNC_FLUSH)";
+
+constexpr const char* kControlFooter =
+    R"(Real clients are the node 'app'. 'hotfire list steps' has the steps of a scenario; these are more:
+  advance TIME [--patience 5s]                    fires the delays, retries and checks of that span
+  redeliver [--group NAME] [--topic NAME]         consumers get again what they have had
+  status
+
+Examples:
+  hotfire ctl kill broker-a-0 --for 5s
+  hotfire ctl '{partition: [[app], [broker-a.master]], for: 10s}'
+  hotfire ctl lose-reply send
+  hotfire ctl advance 5h
+
+Exit status: 0 done; 2 bad input; 3 no server, or it could not be done.)";
+
+sim::StatusOr<uint16_t> ParsePort(std::string_view text) {
+  const sim::StatusOr<uint64_t> port = ParseCount(text);
+  if (port.ok() && *port <= UINT16_MAX) return static_cast<uint16_t>(*port);
+  return absl::InvalidArgumentError(fmt::format("'{}' is not a number from 0 to 65535", text));
+}
 
 sim::StatusOr<uint64_t> ParseSeeds(std::string_view text) {
   sim::StatusOr<uint64_t> seeds = ParseCount(text);
@@ -143,6 +176,52 @@ void AddList(CLI::App& app, Arguments& arguments) {
   list.add_flag("--json", arguments.json, "Print them as JSON");
 }
 
+CLI::App* AddServe(CLI::App& app, Arguments& arguments) {
+  CLI::App& serve = *app.add_subcommand("serve", "Serve a simulated cluster to real clients");
+  serve.footer(kServeFooter);
+  serve.add_option("CONF", arguments.scenarios, "broker.conf files, or one scenario")
+      ->type_name("");
+  AddOption(serve, "--port", "N", arguments.served_port, ParsePort,
+            "The nameserver's port (default: 9876); 0 picks a free one");
+  serve
+      .add_option("--listen", arguments.listen,
+                  "The IPv4 address to listen on (default: 127.0.0.1)")
+      ->type_name("ADDRESS");
+  serve
+      .add_option("--advertise", arguments.advertise,
+                  "The address that routes name, where --listen is 0.0.0.0")
+      ->type_name("ADDRESS");
+  serve.add_option("--rocketmq", arguments.rocketmq, "Behave as 4.9 or 5 (default: 5)")
+      ->type_name("VERSION");
+  AddOption(serve, "--seed", "N", arguments.seed, ParseCount,
+            "Chooses a scenario's chaos, and what faults destroy (default: 1)");
+  serve.add_flag("--trace", arguments.trace, "Print what each node logs, on standard error");
+  AddSharedOptions(serve, arguments);
+  return &serve;
+}
+
+// The server reads the step, so all but these options is left over for it.
+CLI::App* AddControl(CLI::App& app, Arguments& arguments) {
+  CLI::App& ctl = *app.add_subcommand("ctl", "Carry out a step in a served cluster, now");
+  ctl.footer(kControlFooter);
+  ctl.allow_extras();
+  AddOption(ctl, "--port", "N", arguments.served_port, ParsePort,
+            "The server's port (default: that of HOTFIRE_URL or NAMESRV_ADDR, or 9876)");
+  ctl.add_flag("--json", arguments.json, "Print the answer as JSON");
+  ctl.callback([&] { arguments.order = ctl.remaining(); });
+  return &ctl;
+}
+
+// Moves what follows "serve ... --" to the arguments, and yields how many words are left.
+int TakeCommand(std::span<const char* const> words, Arguments& arguments) {
+  const auto dashes = std::ranges::find(words, std::string_view("--"));
+  const bool serves = words.size() > 1 && words[1] == std::string_view("serve");
+  if (!serves || dashes == words.end()) return static_cast<int>(words.size());
+  arguments.command.assign(dashes + 1, words.end());
+  if (arguments.command.empty()) throw CLI::ValidationError("--", "a command must follow it");
+  return static_cast<int>(dashes - words.begin());
+}
+
 CLI::App* AddNode(CLI::App& app, Arguments& arguments) {
   CLI::App& node = *app.add_subcommand("node", "Run one server on real sockets and files");
   node.add_option("ROLE", arguments.role, "namesrv, broker or controller")
@@ -164,6 +243,7 @@ CLI::App* AddNode(CLI::App& app, Arguments& arguments) {
   node.add_option("--set", arguments.settings, "Override a setting; may be repeated")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+  node.add_flag("--trace", arguments.trace, "Log every event, such as each refused request");
   return &node;
 }
 
@@ -206,11 +286,13 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   const CLI::App* run = AddRun(app, arguments);
   const CLI::App* replay = AddReplay(app, arguments);
+  const CLI::App* serve = AddServe(app, arguments);
+  const CLI::App* ctl = AddControl(app, arguments);
   const CLI::App* node = AddNode(app, arguments);
   const CLI::App* check = AddCheck(app, arguments);
   AddList(app, arguments);
   try {
-    app.parse(argc, argv);
+    app.parse(TakeCommand({argv, argv + argc}, arguments), argv);
   } catch (const CLI::Success& request) {
     app.exit(request);  // Prints the help or the version.
     return ExitStatus::kHeld;
@@ -226,6 +308,8 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
     return ExitStatus::kBadInput;
   }
   if (run->parsed()) return Run(arguments);
+  if (serve->parsed()) return Serve(arguments);
+  if (ctl->parsed()) return Control(arguments);
   if (node->parsed()) return RunNode(arguments);
   if (check->parsed()) return Check(arguments);
   return replay->parsed() ? Replay(arguments) : List(arguments);

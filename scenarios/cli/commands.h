@@ -47,11 +47,20 @@ struct Arguments {
 
   // Only for check.
   std::string history;
+
+  // Only for serve and ctl.
+  std::optional<uint16_t> served_port;
+  std::optional<std::string> advertise;
+  std::vector<std::string> command;
+  std::vector<std::string> order;
 };
 
 ExitStatus Run(const Arguments& arguments);
 ExitStatus Replay(const Arguments& arguments);
 ExitStatus List(const Arguments& arguments);
+// With a command, it may yield that command's status, which is any from 0 to 255.
+ExitStatus Serve(const Arguments& arguments);
+ExitStatus Control(const Arguments& arguments);
 ExitStatus RunNode(const Arguments& arguments);
 ExitStatus Check(const Arguments& arguments);
 

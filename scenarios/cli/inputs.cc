@@ -11,6 +11,8 @@ sim::Status Blame(const std::string& option, const sim::Status& status) {
   return absl::InvalidArgumentError(option + ": " + std::string(status.message()));
 }
 
+}  // namespace
+
 sim::Status ApplyOptions(const Arguments& arguments, Scenario& scenario) {
   for (const std::string& setting : arguments.settings) {
     const sim::Status status = ApplySetting(scenario, setting);
@@ -22,8 +24,6 @@ sim::Status ApplyOptions(const Arguments& arguments, Scenario& scenario) {
   }
   return {};
 }
-
-}  // namespace
 
 sim::StatusOr<std::vector<Scenario>> LoadInputs(const Arguments& arguments) {
   std::vector<Scenario> inputs;

@@ -9,6 +9,9 @@
 
 namespace hotfire::cli {
 
+// --set and --require.
+sim::Status ApplyOptions(const Arguments& arguments, scenarios::Scenario& scenario);
+
 // All of them, with --set and --require applied, so that a mistake in the last shows before the
 // first is run.
 sim::StatusOr<std::vector<scenarios::Scenario>> LoadInputs(const Arguments& arguments);
