@@ -110,6 +110,7 @@ sim::Task<sim::Status> Failover::Lead(Assignment assignment) {
   HOTFIRE_CO_TRY(co_await epochs_.Save(epochs));
   co_await host_.FaultPoint<"broker.epoch-saved">();
   in_sync_.Begin(link_.id(), epochs.back(), assignment.set);
+  HOTFIRE_CO_TRY(co_await store_.Settle());
   store_.AllowPuts(assignment.epoch);
   HOTFIRE_CO_TRY(co_await duties_.StartDuties());
   host_.Probe<"broker.promoted">();

@@ -20,6 +20,12 @@ void Store::Confirm(uint64_t end) {
   if (indexer_.CanDispatch(visible_end())) visible_moved().Notify();
 }
 
+sim::Task<sim::Status> Store::Settle() {
+  if (!co_await FlushLog()) co_return absl::DataLossError("the log could not be flushed");
+  const sim::Permit lock = co_await dispatching_.Lock();
+  co_return UnlessFull(co_await indexer_.Dispatch(visible_end()));
+}
+
 sim::Task<> Store::Truncate(uint64_t end) {
   HOTFIRE_ASSERT(!epoch_ && end <= whole_end());
   if (end == log_.end() && end == whole_end()) co_return;

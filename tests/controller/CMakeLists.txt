@@ -1,0 +1,1 @@
+hotfire_test(controller . hotfire::broker hotfire::world hotfire::testing)

@@ -1,0 +1,1 @@
+hotfire_test(raft . hotfire::broker hotfire::world hotfire::testing)
