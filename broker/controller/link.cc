@@ -96,6 +96,9 @@ sim::Task<> ControllerLink::KeepBeating() {
 }
 
 sim::Task<> ControllerLink::KeepPolling() {
+  // When a whole cluster starts, the controllers elect their leader meanwhile, and new brokers then
+  // get their ids in the order in which they started.
+  if (id_ == 0) co_await host_.Sleep(kRetryDelay);
   for (bool failing = false;;) {
     sim::Status status;
     if (id_ == 0) status = co_await ObtainId();

@@ -21,7 +21,10 @@ class Broker final : private Service, private Duties {
         metadata_(metadata),
         master_(host, options.settings, store),
         slave_(host, options.settings, store),
-        membership_(host, options, metadata, slave_),
+        membership_(host, options, metadata, slave_,
+                    [this](Caller& caller, sim::Address master) {
+                      return dispatcher_.pop().CopyModes(caller, master);
+                    }),
         courier_(host, options.settings, options.advertised, store),
         levels_(courier_, metadata.delay_offsets()),
         timers_(courier_),
@@ -41,13 +44,15 @@ class Broker final : private Service, private Duties {
         tasks_(host) {}
 
   ~Broker() override {
-    // Its tasks may be inside parts that are destroyed before it is.
+    // Their tasks may be inside parts that are destroyed before they are.
     if (failover_) failover_->Cancel();
+    membership_.Cancel();
   }
 
   sim::Task<sim::Status> Run() {
     const bool leads = !options_.is_slave();
     if (leads || failover_) HOTFIRE_CO_TRY(co_await timers_.Load());
+    HOTFIRE_CO_TRY(co_await dispatcher_.pop().Load());
     if (leads) HOTFIRE_CO_TRY(co_await StartDuties());
     auto listener = host_.network().Listen(options_.port);
     HOTFIRE_CO_TRY(listener.status());
@@ -83,6 +88,8 @@ class Broker final : private Service, private Duties {
 
   sim::Task<sim::Status> StartDuties() override {
     HOTFIRE_CO_TRY(co_await levels_.Start());
+    Reviver::HasFired has_fired = std::bind_front(&Timers::HasFired, &timers_);
+    HOTFIRE_CO_TRY(co_await dispatcher_.pop().Start(std::move(has_fired)));
     HOTFIRE_CO_TRY(co_await timers_.Start());
     ends_.Resume();
     co_return co_await scan_.Start();
@@ -92,7 +99,9 @@ class Broker final : private Service, private Duties {
     co_await scan_.Stop();
     co_await ends_.Stop();
     co_await levels_.Stop();
-    co_return co_await timers_.Stop();
+    sim::Status status = co_await dispatcher_.pop().Stop();
+    status.Update(co_await timers_.Stop());
+    co_return status;
   }
 
   sim::Task<> KeepSavingOffsets() {

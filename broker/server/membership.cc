@@ -14,11 +14,12 @@ constexpr sim::Duration kRegisterTimeout = 24s;
 }  // namespace
 
 Membership::Membership(sim::Host& host, const BrokerOptions& options, Metadata& metadata,
-                       ReplicationSlave& replication)
+                       ReplicationSlave& replication, CopyRest copy_rest)
     : host_(host),
       options_(options),
       metadata_(metadata),
       replication_(replication),
+      copy_rest_(std::move(copy_rest)),
       address_(ToString(options.advertised)),
       caller_(host, options.settings.version.protocol_version, false),
       tasks_(host) {}

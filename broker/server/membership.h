@@ -11,11 +11,16 @@ namespace hotfire::broker {
 
 class Membership {
  public:
+  // Copies from a master the tables that Metadata does not hold.
+  using CopyRest = std::function<sim::Task<>(Caller&, sim::Address)>;
+
   Membership(sim::Host& host, const BrokerOptions& options, Metadata& metadata,
-             ReplicationSlave& replication);
+             ReplicationSlave& replication, CopyRest copy_rest);
 
   void Join();
   sim::Task<> Leave();
+  // Ends its tasks where they stand, as a kill would.
+  void Cancel() { tasks_.Cancel(); }
   // Yields whether every table came.
   sim::Task<bool> CopyMetadata(sim::Address master);
 
@@ -36,6 +41,7 @@ class Membership {
   const BrokerOptions& options_;
   Metadata& metadata_;
   ReplicationSlave& replication_;
+  CopyRest copy_rest_;
   std::string address_;
   std::optional<sim::Address> master_;
   size_t tried_ = 0;  // Nameservers.

@@ -23,6 +23,7 @@ inline BrokerSettings DefaultSettings() {
   settings.enable_controller_mode = true;
   settings.mapped_file_size_commit_log = 4096;
   settings.mapped_file_size_consume_queue = 400;
+  settings.clean_file_forcibly_enable = false;
   settings.max_hash_slot_num = 16;
   settings.max_index_num = 64;
   return settings;
