@@ -1,1 +1,1 @@
-hotfire_test(model.hotfire::model)
+hotfire_test(model . hotfire::model)
