@@ -117,7 +117,9 @@ sim::Task<bool> Membership::CopyMetadata(sim::Address master) {
   if (delays) metadata_.delay_offsets().Replace(*std::move(delays));
   auto groups = co_await Fetch(master, request::kAllGroups, DecodeGroups);
   if (groups) metadata_.groups().Replace(*std::move(groups));
-  co_return topics&& offsets&& delays&& groups;
+  co_await copy_rest_(caller_, master);
+  const bool whole = topics && offsets && delays && groups;
+  co_return whole;
 }
 
 }  // namespace hotfire::broker
