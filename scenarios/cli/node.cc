@@ -21,8 +21,9 @@ void Note(std::string_view text) { Complain(fmt::format("note: {}", text)); }
 // The rest can come with every message or request.
 bool IsForOperators(std::string_view event) {
   constexpr auto kEvents = std::to_array<std::string_view>(
-      {"broker-left", "cleaned", "index-rebuilt", "puts-refused", "puts-resumed", "recovered",
-       "registered", "replication-ended", "slave-connected", "stop"});
+      {"broker-left", "cleaned", "elected", "index-rebuilt", "puts-refused", "puts-resumed",
+       "raft-leader", "recovered", "registered", "replication-ended", "role", "slave-connected",
+       "slave-disconnected", "stop", "sync-set"});
   return event.ends_with("-failed") || std::ranges::count(kEvents, event) > 0;
 }
 
@@ -73,7 +74,7 @@ sim::Task<> Serve(sim::Host& host, const NodeSetup& setup, sim::Status& ended) {
     beside.Spawn(KeepExplainingDiskUse(host, setup));
     ended = co_await broker::RunBroker(host, setup.broker);
   } else {
-    ended = absl::UnimplementedError("the controller is not built yet");
+    ended = co_await broker::RunController(host, setup.controller);
   }
 }
 
@@ -97,8 +98,9 @@ ExitStatus RunNode(const Arguments& arguments) {
   for (const std::string& note : setup->notes) Note(note);
   RaiseDescriptorLimit();
   std::signal(SIGPIPE, SIG_IGN);  // A server outlives whoever reads its log.
+  setup->broker.on_ready = [&] { SayReady(*setup); };
   setup->live.log = [&](const sim::LogRecord& record) {
-    if (record.event == "serving" && setup->role == Role::kBroker) SayReady(*setup);
+    if (record.event == "serving" && setup->role == Role::kController) SayReady(*setup);
     if (arguments.trace || IsForOperators(record.event)) Print(stderr, ToString(record) + '\n');
   };
   sim::Status ended;

@@ -6,6 +6,8 @@
 #include <array>
 #include <set>
 
+#include "hotfire/scenarios/cli/node_keys.h"
+#include "hotfire/scenarios/plan/conf_notes.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/nearest.h"
 #include "hotfire/scenarios/plan/sections.h"
@@ -19,17 +21,24 @@ using broker::ConfLine;
 using broker::ConfStatus;
 using scenarios::Escape;
 using scenarios::Quote;
+using scenarios::SurpriseOf;
 
 template <typename... Values>
 sim::Status Mistake(fmt::format_string<Values...> format, Values&&... values) {
   return absl::InvalidArgumentError(fmt::format(format, std::forward<Values>(values)...));
 }
 
-// A simulation can pass over these. A real server that did would be open to all.
-bool AsksForProtection(const ConfLine& line) {
-  constexpr auto kKeys = std::to_array<std::string_view>(
+// Empty unless no server may run with the line.
+std::string_view WhyRefused(const ConfLine& line) {
+  // A simulation can pass over these. A real server that did would be open to all.
+  constexpr auto kProtections = std::to_array<std::string_view>(
       {"aclEnable", "authenticationEnabled", "authorizationEnabled", "useTLS"});
-  return std::ranges::count(kKeys, line.key) > 0 && line.effective == "true";
+  if (std::ranges::count(kProtections, line.key) > 0 && line.effective == "true") {
+    return "there is no access control and no TLS";
+  }
+  if (!line.prevents_run) return "";
+  if (line.key == "enableControllerInNamesrv") return "'node controller' takes the same file";
+  return line.reason;
 }
 
 // Empty unless the line is one that Apache follows and `node` does not.
@@ -44,14 +53,6 @@ std::string_view WhyPassedOver(const ConfLine& line) {
   if (key == "haMasterAddress") return "a slave learns of its master from the nameservers";
   if (key.starts_with("fetch") && line.effective == "true") return "no address is looked up";
   return "";
-}
-
-std::string SurpriseOf(const ConfLine& line) {
-  if (line.status == ConfStatus::kUnsupported) return "is not supported: " + line.reason;
-  if (line.status != ConfStatus::kMisread) return "";
-  if (line.effective == line.written) return "is taken by Apache as it stands: " + line.reason;
-  return fmt::format("is read by Apache as {}: {}",
-                     line.effective.empty() ? "its default" : Quote(line.effective), line.reason);
 }
 
 sim::StatusOr<std::string> ReadText(const std::string& path) {
@@ -75,10 +76,11 @@ sim::StatusOr<std::string> LineFor(std::string_view setting) {
 }
 
 // What the file gets a note for is a mistake on the command line.
-sim::Status CheckOverride(const ConfLine& line) {
+sim::Status CheckOverride(const ConfLine& line, Role role) {
   if (line.status == ConfStatus::kIgnored) {
-    return Mistake("--set: this server has no setting {}{}", Quote(line.key),
-                   scenarios::Hint(line.key, broker::BrokerSettings::Keys()));
+    return Mistake(
+        "--set: this server has no setting {}{}", Quote(line.key),
+        role == Role::kBroker ? scenarios::Hint(line.key, broker::BrokerSettings::Keys()) : "");
   }
   const std::string surprise = SurpriseOf(line);
   if (surprise.empty()) return absl::OkStatus();
@@ -98,25 +100,27 @@ sim::Status Review(NodeConf& conf, const std::string& path, size_t overrides, Ro
         fmt::format("{}: {} {}", overrides_file ? "--set" : fmt::format("{}:{}", path, line->line),
                     Escape(line->key), Quote(line->written));
     if (overrides_file) {
-      if (sim::Status status = CheckOverride(*line); !status.ok()) return status;
+      if (sim::Status status = CheckOverride(*line, role); !status.ok()) return status;
     }
-    if (line->prevents_run || AsksForProtection(*line)) {
+    if (const std::string_view why = WhyRefused(*line); !why.empty()) {
       return Mistake("{} is not supported: {}; to run without it, override it with --set", setting,
-                     line->prevents_run ? line->reason : "there is no access control and no TLS");
+                     why);
     }
     if (const std::string_view why = WhyPassedOver(*line); !why.empty()) {
       conf.notes.push_back(fmt::format("{} is ignored: {}", setting, why));
     } else if (const std::string surprise = SurpriseOf(*line); !surprise.empty()) {
       conf.notes.push_back(fmt::format("{} {}", setting, surprise));
-    } else if (line->status == ConfStatus::kIgnored && role == Role::kBroker) {
+    } else if (line->status == ConfStatus::kIgnored) {
       unknown.insert(line->key);
     }
   }
   std::string keys;
   for (const std::string_view key : unknown) keys.append(keys.empty() ? "" : ", ").append(key);
   if (keys.empty()) return absl::OkStatus();
-  conf.notes.push_back(
-      fmt::format("{}: Apache ignores keys that it lacks: {}", path, Escape(keys, 400)));
+  // Only a broker's keys are all known here.
+  const std::string_view why =
+      role == Role::kBroker ? "Apache ignores keys that it lacks" : "these have no effect here";
+  conf.notes.push_back(fmt::format("{}: {}: {}", path, why, Escape(keys, 400)));
   return absl::OkStatus();
 }
 
@@ -141,7 +145,9 @@ sim::StatusOr<NodeConf> ReadNodeConf(const Arguments& arguments, Role role) {
     if (!line.ok()) return line.status();
     text->append(*line);
   }
-  sim::StatusOr<broker::ConfFile> file = broker::ReadConfFile(*text, version);
+  constexpr std::array kKeysByRole = {FindNameserverKey, broker::FindConfKey, FindControllerKey};
+  sim::StatusOr<broker::ConfFile> file =
+      broker::ReadConfFile(*text, version, kKeysByRole[static_cast<size_t>(role)]);
   if (!file.ok()) return Mistake("{}:{}", path, sim::MessageOf(file.status()));
 
   NodeConf conf{*std::move(file), broker::BrokerSettings::DefaultsOf(version)};

@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <map>
 
 #include "hotfire/scenarios/plan/nearest.h"
 #include "hotfire/scenarios/plan/text.h"
@@ -17,7 +18,8 @@ namespace {
 using scenarios::Quote;
 
 constexpr auto kRoles = std::to_array<std::string_view>({"namesrv", "broker", "controller"});
-constexpr uint16_t kControllerPort = 19876;
+// Apache's controllers have one port for brokers and for each other. Ours need a second.
+constexpr uint16_t kRaftPortOffset = 100;
 constexpr uint32_t kAllAddresses = 0;
 
 // Leaves the many steps of a setup as straight code. SetUpNode catches it.
@@ -36,7 +38,7 @@ T Take(sim::StatusOr<T> result) {
   return *std::move(result);
 }
 
-// In these three, `source` is the key or option to blame.
+// From here on, `source` is the key or option to blame.
 uint16_t ReadPort(std::string_view source, std::string_view text) {
   uint16_t port = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), port);
@@ -54,21 +56,52 @@ uint32_t ReadIp(std::string_view source, std::string_view host) {
   Refuse("{}: {} has no IPv4 address: {}", source, Quote(host), sim::MessageOf(ip.status()));
 }
 
-std::vector<sim::Address> ReadAddresses(std::string_view source, std::string_view list) {
-  std::vector<sim::Address> addresses;
+sim::Address ReadAddress(std::string_view source, std::string_view text) {
+  const size_t colon = text.find(':');
+  if (colon == text.npos || colon != text.rfind(':')) {
+    Refuse("{}: {} is not HOST:PORT, or several with ';' between them", source, Quote(text));
+  }
+  const uint16_t port = ReadPort(source, text.substr(colon + 1));
+  return {ReadIp(source, text.substr(0, colon)), port};
+}
+
+std::vector<std::string_view> ItemsOf(std::string_view list) {
+  std::vector<std::string_view> items;
   for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
     end = std::min(list.find(';', begin), list.size());
     const std::string_view item = scenarios::Trim(list.substr(begin, end - begin));
-    if (item.empty()) continue;
-    const size_t colon = item.find(':');
-    if (colon == item.npos || colon != item.rfind(':')) {
-      Refuse("{}: {} is not HOST:PORT, or several with ';' between them", source, Quote(item));
-    }
-    const uint16_t port = ReadPort(source, item.substr(colon + 1));
-    const sim::Address address{ReadIp(source, item.substr(0, colon)), port};
+    if (!item.empty()) items.push_back(item);
+  }
+  return items;
+}
+
+std::vector<sim::Address> ReadAddresses(std::string_view source, std::string_view list) {
+  std::vector<sim::Address> addresses;
+  for (const std::string_view item : ItemsOf(list)) {
+    const sim::Address address = ReadAddress(source, item);
     if (std::ranges::count(addresses, address) == 0) addresses.push_back(address);
   }
   return addresses;
+}
+
+// "n0-10.0.0.1:9878;n1-10.0.0.2:9878". The ids give an order on which all controllers agree.
+std::map<std::string, sim::Address> ReadPeers(std::string_view list) {
+  constexpr std::string_view kKey = "controllerDLegerPeers";
+  std::map<std::string, sim::Address> peers;
+  for (const std::string_view item : ItemsOf(list)) {
+    const size_t dash = item.find('-');
+    if (dash == item.npos) Refuse("{}: {} is not ID-HOST:PORT", kKey, Quote(item));
+    const sim::Address address = ReadAddress(kKey, item.substr(dash + 1));
+    if (address.port == 0 || address.port > UINT16_MAX - kRaftPortOffset) {
+      Refuse("{}: {} needs a port from 1 to {}", kKey, Quote(item), UINT16_MAX - kRaftPortOffset);
+    }
+    const bool shared =
+        std::ranges::any_of(peers, [&](auto& peer) { return peer.second == address; });
+    if (shared || !peers.emplace(item.substr(0, dash), address).second) {
+      Refuse("{}: {} repeats an id or an address", kKey, Quote(item));
+    }
+  }
+  return peers;
 }
 
 std::string HostName() {
@@ -96,7 +129,7 @@ class Planner {
     if (role != Role::kBroker && arguments.nameservers) Refuse("--namesrv is only for a broker");
     if (role == Role::kNameserver) setup_.address.port = Reserve(PortOr(broker::kNameserverPort));
     if (role == Role::kBroker) PlanBroker();
-    if (role == Role::kController) setup_.address.port = Reserve(PortOr(kControllerPort));
+    if (role == Role::kController) PlanController();
   }
 
   NodeSetup setup() && { return std::move(setup_); }
@@ -111,16 +144,18 @@ class Planner {
     return setup_.ports.emplace_back(Take(sim::ReservePort({setup_.address.ip, port}))).port;
   }
 
+  void NoteIfUnreachable(std::string_view key, uint32_t ip) {
+    if (setup_.live.listen_on_all_addresses || ip == setup_.address.ip) return;
+    setup_.notes.push_back(
+        fmt::format("{0} sends others to {1}, but this server listens on {2} alone; unless "
+                    "something forwards to it, add --listen {1} or override {0} with --set",
+                    key, sim::IpToString(ip), sim::IpToString(setup_.address.ip)));
+  }
+
   uint32_t Advertised(std::string_view key, uint32_t usual) {
-    const std::string host = conf_[key];
-    if (host.empty()) return usual;
-    const uint32_t ip = ReadIp(key, host);
-    if (!setup_.live.listen_on_all_addresses && ip != setup_.address.ip) {
-      setup_.notes.push_back(fmt::format(
-          "{0} sends others to {1}, but the broker listens on {2} alone; unless something "
-          "forwards to it, add --listen {1} or --set {0}={2}",
-          key, sim::IpToString(ip), sim::IpToString(setup_.address.ip)));
-    }
+    if (conf_[key].empty()) return usual;
+    const uint32_t ip = ReadIp(key, conf_[key]);
+    NoteIfUnreachable(key, ip);
     return ip;
   }
 
@@ -139,6 +174,10 @@ class Planner {
     broker.id = conf_.file.broker_id;
     if (conf_.file.is_slave && broker.id <= 0 && !broker.settings.enable_controller_mode) {
       Refuse("a slave's brokerId must be above 0");
+    }
+    if (broker.settings.enable_controller_mode) {
+      broker.controllers = ReadAddresses("controllerAddr", conf_["controllerAddr"]);
+      if (broker.controllers.empty()) Refuse("enableControllerMode needs a controllerAddr");
     }
     broker.nameservers = Nameservers();
     if (broker.nameservers.empty()) {
@@ -170,6 +209,40 @@ class Planner {
     const bool replicates = !broker.is_slave() || broker.settings.enable_controller_mode;
     broker.replication_port = replicates ? Reserve(replication) : replication;
     broker.advertised_replication.port = broker.replication_port;
+  }
+
+  void PlanController() {
+    broker::ControllerOptions& controller = setup_.controller;
+    controller.settings = conf_.settings;
+    const std::map<std::string, sim::Address> peers = ReadPeers(conf_["controllerDLegerPeers"]);
+    const std::string id = conf_["controllerDLegerSelfId"];
+    const auto self = peers.find(id);
+    if (!peers.empty() && self == peers.end()) {
+      Refuse("controllerDLegerSelfId: {} is not an id in controllerDLegerPeers", Quote(id));
+    }
+    if (peers.size() > 1 && arguments_.port) {
+      Refuse("--port: one of several controllers takes its port from controllerDLegerPeers");
+    }
+    sim::Address& own = controller.advertised;
+    own = peers.empty() ? sim::Address{setup_.live.ip} : self->second;
+    if (peers.empty() || arguments_.port) {
+      own.port = PortOr(broker::kControllerPort);
+    } else if (!conf_["listenPort"].empty() && PortOr(0) != own.port) {
+      setup_.notes.emplace_back(
+          "listenPort is ignored: as in Apache, the port is the one in controllerDLegerPeers");
+    }
+    NoteIfUnreachable("controllerDLegerPeers", own.ip);
+    setup_.address.port = controller.port = own.port = Reserve(own.port);
+    if (peers.size() <= 1) {
+      controller.raft_port = Reserve(0);
+      controller.peers = {{own.ip, controller.raft_port}};
+      return;
+    }
+    controller.raft_port = Reserve(own.port + kRaftPortOffset);
+    controller.index = std::distance(peers.begin(), self);
+    for (const auto& [name, peer] : peers) {
+      controller.peers.push_back({peer.ip, static_cast<uint16_t>(peer.port + kRaftPortOffset)});
+    }
   }
 
   const Arguments& arguments_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "hotfire/broker/controller/controller.h"
 #include "hotfire/broker/server/broker.h"
 #include "hotfire/scenarios/cli/node_conf.h"
 #include "hotfire/sim/live/live.h"
@@ -15,7 +16,8 @@ struct NodeSetup {
   Role role = Role::kNameserver;
   sim::LiveOptions live;
   sim::Address address;          // Where it takes requests.
-  broker::BrokerOptions broker;  // The other roles use only its settings.
+  broker::BrokerOptions broker;  // A nameserver uses only its settings.
+  broker::ControllerOptions controller;
   std::vector<sim::ReservedPort> ports;
   std::vector<std::string> notes;
 };
