@@ -22,8 +22,8 @@ void Note(std::string_view text) { Complain(fmt::format("note: {}", text)); }
 bool IsForOperators(std::string_view event) {
   constexpr auto kEvents = std::to_array<std::string_view>(
       {"broker-left", "cleaned", "elected", "index-rebuilt", "puts-refused", "puts-resumed",
-       "raft-leader", "recovered", "registered", "replication-ended", "role", "slave-connected",
-       "slave-disconnected", "stop", "sync-set"});
+       "raft-admitted", "raft-leader", "recovered", "registered", "replication-ended", "role",
+       "slave-connected", "slave-disconnected", "stop", "sync-set"});
   return event.ends_with("-failed") || std::ranges::count(kEvents, event) > 0;
 }
 

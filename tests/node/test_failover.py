@@ -8,6 +8,10 @@ from rig import NodeTest
 from sockets import wire
 
 
+def leader_among(controllers):
+    return next((each for each in controllers if "raft-leader" in each.output.read_text()), None)
+
+
 class Failover(NodeTest):
     def start_controllers(self):
         ports = [apache.free_port() for _ in range(3)]
@@ -18,6 +22,10 @@ class Failover(NodeTest):
             conf |= {"controllerDLegerPeers": peers, "controllerDLegerSelfId": f"n{index}"}
             server = apache.Server("hotfire", "controller", self.folder / f"n{index}", conf)
             controllers.append(self.enterContext(server))
+            if index == 1:
+                self.wait_for(lambda: leader_among(controllers))
+        # One that joins a running group has no vote until it has caught up.
+        self.wait_for(lambda: "raft-admitted" in controllers[2].output.read_text())
         return controllers
 
     def master_address(self):
@@ -50,7 +58,7 @@ class Failover(NodeTest):
         for body in bodies:
             self.send_until_acknowledged(first, body)
 
-        next(each for each in controllers if "raft-leader" in each.output.read_text()).kill()
+        leader_among(controllers).kill()
         first.kill()
         self.send_until_acknowledged(second, b"after")
         reader = self.connect(second.port)
