@@ -90,6 +90,13 @@ Json Describe(const ScenarioReport& scenario) {
     json["unfired_steps"].push_back({{"step", number}, {"what", what}, {"runs", runs}});
   }
   json["notes"] = scenario.notes;
+  if (scenario.observed) {
+    json["empty"] = scenario.observed->is_empty;
+    json["not_judged"] = Json::array();
+    for (const auto& [invariant, why] : scenario.observed->unjudged) {
+      json["not_judged"].push_back({{"invariant", invariant}, {"why", why}});
+    }
+  }
   if (scenario.repro_digest) {
     json["repro_digest"] = Hex(*scenario.repro_digest);
     json["digest_matches"] = *scenario.repro_digest == scenario.digest;

@@ -52,6 +52,17 @@ struct UnfiredStep {
   uint64_t runs = 0;
 };
 
+// What is particular to a history that was seen from outside, and not run from a seed.
+struct Observed {
+  struct Unjudged {
+    std::string_view invariant;
+    std::string_view why;
+  };
+
+  bool is_empty = false;  // It has no message to judge.
+  std::vector<Unjudged> unjudged;
+};
+
 struct ScenarioReport {
   bool Failed() const {
     return !failures.empty() ||
@@ -80,6 +91,7 @@ struct ScenarioReport {
   std::vector<Expectation> expectations;
   std::vector<UnfiredStep> unfired_steps;
   std::vector<std::string> notes;
+  std::optional<Observed> observed;
 };
 
 struct Report {

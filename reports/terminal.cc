@@ -52,7 +52,24 @@ std::string ListRows(std::string_view label, const std::vector<std::string>& ite
   return line.empty() ? rows : rows + Row(rows.empty() ? label : "", line);
 }
 
+std::string ObservedHeadline(const ScenarioReport& scenario, Colour colour) {
+  const std::string name = Printable(scenario.name);
+  if (scenario.Failed()) {
+    return fmt::format("{} {}: {} broken\n", Paint("FAIL", Tone::kBad, colour), name,
+                       Counted(scenario.failures[0].problems.size(), "invariant"));
+  }
+  if (scenario.observed->is_empty) {
+    return fmt::format("{} {}: no message was sent or received, so there is nothing to judge\n",
+                       Paint("EMPTY", Tone::kWary, colour), name);
+  }
+  const size_t unjudged = scenario.observed->unjudged.size();
+  return fmt::format("{} {}: {} held, and {} could not be judged\n",
+                     Paint("PASS", Tone::kGood, colour), name,
+                     Counted(model::kInvariants.size() - unjudged, "invariant"), unjudged);
+}
+
 std::string Headline(const ScenarioReport& scenario, Colour colour) {
+  if (scenario.observed) return ObservedHeadline(scenario, colour);
   std::string mark = Paint("PASS", Tone::kGood, colour);
   std::string outcome = scenario.runs == 1 ? fmt::format("seed {}", scenario.first_seed)
                                            : Counted(scenario.runs, "seed");
@@ -82,6 +99,10 @@ std::string Exercise(const ScenarioReport& scenario) {
       Row("ran", fmt::format("{} simulated in {} of CPU time, {}, digest {}",
                              RoughTime(scenario.simulated_seconds), RoughTime(scenario.cpu_seconds),
                              Counted(scenario.events, "event"), Hex(scenario.digest)));
+  if (scenario.observed) {
+    text = Row("saw", fmt::format("{} in {}", Counted(scenario.events, "event"),
+                                  RoughTime(scenario.simulated_seconds)));
+  }
   if (scenario.repeated > 0) {
     text += Row("repeated", Counted(scenario.repeated, "seed") + ", to check determinism");
   }
@@ -166,6 +187,12 @@ std::string Remarks(const ScenarioReport& scenario, Colour colour) {
                                "the file has changed, and this is another run",
                                Hex(*scenario.repro_digest)));
   }
+  if (scenario.observed) {
+    std::string_view label = "not judged";
+    for (const auto& [invariant, why] : scenario.observed->unjudged) {
+      text += Row(std::exchange(label, ""), fmt::format("{}: {}", invariant, why));
+    }
+  }
   for (const std::string& note : scenario.notes) text += Row("note", Printable(note));
   return text;
 }
@@ -182,7 +209,7 @@ bool Alike(const Problem& one, const Problem& other) {
   return one.invariant == other.invariant && (!by_message || one.what == other.what);
 }
 
-std::string Describe(const Group& group, Colour colour) {
+std::string Describe(const Group& group, bool has_seeds, Colour colour) {
   const auto& [example, problem, seeds] = group;
   std::string heading = fmt::format("seed {}", seeds[0]);
   if (seeds.size() > 1) {
@@ -191,11 +218,11 @@ std::string Describe(const Group& group, Colour colour) {
     for (size_t index = 1; index < shown; ++index) heading += fmt::format(", {}", seeds[index]);
     if (seeds.size() > shown) heading += fmt::format(" and {} more", Grouped(seeds.size() - shown));
   }
-  std::string text =
-      fmt::format("\n  {} in {}\n", Paint(problem->invariant, Tone::kBad, colour), heading);
+  std::string text = fmt::format("\n  {}{}\n", Paint(problem->invariant, Tone::kBad, colour),
+                                 has_seeds ? " in " + heading : "");
   std::string what = Printable(problem->what);
   if (problem->count > 1) what += fmt::format(" (and {} more)", Grouped(problem->count - 1));
-  text += Row(fmt::format("  seed {} ", example->seed), what);
+  text += Row(has_seeds ? fmt::format("  seed {} ", example->seed) : "  what", what);
   if (!problem->cause.empty()) text += Row("  cause", Printable(problem->cause));
   std::string_view label = "  before it";
   for (const std::string& line : problem->slice) {
@@ -228,7 +255,7 @@ std::string Failures(const ScenarioReport& scenario, Colour colour) {
     }
   }
   std::string text;
-  for (const Group& group : groups) text += Describe(group, colour);
+  for (const Group& group : groups) text += Describe(group, !scenario.observed, colour);
   if (others == 0) return text;
   return text + fmt::format("\n  summary.json has {}\n", Counted(others, "other failure"));
 }

@@ -41,10 +41,13 @@ bool Holds(const fs::path& file, std::string_view text) {
   return content == text;
 }
 
-std::error_code WriteNew(const fs::path& file, std::string_view text) {
+std::error_code WriteNew(const fs::path& file, const OutFolder::Content& content) {
   std::FILE* stream = std::fopen(file.c_str(), "wbx");
   if (stream == nullptr) return {errno, std::generic_category()};
-  const bool written = std::fwrite(text.data(), 1, text.size(), stream) == text.size();
+  bool written = true;
+  content([&](std::string_view text) {
+    written = written && std::fwrite(text.data(), 1, text.size(), stream) == text.size();
+  });
   if (std::fclose(stream) != 0 || !written) return {errno, std::generic_category()};
   return {};
 }
@@ -53,6 +56,12 @@ std::error_code WriteNew(const fs::path& file, std::string_view text) {
 
 sim::Status OutFolder::WriteSummary(const reports::Report& report) const {
   return Write(path_ / "summary.json", reports::ToJson(report));
+}
+
+sim::StatusOr<std::string> OutFolder::WriteHistory(const Content& content) const {
+  const fs::path file = path_ / "history.jsonl";
+  if (sim::Status status = Write(file, content); !status.ok()) return status;
+  return file.string();
 }
 
 sim::StatusOr<std::string> OutFolder::WriteRepro(std::string_view scenario, uint64_t seed,
@@ -71,10 +80,14 @@ sim::StatusOr<std::string> OutFolder::WriteRepro(std::string_view scenario, uint
 }
 
 sim::Status OutFolder::Write(const fs::path& file, std::string_view text) const {
+  return Write(file, [&](const Sink& sink) { sink(text); });
+}
+
+sim::Status OutFolder::Write(const fs::path& file, const Content& content) const {
   const fs::path draft = path_ / fmt::format(".{}-{:x}.part", getpid(), std::random_device()());
   std::error_code error;
   fs::create_directories(path_, error);
-  if (!error) error = WriteNew(draft, text);
+  if (!error) error = WriteNew(draft, content);
   if (!error) fs::rename(draft, file, error);
   if (!error) return {};
   std::remove(draft.c_str());

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -15,9 +16,15 @@ namespace hotfire::cli {
 // Each call creates the folder if it is missing.
 class OutFolder {
  public:
+  using Sink = std::function<void(std::string_view)>;
+  // Gives a file's content to the sink, in any number of parts.
+  using Content = std::function<void(const Sink&)>;
+
   explicit OutFolder(const Arguments& arguments) : path_(arguments.out.value_or("hotfire-out")) {}
 
   sim::Status WriteSummary(const reports::Report& report) const;
+  // Returns the file's path.
+  sim::StatusOr<std::string> WriteHistory(const Content& content) const;
 
   // Returns the file's path. No other content is ever replaced, and equal content is kept once.
   sim::StatusOr<std::string> WriteRepro(std::string_view scenario, uint64_t seed,
@@ -25,6 +32,7 @@ class OutFolder {
 
  private:
   sim::Status Write(const std::filesystem::path& file, std::string_view text) const;
+  sim::Status Write(const std::filesystem::path& file, const Content& content) const;
 
   std::filesystem::path path_;
 };
