@@ -2,7 +2,7 @@
 #include <charconv>
 
 #include "hotfire/broker/protocol/codes.h"
-#include "hotfire/scenarios/cluster/wire_watch.h"
+#include "hotfire/scenarios/cluster/rejection.h"
 #include "hotfire/scenarios/observe/broker_watch.h"
 #include "hotfire/scenarios/plan/topology.h"
 
@@ -25,7 +25,7 @@ Result ResultOf(int32_t code) {
   if (code >= response::kFlushDiskTimeout && code <= response::kFlushSlaveTimeout) {
     return Result::kStored;
   }
-  return IsRejection(code) ? Result::kRejected : Result::kUnknown;
+  return IsRejectionCode(code) ? Result::kRejected : Result::kUnknown;
 }
 
 // The last eight bytes of the id that says where a record is stored.
