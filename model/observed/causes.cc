@@ -117,14 +117,15 @@ Reason Causes::WhyFailedOver(Step sighting, Step by) const {
   const Broker& broker = evidence_.history.BrokerOf(seen.broker);
   const Event* fault = broker.fails_over ? Unsettling(sighting, by) : nullptr;
   if (fault == nullptr) return {};
-  Reason reason = Blame(*fault, Excuse::kDivergedSlave);
+  Reason reason = Blame(*fault, Excuse::kUnreplicatedTail);
   if (!broker.waits_for_all || !IsDurable(seen)) return reason;
-  // The set may have shrunk while the send was in flight, or its members may have lost data.
-  const Event* first = First(Effect::kAny, 0, sighting, by);
-  if (Unsettling(sighting, sighting) != nullptr || (first != nullptr && first->at < seen.done()) ||
-      First(Effect::kCutsPower, seen.broker, sighting, by) != nullptr) {
-    return reason;
+  const Event* in_flight = First(Effect::kAny, 0, sighting, by);
+  if (in_flight == nullptr || in_flight->at >= seen.done())
+    in_flight = Unsettling(sighting, sighting);
+  if (const Event* loss = First(Effect::kCutsPower, seen.broker, sighting, by)) {
+    return Blame(*loss, Excuse::kUnflushedReplica);
   }
+  if (in_flight != nullptr) return Blame(*in_flight, Excuse::kSetShrank);
   return {std::nullopt, reason.text + ", but every member in sync had acknowledged it"};
 }
 
@@ -152,7 +153,7 @@ Reason Causes::WhyAnyLost(Name broker, Step by) const {
   }
   const Event* fault = First(kAny, 0, 0, by);
   if (fault == nullptr || !evidence_.history.BrokerOf(broker).fails_over) return {};
-  return Blame(*fault, Excuse::kDivergedSlave);
+  return Blame(*fault, Excuse::kUnreplicatedTail);
 }
 
 Reason Causes::WhyDamaged(Name broker, Step by) const {

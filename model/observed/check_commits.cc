@@ -52,12 +52,11 @@ Reason WhyAnswerWentBack(const Trial& trial, Step step, Step held) {
   // A commit is not answered, so one that a fault met may never have arrived, or been saved.
   const Step by = crash == nullptr || broker.replicas > 1 ? step : trial.evidence.StepOf(*crash);
   if (const Event* fault = causes.Unsettling(held, by)) {
-    return causes.Blame(*fault, crash != nullptr ? Excuse::kUnsavedOffsets
-                                                 : Excuse::kUnsyncedOffsets);
+    return causes.Blame(*fault,
+                        crash != nullptr ? Excuse::kUnsavedOffsets : Excuse::kUnsyncedOffsets);
   }
   if (crash == nullptr) return {};
-  return {std::nullopt,
-          causes.Blame(*crash, {}).text + ", by when the commit was due to be saved"};
+  return {std::nullopt, causes.Blame(*crash, {}).text + ", by when the commit was due to be saved"};
 }
 
 void CheckAnswer(Trial& trial, Step step, const Held& held) {
@@ -85,10 +84,11 @@ void TakeCommit(Trial& trial, Step step, Held& held) {
   const Event& commit = evidence[step];
   const Step before = std::exchange(held.by, step);
   if (commit.offset < evidence[before].offset) {
-    trial.Report(Invariant::kMonotonicCommits, 0, step, WhyCommitWentBack(trial, step, before), [&] {
-      return fmt::format("{} committed {}, after {}", evidence.Text(commit.group),
-                         NameOfPlace(evidence, commit), evidence[before].offset);
-    });
+    trial.Report(Invariant::kMonotonicCommits, 0, step, WhyCommitWentBack(trial, step, before),
+                 [&] {
+                   return fmt::format("{} committed {}, after {}", evidence.Text(commit.group),
+                                      NameOfPlace(evidence, commit), evidence[before].offset);
+                 });
   }
   const bool races = evidence.history.served && commit.client != evidence[held.lowest].client &&
                      evidence[held.lowest].kind == Kind::kCommit &&

@@ -15,8 +15,8 @@ Step ResolveClash(Trial& trial, Step earlier, Step later) {
   const Evidence& evidence = trial.evidence;
   const Reason forward = trial.causes.WhyLost(earlier, later);
   // A slave, or a master that has been deposed, can still serve what was lost.
-  const bool is_stale = evidence[later].kind != Kind::kSend &&
-                        evidence.messages[evidence[later].id].first < earlier;
+  const bool is_stale =
+      evidence[later].kind != Kind::kSend && evidence.messages[evidence[later].id].first < earlier;
   const Reason backward = is_stale ? trial.causes.WhyLost(later, later) : Reason();
   const Reason reason =
       FirstExcuse({forward, backward, trial.causes.WhyDamaged(evidence[later].broker, later)});
@@ -160,12 +160,11 @@ void CheckDeliveries(Trial& trial) {
       if (is_news) CheckRelease(trial, step);
       continue;
     }
-    trial.Report(Invariant::kNoPhantoms, event.id, step,
-                 trial.causes.WhyDamaged(event.broker, step), [&] {
-                   return fmt::format("{} received {} from {}, which {}",
-                                      evidence.Text(event.group), NameOfMessage(evidence, event.id),
-                                      NameOfPlace(evidence, event), flaw);
-                 });
+    trial.Report(
+        Invariant::kNoPhantoms, event.id, step, trial.causes.WhyDamaged(event.broker, step), [&] {
+          return fmt::format("{} received {} from {}, which {}", evidence.Text(event.group),
+                             NameOfMessage(evidence, event.id), NameOfPlace(evidence, event), flaw);
+        });
   }
 }
 

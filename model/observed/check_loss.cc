@@ -68,8 +68,8 @@ class LossCheck {
   void TakeDisplaced(Step send, Step noticed) {
     const Event& event = evidence_[send];
     if (evidence_.messages[event.id].attempts > 1) return;
-    const Reason reason = FirstExcuse(
-        {causes_.WhyLost(send, noticed), causes_.WhyDamaged(event.broker, noticed)});
+    const Reason reason =
+        FirstExcuse({causes_.WhyLost(send, noticed), causes_.WhyDamaged(event.broker, noticed)});
     const auto describe = [&] {
       return fmt::format("{} was acknowledged at {}, which now names {}",
                          NameOfMessage(evidence_, event.id), NameOfPlace(evidence_, event),
@@ -138,7 +138,8 @@ class LossCheck {
     const Event& event = evidence_[step];
     const uint32_t reader = evidence_.links[step].reader;
     const Name id = evidence_[send].id;
-    if (const Receipt& receipt = Find(reader, id); receipt.deliveries > 0 || receipt.settled) return;
+    if (const Receipt& receipt = Find(reader, id); receipt.deliveries > 0 || receipt.settled)
+      return;
     const Claim claim = filters_.ClaimOf(event.group, event.client, send, step);
     if (claim == Claim::kNone) return;
     trial_.ReceiptOf(reader, id).settled = true;
@@ -156,7 +157,8 @@ class LossCheck {
     if (!evidence_.HasResults(commit.group, id)) return;
     const Receipt& receipt = Find(reader, id);
     if (receipt.deliveries == 0 || receipt.successes > 0 || receipt.sent_back) return;
-    if (receipt.settled || filters_.ClaimOf(commit.group, commit.client, send, step) != Claim::kOwed)
+    if (receipt.settled ||
+        filters_.ClaimOf(commit.group, commit.client, send, step) != Claim::kOwed)
       return;
     trial_.ReceiptOf(reader, id).settled = true;
     const Event* reset = causes_.First(Effect::kResets, commit.group, send, step);

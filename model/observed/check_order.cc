@@ -30,13 +30,12 @@ void OrderCheck::Add(Step success, const Receipt& receipt) {
   // The two sends were in flight together.
   if (other_sent < message.acked || send.until >= evidence[other_sent].at) return;
   ++trial_.findings.counts().reordered;
-  trial_.Report(Invariant::kOrder, event.id, success, WhyOvertaken(success, receipt.latest, newest),
-                [&] {
-                  return fmt::format("{} got {} before {}, which had been acknowledged first",
-                                     NameOfReader(evidence, reader),
-                                     NameOfMessage(evidence, other.id),
-                                     NameOfMessage(evidence, event.id));
-                });
+  trial_.Report(
+      Invariant::kOrder, event.id, success, WhyOvertaken(success, receipt.latest, newest), [&] {
+        return fmt::format("{} got {} before {}, which had been acknowledged first",
+                           NameOfReader(evidence, reader), NameOfMessage(evidence, other.id),
+                           NameOfMessage(evidence, event.id));
+      });
 }
 
 Reason OrderCheck::WhyOvertaken(Step success, Step delivery, Step overtaker) const {

@@ -39,8 +39,9 @@ void Evidence::AddSend(Step step) {
   Message& message = messages[send.id];
   message.first = std::min(message.first, step);
   const Event& first = history.events[message.first];
-  message.ambiguous |= first.topic != send.topic || first.body != send.body ||
-                       IsDerived(send.topic) || history.ids[send.id].starts_with('~');
+  const bool other_body = first.body != send.body && first.body != 0 && send.body != 0;
+  message.ambiguous |= first.topic != send.topic || other_body || IsDerived(send.topic) ||
+                       history.ids[send.id].starts_with('~');
   if (send.result == Result::kOk) message.acked = std::min(message.acked, step);
   if (send.result != Result::kRejected) ++message.attempts;
   message.due = std::min(message.due, DueTimeOf(send, history.BrokerOf(send.broker).contract));

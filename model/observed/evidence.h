@@ -77,9 +77,9 @@ class Evidence {
   std::vector<Message> messages;  // By id.
   std::vector<Queue> queues;      // None is of a topic that was deleted.
   std::vector<Reader> readers;
-  std::vector<Links> links;                                  // By step.
+  std::vector<Links> links;                                 // By step.
   absl::btree_map<Name, std::vector<uint32_t>> readers_of;  // By topic.
-  absl::flat_hash_set<Name> deleted;                         // Topics.
+  absl::flat_hash_set<Name> deleted;                        // Topics.
 
  private:
   void AddSend(Step step);

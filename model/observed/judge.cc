@@ -57,7 +57,8 @@ std::vector<std::string> ListNotes(const Evidence& evidence, bool has_results) {
   const bool reads = !evidence.readers.empty();
   note(history.cut_short, "the recorder reached its limit, and nothing after that is judged");
   note(!reads && !history.served, "no group subscribes or receives, so none is owed a message");
-  note(reads && !has_results, "a message counts as consumed once it is pulled, or popped and acked");
+  note(reads && !has_results,
+       "a message counts as consumed once it is pulled, or popped and acked");
   note(reads && !history.drained, "a message that no group had got to by the end is not lost");
   note(std::ranges::any_of(history.events, &Event::sql),
        "no-loss leaves out the groups that filter by SQL");

@@ -42,7 +42,7 @@ Reason WhyReadAgain(const Trial& trial, Step earlier, Step again) {
 Reason WhyPoppedAgain(const Trial& trial, const Receipt& receipt) {
   if (receipt.acked_in_time + 1 < receipt.deliveries || receipt.hand_backs > 0 ||
       receipt.deliveries > 2) {
-    return {Excuse::kConsumeTimeout, "an earlier pop was not acknowledged in its invisible time"};
+    return {Excuse::kInvisibleTimeout, "an earlier pop was not acknowledged in its invisible time"};
   }
   // The broker's note of an ack is a record like any other, and waits for no flush.
   const Event* fault = trial.causes.Unsettling(receipt.first, receipt.latest);
@@ -67,9 +67,9 @@ Reason WhyStoredAgain(const Trial& trial, const Receipt& receipt) {
   }
   if (!message.staged && event.retries == 0) return {};
   const bool fails_over = evidence.history.BrokerOf(event.broker).fails_over;
-  const Event* fault =
-      fails_over ? trial.causes.Unsettling(message.first, receipt.latest)
-                 : trial.causes.First(Effect::kCrashes, event.broker, message.first, receipt.latest);
+  const Event* fault = fails_over ? trial.causes.Unsettling(message.first, receipt.latest)
+                                  : trial.causes.First(Effect::kCrashes, event.broker,
+                                                       message.first, receipt.latest);
   if (fault != nullptr && (event.retries > 0 || message.due > Duration::min())) {
     return trial.causes.Blame(*fault, Excuse::kUnsavedDelays);
   }

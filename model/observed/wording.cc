@@ -10,9 +10,9 @@ namespace {
 constexpr size_t kSliceLines = 12;
 
 std::string_view OutcomeOf(const Event& event) {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"acknowledged", "stored, but not acknowledged", "unanswered", "rejected", "failed", "commit",
-       "rollback"});
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"acknowledged", "stored, but not acknowledged", "unanswered",
+                                       "rejected", "failed", "commit", "rollback"});
   return kWords[static_cast<size_t>(event.result)];
 }
 
@@ -90,7 +90,8 @@ std::string Describe(const Evidence& evidence, const Event& event) {
       return "an advance by " + Time(event.delay);
     default:
       return fmt::format("{}{} {}", evidence.Text(event.group),
-                         client.empty() ? "" : " (" + client + ")", DescribeMember(evidence, event));
+                         client.empty() ? "" : " (" + client + ")",
+                         DescribeMember(evidence, event));
   }
 }
 
@@ -103,8 +104,8 @@ std::vector<std::string> SliceOf(const Evidence& evidence, Name id, Step step) {
     const Links& link = evidence.links[each];
     const bool same_reader =
         link.reader == scene.reader || link.reader == kNone || scene.reader == kNone;
-    const bool related = id != 0 ? evidence[each].id == id
-                                 : link.queue == scene.queue && evidence[each].id == 0;
+    const bool related =
+        id != 0 ? evidence[each].id == id : link.queue == scene.queue && evidence[each].id == 0;
     if (evidence[each].kind >= Kind::kFault || (related && same_reader)) steps.push_back(each);
   }
   if (has_event) steps.push_back(step);

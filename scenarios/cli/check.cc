@@ -89,7 +89,8 @@ sim::StatusOr<History> Load(const std::string& path) {
   }
   std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
   if (!file) {
-    return absl::InvalidArgumentError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+    return absl::InvalidArgumentError(
+        fmt::format("cannot read {}: {}", path, std::strerror(errno)));
   }
   return scenarios::ReadHistory(file, path == "-" ? "standard input" : path);
 }

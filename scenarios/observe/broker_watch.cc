@@ -110,8 +110,8 @@ void BrokerWatch::OnReply(const Frame& frame, std::string_view body, bool droppe
   const Asked asked = std::move(asked_.extract(entry).mapped());
   const int32_t code = frame.code();
   const bool is_pull = asked.code == request::kPull || asked.code == kLitePull;
-  const bool served = code == response::kSuccess ||
-                      (is_pull && code >= response::kPullNotFound && code <= response::kOffsetMoved);
+  const bool served = code == response::kSuccess || (is_pull && code >= response::kPullNotFound &&
+                                                     code <= response::kOffsetMoved);
   if (!served && asked.count > 0 && (is_pull || asked.code == request::kUpdateOffset)) {
     positions_.OnCommitRefused(asked.first);
   }

@@ -70,7 +70,7 @@ class BrokerWatch final : public Observer::Connection {
   uint64_t number_;
   Name broker_;
   Name client_ = 0;
-  absl::flat_hash_set<Name> pushing_;         // The groups in which it is a push consumer.
+  absl::flat_hash_set<Name> pushing_;          // The groups in which it is a push consumer.
   absl::flat_hash_map<int32_t, Asked> asked_;  // By opaque.
   std::vector<Event> deliveries_;
 };

@@ -20,7 +20,8 @@ Overrides ConfigOf(const broker::BrokerSettings& settings) {
   for (const broker::Millis level : settings.message_delay_level) {
     levels.push_back(fmt::format("{}s", level.count() / 1'000));
     // The key takes no count over 100,000.
-    for (const auto& [unit, letter] : {std::pair(60'000, 'm'), {3'600'000, 'h'}, {86'400'000, 'd'}}) {
+    for (const auto& [unit, letter] :
+         {std::pair(60'000, 'm'), {3'600'000, 'h'}, {86'400'000, 'd'}}) {
       if (level.count() % unit == 0) levels.back() = text(level.count() / unit) + letter;
     }
   }
@@ -30,7 +31,7 @@ Overrides ConfigOf(const broker::BrokerSettings& settings) {
       {"flushIntervalCommitLog", text(settings.flush_interval_commit_log.count())},
       {"flushCommitLogThoroughInterval", text(settings.flush_commit_log_thorough_interval.count())},
       {"flushConsumerOffsetInterval", text(settings.flush_consumer_offset_interval.count())},
-      {"messageDelayLevel", text(fmt::join(levels, " "))},
+      {"messageDelayLevel", fmt::format("{}", fmt::join(levels, " "))},
       {"timerPrecisionMs", text(settings.timer_precision_ms.count())},
       {"enableControllerMode", text(settings.enable_controller_mode)},
       {"allAckInSyncStateSet", text(settings.all_ack_in_sync_state_set)},

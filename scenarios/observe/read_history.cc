@@ -124,8 +124,8 @@ class Reader {
     if (std::exchange(begun_, true)) throw Mistake{"a second history begins here"};
     const Member* format = line_.Find("format");
     if (format != nullptr && format->text != std::to_string(kHistoryFormat)) {
-      throw Mistake{fmt::format("this program reads format {}, not {:.20}", kHistoryFormat,
-                                format->text)};
+      throw Mistake{
+          fmt::format("this program reads format {}, not {:.20}", kHistoryFormat, format->text)};
     }
     for (const Member& member : line_.members()) {
       if (IsIgnored(member)) continue;
@@ -197,8 +197,8 @@ class Reader {
       if (!key.IsSetIn(event)) throw Mistake{fmt::format("'{}' needs '{}'", type.name, key.name)};
     }
     if (event.until != observed::kNoTime && event.until < event.at) {
-      throw Mistake{fmt::format("'{}' is earlier than 'at'",
-                                kind == Kind::kSend ? "answered" : "until")};
+      throw Mistake{
+          fmt::format("'{}' is earlier than 'at'", kind == Kind::kSend ? "answered" : "until")};
     }
     if (kind != Kind::kFault) {
       FillInBroker(event);

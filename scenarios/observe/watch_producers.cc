@@ -105,9 +105,10 @@ bool BrokerWatch::NoteSentToRetry(const broker::SendHeader& header, Asked& asked
   event.delay = Duration(0);
   const auto version = broker::VersionTraits::Of(notebook_.plan.cluster.rocketmq);
   const int32_t limit = header.max_reconsume_times.value_or(broker::GroupConfig().retry_max_times);
-  event.dead_letter = is_dead || event.retries > limit ||
-                      (event.retries == limit && version.dead_letters_at_limit) ||
-                      (version.dead_letters_while_locked && notebook_.orderly.contains(event.group));
+  event.dead_letter =
+      is_dead || event.retries > limit ||
+      (event.retries == limit && version.dead_letters_at_limit) ||
+      (version.dead_letters_while_locked && notebook_.orderly.contains(event.group));
   asked.first = notebook_.Add(event);
   asked.count = 1;
   return true;
