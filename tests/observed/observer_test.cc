@@ -60,16 +60,21 @@ class Tee final : public sim::StreamTap {
 
 // As `serve` does, it ends without a drain.
 History Observe(const Plan& plan, Duration length, sim::Random* garbler = nullptr) {
-  Cluster cluster(plan, {});
+  sim::TapFactory tap;
+  Cluster cluster(plan, {.tap = [&](sim::Node& client, sim::Node& server, uint16_t port) {
+                    return tap(client, server, port);
+                  }});
   Observer observer(plan, cluster);
   Injector injector(plan, cluster);
-  const sim::TapFactory own = TapFrames(cluster.recorder(), cluster.losses());
-  cluster.world().network().SetTap(
-      [&](sim::Node& client, sim::Node& server, uint16_t port) -> std::unique_ptr<sim::StreamTap> {
-        std::unique_ptr<sim::StreamTap> inner = own(client, server, port);
-        if (inner == nullptr || cluster.planned()[client.id() - 1].residents.empty()) return inner;
-        return std::make_unique<Tee>(std::move(inner), observer.Connect(server.id() - 1), garbler);
-      });
+  Government unused;  // The cluster taps the controllers' connections itself.
+  const sim::TapFactory own = TapFrames(cluster.recorder(), unused, cluster.losses(), {});
+  tap = [&](sim::Node& client, sim::Node& server, uint16_t port) {
+    std::unique_ptr<sim::StreamTap> inner = own(client, server, port);
+    if (inner != nullptr && !cluster.planned()[client.id() - 1].residents.empty()) {
+      inner = std::make_unique<Tee>(std::move(inner), observer.Connect(server.id() - 1), garbler);
+    }
+    return inner;
+  };
   cluster.world().At(plan.duration, [&] { injector.HealAll(); });
   cluster.world().RunFor(length);
   return std::move(observer).Finish();
