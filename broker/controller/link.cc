@@ -106,7 +106,7 @@ sim::Task<> ControllerLink::KeepPolling() {
     if (!status.ok() && !failing)
       host_.Log("controller-call-failed", "why", sim::MessageOf(status));
     failing = !status.ok();
-    const bool settled = status.ok() && assignment_.epoch > 0;
+    const bool settled = status.ok() && appointment_.epoch > 0;
     const Millis period = options_.settings.sync_broker_metadata_period;
     co_await poll_wanted_.Wait(host_.DeadlineIn(settled ? period : kRetryDelay));
   }
@@ -168,8 +168,8 @@ bool ControllerLink::Learn(Frame& frame) {
   if (!master) return false;
   set->epoch = std::max(set->epoch, header->set_epoch);
   if (header->epoch == newest_epoch_ &&
-      (header->epoch > assignment_.epoch || set->epoch > assignment_.set.epoch)) {
-    assignment_ = {header->id, *master, header->epoch, *std::move(set)};
+      (header->epoch > appointment_.epoch || set->epoch > appointment_.set.epoch)) {
+    appointment_ = {header->id, *master, header->epoch, *std::move(set)};
     changed_.Notify();
   }
   return true;

@@ -11,7 +11,7 @@
 namespace hotfire::broker {
 
 // The controllers' latest word that named a master. Its epoch is 0 until there has been one.
-struct Assignment {
+struct Appointment {
   int64_t master_id = 0;
   sim::Address master;
   int32_t epoch = 0;
@@ -31,12 +31,12 @@ class ControllerLink {
   sim::Task<sim::Status> Start();
 
   int64_t id() const { return id_; }  // Zero until it has one.
-  const Assignment& assignment() const { return assignment_; }
+  const Appointment& appointment() const { return appointment_; }
   sim::Signal& changed() { return changed_; }
 
   // Takes in a frame that has a MasterHeader and a SyncSet. False if it names no master.
   bool Learn(Frame& frame);
-  // Yields the new set, or else has the assignment refreshed. Fails with kAlreadyExists if the
+  // Yields the new set, or else has the appointment refreshed. Fails with kAlreadyExists if the
   // controller will not replace a set by an equal one, as Apache's will not.
   sim::Task<sim::StatusOr<SyncSet>> Alter(int32_t master_epoch, SyncSet wanted);
 
@@ -60,7 +60,7 @@ class ControllerLink {
   int64_t id_ = 0;
   bool registered_ = false;
   int32_t newest_epoch_ = 0;  // With or without a master.
-  Assignment assignment_;
+  Appointment appointment_;
   std::optional<sim::Address> leader_;
   Caller caller_;
   sim::Signal changed_;

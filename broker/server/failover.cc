@@ -60,7 +60,7 @@ sim::Task<> Failover::Stop() {
 
 sim::Task<> Failover::KeepInRole() {
   while (true) {
-    const Assignment& latest = link_.assignment();
+    const Appointment& latest = link_.appointment();
     if (latest.epoch == epoch_) {
       if (!options_.is_slave() && latest.set.epoch > in_sync_.set().epoch) {
         in_sync_.Adopt(latest.set);
@@ -96,28 +96,28 @@ sim::Task<> Failover::StepDown() {
   co_await store_.RefusePuts();
 }
 
-sim::Task<sim::Status> Failover::Lead(Assignment assignment) {
+sim::Task<sim::Status> Failover::Lead(Appointment appointment) {
   // The last master may have ended in the middle of a record.
   co_await store_.Truncate(store_.whole_end());
   const uint64_t end = store_.log().end();
   Epochs epochs = epochs_.UpTo(end);
   const int32_t last = EpochAt(epochs, end).epoch;
-  if (last > assignment.epoch) {
+  if (last > appointment.epoch) {
     co_return absl::FailedPreconditionError("the log has a later epoch than the controllers know");
   }
   // Apache's controller leaves a master that has restarted in its old epoch.
-  if (last < assignment.epoch) epochs.push_back({assignment.epoch, end});
+  if (last < appointment.epoch) epochs.push_back({appointment.epoch, end});
   HOTFIRE_CO_TRY(co_await epochs_.Save(epochs));
   co_await host_.FaultPoint<"broker.epoch-saved">();
-  in_sync_.Begin(link_.id(), epochs.back(), assignment.set);
+  in_sync_.Begin(link_.id(), epochs.back(), appointment.set);
   HOTFIRE_CO_TRY(co_await store_.Settle());
-  store_.AllowPuts(assignment.epoch);
+  store_.AllowPuts(appointment.epoch);
   HOTFIRE_CO_TRY(co_await duties_.StartDuties());
   host_.Probe<"broker.promoted">();
-  host_.Log("role", "now", "master", "epoch", assignment.epoch, "from", end);
+  host_.Log("role", "now", "master", "epoch", appointment.epoch, "from", end);
   options_.id = kMasterId;
-  Announce(BrokerRole::kSyncMaster, assignment.epoch);
-  role_tasks_.Spawn(KeepAltering(assignment.epoch));
+  Announce(BrokerRole::kSyncMaster, appointment.epoch);
+  role_tasks_.Spawn(KeepAltering(appointment.epoch));
   co_return absl::OkStatus();
 }
 
@@ -191,15 +191,15 @@ sim::Task<> Failover::KeepCopying(sim::Address master) {
   }
 }
 
-sim::Task<> Failover::KeepFollowing(Assignment assignment) {
+sim::Task<> Failover::KeepFollowing(Appointment appointment) {
   for (sim::Duration pause = kShortestPause;; pause = std::min(2 * pause, kLongestPause)) {
-    const sim::StatusOr<sim::Address> address = co_await CopyFrom(assignment.master);
+    const sim::StatusOr<sim::Address> address = co_await CopyFrom(appointment.master);
     sim::Status ended = address.status();
     if (address.ok()) {
       const sim::Instant start = host_.Now();
       sim::TaskGroup copying(host_);
-      copying.Spawn(KeepCopying(assignment.master));
-      ended = co_await slave_.Replicate(*address, assignment.epoch, link_.id());
+      copying.Spawn(KeepCopying(appointment.master));
+      ended = co_await slave_.Replicate(*address, appointment.epoch, link_.id());
       if (host_.Now() - start > kLongestPause) pause = kShortestPause;
       const sim::Permit lock = co_await changing_.Lock();
       copying.Cancel();

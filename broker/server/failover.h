@@ -41,12 +41,12 @@ class Failover {
  private:
   sim::Task<> KeepInRole();
   sim::Task<> StepDown();
-  sim::Task<sim::Status> Lead(Assignment assignment);
+  sim::Task<sim::Status> Lead(Appointment appointment);
   void Announce(BrokerRole role, int32_t epoch);
 
   sim::Task<> Accept(std::unique_ptr<sim::Listener> listener);
   sim::Task<> KeepAltering(int32_t epoch);
-  sim::Task<> KeepFollowing(Assignment assignment);
+  sim::Task<> KeepFollowing(Appointment appointment);
   sim::Task<> KeepCopying(sim::Address master);
   sim::Task<sim::StatusOr<sim::Address>> CopyFrom(sim::Address master);
   sim::Buffer DescribeEpochs() const;

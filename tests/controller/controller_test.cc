@@ -167,7 +167,11 @@ TEST(SyncStateSet, AJoinOfUnknownOutcomeIsWithdrawn) {
   sim::Node& slave = *cluster.brokers[2];
   slave.Kill();
   cluster.world.RunFor(1s);
-  master.When("broker.altering-set", 1, [&] { slave.Kill(); });
+  master.When("broker.altering-set", 1, [&] {
+    slave.Kill();
+    cluster.world.network().Partition({&master}, cluster.controllers);
+    cluster.world.After(1s, [&] { cluster.world.network().HealAll(); });
+  });
   slave.Start();
   cluster.world.RunFor(5s);
   EXPECT_GT(cluster.Hits("replication.join-withdrawn"), 0);
@@ -315,16 +319,18 @@ TEST(Failover, DelaysTimersAndOffsetsCarryOnUnderTheNewMaster) {
   EXPECT_EQ(cluster.Send(old, "3s", {property::kTimerDelaySeconds, "3"}), 0);
   EXPECT_EQ(cluster.Send(old, "30s", {property::kDelayLevel, "4"}), 0);
   EXPECT_EQ(cluster.Send(old, "40s", {property::kTimerDelaySeconds, "40"}), 0);
+  EXPECT_THAT(cluster.Read(old), IsEmpty());  // Which creates the group.
   const QueueHeader queue{Cluster::kTopic, 0};
-  cluster.Call(old.address(kBrokerPort), request::kUpdateOffset, UpdateOffsetHeader{"g", queue, 1});
+  cluster.Call(old.address(kBrokerPort), request::kUpdateOffset,
+               UpdateOffsetHeader{"readers", queue, 1});
   cluster.world.RunFor(20s);
   const ElectHeader elect{{"", "a"}, 2, true};
   cluster.Call(cluster.leader().address(kControllerPort), request::kElectMaster, elect);
   cluster.world.RunFor(40s);
   EXPECT_THAT(cluster.Read(next), ElementsAre("1s", "3s", "30s", "40s"));
   EXPECT_EQ(cluster.Hits("broker.delay-delivered") + cluster.Hits("broker.timer-fired"), 4);
-  const Frame reply =
-      cluster.Call(next.address(kBrokerPort), request::kQueryOffset, QueryOffsetHeader{"g", queue});
+  const Frame reply = cluster.Call(next.address(kBrokerPort), request::kQueryOffset,
+                                   QueryOffsetHeader{"readers", queue});
   EXPECT_EQ(reply.Parse<OffsetReply>().value().offset, 1);
 }
 
