@@ -3,6 +3,12 @@
 #include "hotfire/broker/replication/epoch_stream.h"
 
 namespace hotfire::broker {
+namespace {
+
+// A slave hears what is confirmed only with a transfer, so one follows the last record this soon.
+constexpr Millis kConfirmDelay(500);
+
+}  // namespace
 
 sim::Task<std::optional<ByteReader>> EpochMaster::Expect(sim::Stream& stream, uint32_t state,
                                                          size_t size) {
@@ -67,18 +73,21 @@ sim::Task<> EpochMaster::Transfer(sim::Stream& stream, uint64_t offset) {
     const uint64_t size = std::min({stop - offset, log.LeftInSegment(offset),
                                     static_cast<uint64_t>(settings_.ha_transfer_batch_size)});
     const EpochStart epoch = EpochAt(epochs, offset);
+    const uint64_t confirmed = store_.visible_end();
     frame.Clear();
     AppendInteger<uint32_t>(frame, epoch_stream::kTransfer);
     AppendInteger<uint32_t>(frame, size);
     AppendInteger<uint64_t>(frame, offset);
     AppendInteger<int32_t>(frame, epoch.epoch);
     AppendInteger<uint64_t>(frame, epoch.offset);
-    AppendInteger<uint64_t>(frame, store_.visible_end());
+    AppendInteger<uint64_t>(frame, confirmed);
     if (size > 0 && !(co_await log.Read(offset, frame.Extend(size))).ok()) break;
     if (!(co_await stream.Write(frame.view())).ok()) break;
     offset += size;
     // With nothing to send, an empty transfer is the heartbeat.
-    const sim::Instant heartbeat = host_.DeadlineIn(settings_.ha_send_heartbeat_interval);
+    const Millis idle = settings_.ha_send_heartbeat_interval;
+    const sim::Instant heartbeat =
+        host_.DeadlineIn(confirmed < offset ? std::min(idle, kConfirmDelay) : idle);
     while (offset == log.end()) {
       if (!co_await store_.log_grown().Wait(heartbeat)) break;
     }
