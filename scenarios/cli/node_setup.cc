@@ -21,6 +21,8 @@ constexpr auto kRoles = std::to_array<std::string_view>({"namesrv", "broker", "c
 // Apache's controllers have one port for brokers and for each other. Ours need a second.
 constexpr uint16_t kRaftPortOffset = 100;
 constexpr uint32_t kAllAddresses = 0;
+// Short, so that a client which reads nothing cannot hold up a stop.
+constexpr sim::Duration kLinger = std::chrono::seconds(1);
 
 // Leaves the many steps of a setup as straight code. SetUpNode catches it.
 struct Refusal {
@@ -121,7 +123,8 @@ class Planner {
     setup_.live = {.name = arguments.role,
                    .root = arguments.store.value_or(""),
                    .diskless = !arguments.store,
-                   .listen_on_all_addresses = setup_.address.ip == kAllAddresses};
+                   .listen_on_all_addresses = setup_.address.ip == kAllAddresses,
+                   .linger = kLinger};
     if (!setup_.live.listen_on_all_addresses) setup_.live.ip = setup_.address.ip;
     if (role != Role::kNameserver && !arguments.store) {
       Refuse("a {} needs --store DIR, the folder for its files", arguments.role);

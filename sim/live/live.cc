@@ -11,6 +11,9 @@
 namespace hotfire::sim {
 namespace {
 
+// Programs such as timeout signal a child and then its group, and mean one request.
+constexpr Duration kSameSignal = std::chrono::milliseconds(500);
+
 uint64_t DrawSeed() {
   std::random_device device;
   return std::uniform_int_distribution<uint64_t>()(device);
@@ -67,7 +70,11 @@ class LiveHost final : public Host {
   }
 
   void OnStopSignal() {
-    if (std::exchange(signalled_, true)) return Abort();
+    if (signalled_) {
+      if (Now() - *signalled_ >= kSameSignal) Abort();
+      return;
+    }
+    signalled_ = Now();
     Log("stop");
     stopping_.Set();
     Wake(grace_, options_.stop_grace);
@@ -82,7 +89,7 @@ class LiveHost final : public Host {
   const LiveOptions& options_;
   const Instant began_ = EventLoop::Now();
   Random random_{DrawSeed()};
-  bool signalled_ = false;
+  std::optional<Instant> signalled_;
   bool returned_ = false;
   Status ending_;
   std::exception_ptr exception_;

@@ -37,9 +37,9 @@ struct LiveOptions {
 };
 
 // Runs `main` on this thread until it has returned and its closed streams have sent their bytes.
-// SIGINT and SIGTERM set Host::stopping(). A second signal, or the end of the grace, destroys the
-// tasks where they stand and yields kAborted. Any other failure is about `root`, and `main` did not
-// run. Throws an exception that a task left uncaught.
+// SIGINT and SIGTERM set Host::stopping(). Another after half a second, or the end of the grace,
+// destroys the tasks where they stand and yields kAborted. Any other failure is about `root`, and
+// `main` did not run. Throws an exception that a task left uncaught.
 Status RunLive(const LiveOptions& options, const std::function<Task<>(Host&)>& main);
 
 }  // namespace hotfire::sim

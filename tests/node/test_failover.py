@@ -14,7 +14,10 @@ def leader_among(controllers):
 
 class Failover(NodeTest):
     def start_controllers(self):
-        ports = [apache.free_port() for _ in range(3)]
+        while True:  # Each also takes the port 100 higher.
+            ports = [apache.free_port() for _ in range(3)]
+            if {port + 100 for port in ports}.isdisjoint([*ports, self.namesrv.port]):
+                break
         peers = ";".join(f"n{index}-127.0.0.1:{port}" for index, port in enumerate(ports))
         controllers = []
         for index, port in enumerate(ports):

@@ -45,6 +45,7 @@ class Frames(NodeTest):
         self.wait_for(lambda: self.route_bystander.call(route).code == 0)
         self.broker.stop()
         self.assertFalse((self.broker.store / "abort").exists())
+        self.assertNotIn("hotfire: stopped", self.broker.output.read_text())
 
     def test_an_unknown_request_gets_code_3(self):
         for connection in (self.bystander, self.route_bystander):

@@ -165,6 +165,7 @@ TEST_F(Live, ResetsAPeerThatTakesNothingRatherThanEndTheStreamEarly) {
 TEST_F(Live, AsksTheProcessToStopOnEitherSignalEvenWhileItIsBusy) {
   const auto work = [](Host& host, int signal) -> Task<> {
     std::raise(signal);
+    std::raise(signal);  // As timeout does.
     while (!host.stopping().is_set()) co_await host.Yield();
     Must(co_await ReplaceFile(host.disk(), std::to_string(signal), "tidied"));
   };
@@ -176,7 +177,10 @@ TEST_F(Live, AsksTheProcessToStopOnEitherSignalEvenWhileItIsBusy) {
 
 TEST_F(Live, EndsAProcessThatOutlastsTheGraceOrIsSignalledTwice) {
   const auto ignore = [](Host& host, int signals) -> Task<> {
-    for (; signals > 0; --signals) std::raise(SIGTERM);
+    std::raise(SIGTERM);
+    co_await host.stopping().Wait();
+    co_await host.Sleep(600ms);
+    if (signals > 1) std::raise(SIGTERM);
     co_await host.Sleep(30s);
   };
   options.stop_grace = 1h;
