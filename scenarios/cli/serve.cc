@@ -7,6 +7,7 @@
 #include "hotfire/scenarios/cli/check.h"
 #include "hotfire/scenarios/cli/commands.h"
 #include "hotfire/scenarios/cli/console.h"
+#include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cli/serve_command.h"
 #include "hotfire/scenarios/cli/serve_inputs.h"
 #include "hotfire/scenarios/plan/text.h"
@@ -38,7 +39,7 @@ sim::StatusOr<serve::ServerOptions> OptionsOf(const Arguments& arguments) {
   return options;
 }
 
-// Spring Boot binds rocketmq.name-server from either of its two, and its conditions from the first.
+// Spring Boot binds rocketmq.name-server from its own spelling and from an older one.
 Command::Variables VariablesOf(const serve::Server& server) {
   const std::string nameservers = server.Nameservers();
   return {{"NAMESRV_ADDR", nameservers},
@@ -61,7 +62,9 @@ int ServeUntilEnd(const Arguments& arguments, serve::Server& server) {
     if (command ? command->Poll().has_value() : signal != SIGCHLD) server.bridge().Quit();
   });
   Print(ProseStream(arguments), fmt::format("ready namesrv={}\n", ToString(server.address())));
-  if (!arguments.command.empty()) command.emplace(arguments.command, VariablesOf(server));
+  if (!arguments.command.empty()) {
+    command.emplace(arguments.command, VariablesOf(server), ProseStream(arguments));
+  }
   server.Run();
   return command ? command->Poll().value_or(0) : 0;
 }
@@ -82,6 +85,12 @@ ExitStatus Serve(const Arguments& arguments) {
     return ExitStatus::kBadInput;
   } else if (!status.ok()) {
     return absl::IsUnavailable(status) ? Unfinished(status) : BadInput(status);
+  }
+  // A folder that cannot be written should show now, and not after the work is done.
+  if (const sim::Status status =
+          arguments.out ? OutFolder(arguments).WriteSummary({}) : sim::Status();
+      !status.ok()) {
+    return BadInput(status);
   }
   for (const std::string& note : setup.notes) Complain("note: " + note);
   if (setup.plan.cluster.nameservers > 1) {

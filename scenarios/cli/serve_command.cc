@@ -46,7 +46,7 @@ bool IsInForeground() {
 
 }  // namespace
 
-Command::Command(std::vector<std::string> words, const Variables& variables)
+Command::Command(std::vector<std::string> words, const Variables& variables, std::FILE* output)
     : shares_terminal_(IsInForeground()) {
   // What it leaves behind becomes our child, so that we can tell when that has ended.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -55,7 +55,9 @@ Command::Command(std::vector<std::string> words, const Variables& variables)
   if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot run the command");
   // On both sides, since either may come first.
   if (!shares_terminal_) ::setpgid(pid_, 0);
-  if (pid_ == 0) Become(words, variables, parent);
+  if (pid_ != 0) return;
+  ::dup2(::fileno(output), STDOUT_FILENO);
+  Become(words, variables, parent);
 }
 
 Command::~Command() {

@@ -1,8 +1,9 @@
-// The command that `hotfire serve` runs. It has the same standard streams, and does not outlive it.
+// The command that `hotfire serve` runs. It shares the standard streams, and does not outlive it.
 #pragma once
 
 #include <sys/types.h>
 
+#include <cstdio>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,7 +16,7 @@ class Command {
   using Variables = std::vector<std::pair<std::string, std::string>>;
 
   // One that cannot be run says why and ends, as in a shell, with 127 if it is missing or else 126.
-  Command(std::vector<std::string> words, const Variables& variables);
+  Command(std::vector<std::string> words, const Variables& variables, std::FILE* output);
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
   // Ends it, and whatever it has left running in its process group.

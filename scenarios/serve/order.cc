@@ -75,7 +75,9 @@ Value ReadWords(std::string_view text) {
     const size_t begin = word.starts_with("--") ? 2 : 0;
     const size_t end = std::min(word.find_first_of("=:"), word.size());
     const std::string key = scenarios::Fold(word.substr(begin, std::max(begin, end) - begin));
-    const bool may_be_bare = !entries.empty() && !entries.back().second.empty();
+    const bool may_be_bare =
+        !entries.empty() &&
+        (!entries.back().second.empty() || IsAmong("redeliver heal one-way", entries.back().first));
     if (entries.empty() || begin > 0 || end < word.size() ||
         (may_be_bare && IsAmong(kOptions, key))) {
       entries.push_back({key, {}});
