@@ -133,6 +133,15 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
   return {};
 }
 
+Reason Copies::WhyUncopyable(uint32_t shard) const {
+  if (!history_.shards[shard].has_controller) return {};
+  for (const Copy* copy : LogOf(shard)) {
+    if (!copy->altered) continue;
+    if (Reason reason = WhyDamaged(*copy, {}, true); reason.excuse) return reason;
+  }
+  return {};
+}
+
 Reason Copies::WhyMiscopied(uint32_t shard, Duration by) const {
   bool copies_records = false;
   for (QueueId id = 0; id < history_.queues.size(); ++id) {

@@ -22,7 +22,9 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
       return reason;
   }
   // Epochs tell a slave where to truncate.
-  if (evidence.history.shards[shard].has_controller) return {};
+  if (evidence.history.shards[shard].has_controller) {
+    return in_queue ? evidence.copies.WhyUncopyable(shard) : Reason();
+  }
   const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
   for (const Cut& cut : evidence.copies.cuts()) {
     if (cut.shard != shard || !cut.reason.excuse || cut.begin >= copy.log_end()) continue;

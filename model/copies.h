@@ -83,6 +83,8 @@ class Copies {
   // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
   // a garbled record can end up under another queue or offset.
   Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight = {}) const;
+  // In controller mode: damage outside a body in the master's log, at which its slaves stop.
+  Reason WhyUncopyable(uint32_t shard) const;
   // A flipped bit in a record that the shard's master may have copied, or acted on, by `by`.
   Reason WhyMiscopied(uint32_t shard, Duration by) const;
 
@@ -111,6 +113,8 @@ class Copies {
 
   // These are for controller mode.
   Reason WhyAbandoned(const Copy& copy) const;
+  std::optional<Reason> WhyLacking(const Copy& copy, const Election& election,
+                                   Duration until) const;
   Reason WhyNotCopied(const Copy& copy, const Election& election) const;
   std::optional<Reason> WhyDropped(const Copy& copy, NodeId node, Duration written,
                                    Duration by) const;

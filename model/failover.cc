@@ -137,6 +137,30 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
   return reason;
 }
 
+// None if the elected member had the copy for as long as it was master.
+std::optional<Reason> Copies::WhyLacking(const Copy& copy, const Election& election,
+                                         Duration until) const {
+  const std::optional<Duration> written = WrittenBy(copy, election.node, until);
+  if (!written) return WhyNotCopied(copy, election);
+  // A controller may elect a member whose disk has just gone, but that one never takes office.
+  const auto set = std::ranges::find_if(history_.sync_sets, [&](const SyncSet& each) {
+    return each.shard == copy.shard && each.at >= election.at;
+  });
+  const Damage* wipe = timeline_.FirstWipe(election.node, *written, until);
+  if (wipe != nullptr && set != history_.sync_sets.end() && set->at == election.at &&
+      std::ranges::any_of(set->members, [&](const SyncSet::Identity& member) {
+        return member.node == election.node && member.since > wipe->at;
+      })) {
+    return WhyNotCopied(copy, election);
+  }
+  if (std::optional<Reason> dropped = WhyDropped(copy, election.node, *written, until))
+    return dropped;
+  if (wipe == nullptr || until != kForever) return std::nullopt;
+  const std::string fact = fmt::format("{} lost its disk at {}, and nobody was elected after it",
+                                       history_.nodes[election.node], Time(wipe->at));
+  return WhyTooFewHeld(copy, fact).value_or(Reason{Excuse::kWipedDisk, fact});
+}
+
 // Follows the masters from the copy's own on, to the first that went on without it.
 Reason Copies::WhyAbandoned(const Copy& copy) const {
   const std::vector<const Election*>& elections = timeline_.ElectionsOf(copy.shard);
@@ -144,22 +168,20 @@ Reason Copies::WhyAbandoned(const Copy& copy) const {
   for (size_t index = 0; index < elections.size() && elections[index]->at <= copy.at; ++index) {
     if (elections[index]->node == copy.node) own = index;
   }
+  std::optional<Reason> first;
   for (size_t index = own; index < elections.size(); ++index) {
-    const Election& election = *elections[index];
     const Duration until = index + 1 < elections.size() ? elections[index + 1]->at : kForever;
-    const std::optional<Duration> written = WrittenBy(copy, election.node, until);
-    const Damage* wipe = written ? timeline_.FirstWipe(election.node, *written, until) : nullptr;
-    if (!written || (wipe != nullptr && wipe->at <= election.at)) {
-      return WhyNotCopied(copy, election);
-    }
-    if (const auto dropped = WhyDropped(copy, election.node, *written, until)) return *dropped;
-    if (wipe != nullptr && until == kForever) {
-      const std::string fact =
-          fmt::format("{} lost its disk at {}, and nobody was elected after it",
-                      history_.nodes[election.node], Time(wipe->at));
-      return WhyTooFewHeld(copy, fact).value_or(Reason{Excuse::kWipedDisk, fact});
-    }
+    const std::optional<Reason> reason = WhyLacking(copy, *elections[index], until);
+    if (!reason) continue;
+    if (reason->excuse) return *reason;
+    if (!first) first = reason;
+    // A later master that still has it undoes this one's loss.
+    const bool may_return = std::ranges::any_of(
+        std::span(elections).subspan(index + 1),
+        [&](const Election* later) { return WrittenBy(copy, later->node, later->at).has_value(); });
+    if (!may_return) break;
   }
+  if (first) return *first;
   const Reason unexplained{
       std::nullopt, fmt::format("{} appended it at log offset {}, and no failover or fault took it",
                                 history_.nodes[copy.node], copy.log_offset)};
