@@ -69,6 +69,16 @@ bool Evidence::WasHindered(const Replica& broker, Duration from, Duration to) co
   const Contract& contract = broker.contract;
   const int32_t used =
       timeline.UsageIn(broker.node, from - contract.clean_interval - kSkew, to).most;
+  // Under allAckInSyncStateSet a master does not read what a slave has yet to copy.
+  const auto holds_up_slave = [&](const Disturbance& span) {
+    const auto shares_shard = [&](const Shard& shard) {
+      return shard.Has(span.node) && shard.Has(broker.node);
+    };
+    return span.from <= to && span.to >= from &&
+           (span.kind == Disturbance::Kind::kNetwork ||
+            std::ranges::any_of(history.shards, shares_shard));
+  };
+  if (contract.all_ack && std::ranges::any_of(history.disturbances, holds_up_slave)) return true;
   return timeline.LongestQuiet(broker.node, from, to) < to - from ||
          used > std::min(contract.force_mark, contract.refuse_mark);
 }
@@ -267,6 +277,10 @@ Reason Evidence::WhyClockWrong(NodeId node, Duration by) const {
   if (fault == nullptr) return {};
   return {Excuse::kClockStep, fmt::format("the clock of {} stepped or drifted at {}",
                                           history.nodes[node], Time(fault->from))};
+}
+
+Duration Evidence::SkewAt(const Copy& copy) const {
+  return timeline.FailoverIn(copy.shard, {}, copy.at) != nullptr ? kSkew : Duration(0);
 }
 
 Reason Evidence::WhyMastersClockWrong(uint32_t shard, Duration by) const {

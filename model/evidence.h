@@ -40,6 +40,8 @@ struct Evidence {
   // Whether a filter that a broker may hold for the group passes the message over.
   bool MayBeFilteredOut(uint32_t group, MessageId message) const;
 
+  // How far its writer's clock may be from that of the master which set its time.
+  Duration SkewAt(const Copy& copy) const;
   // Whether a fault, or a disk over its mark, can have kept the broker from a put in [from, to].
   bool WasHindered(const Replica& broker, Duration from, Duration to) const;
 
