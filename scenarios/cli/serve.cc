@@ -79,13 +79,13 @@ ExitStatus Serve(const Arguments& arguments) {
   const serve::Setup setup =
       serve::SetupOf(*scenario, arguments.seed.value_or(scenario->plan.seed));
   serve::Server server(setup, *options);
-  if (const sim::Status status = server.Start(); absl::IsAlreadyExists(status)) {
+  const sim::Status started = server.Start();
+  if (absl::IsAlreadyExists(started)) {
     Complain(fmt::format("{}; --port chooses another port, and --port 0 a free one",
-                         sim::MessageOf(status)));
+                         sim::MessageOf(started)));
     return ExitStatus::kBadInput;
-  } else if (!status.ok()) {
-    return absl::IsUnavailable(status) ? Unfinished(status) : BadInput(status);
   }
+  if (!started.ok()) return absl::IsUnavailable(started) ? Unfinished(started) : BadInput(started);
   // A folder that cannot be written should show now, and not after the work is done.
   if (const sim::Status status =
           arguments.out ? OutFolder(arguments).WriteSummary({}) : sim::Status();

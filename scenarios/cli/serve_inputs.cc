@@ -43,7 +43,7 @@ sim::StatusOr<Scenario> LoadConfs(const Arguments& arguments) try {
   scenario.notes = std::move(context.notes);
   scenario.conf_names = std::move(context.names);
   scenario.plan.topics = {{.name = "any"}};  // A Plan is checked only with one.
-  if (const sim::Status status = ApplyOptions(arguments, scenario); !status.ok()) return status;
+  if (sim::Status status = ApplyOptions(arguments, scenario); !status.ok()) return status;
   if (const auto flaw = FindFlaw(scenario.plan)) return absl::InvalidArgumentError(flaw->cause);
   scenario.plan.topics.clear();
   return scenario;

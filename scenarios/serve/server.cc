@@ -40,8 +40,9 @@ Server::~Server() = default;
 
 sim::Status Server::OpenDoor(NodeId server, sim::Address address) {
   auto port = bridge_.Listen(address);
-  if (port.ok()) doors_.push_back({*std::move(port), server});
-  return port.status();
+  if (!port.ok()) return port.status();
+  doors_.push_back({*std::move(port), server});
+  return {};
 }
 
 sim::Status Server::Listen() {

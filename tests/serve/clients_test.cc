@@ -292,6 +292,13 @@ TEST_F(ServeClients, LeaveARedeliveryToTheNext) {
   Check(&ServeClients::StartsOverWithNobodyConnected);
 }
 
+TEST_F(ServeClients, FailAPassingCommandByAViolation) {
+  Start("--require no-duplicates -- sh -c 'trap \"exit 0\" TERM; echo up; sleep 900 & wait'");
+  ASSERT_EQ(ReadLine(), "up");
+  Live([&](Host& host) { return Redelivers(host); });
+  EXPECT_EQ(Stop(), 1);
+}
+
 TEST_F(ServeClients, FollowAFailover) {
   Write("elect.yaml", "cluster: {controllers: 3, replicas: 2}\ntopics: [orders]\n");
   Check(&ServeClients::FailsOver, "elect.yaml");

@@ -55,6 +55,7 @@ class Served : public cli::Cli {
     const std::string line =
         fmt::format("cd {} && echo $$ && exec {} serve --port 0 2>served.err {}",
                     Quoted(PathOf("")), Quoted(HOTFIRE_PROGRAM), arguments);
+    // NOLINTNEXTLINE(bugprone-command-processor): the arguments are for a shell.
     output_ = ::popen(line.c_str(), "re");
     pid_ = std::stoi(ReadLine());
     const std::string ready = ReadLine();
