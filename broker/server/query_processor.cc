@@ -83,10 +83,12 @@ Answered QueryProcessor::QueryByKey(Peer& peer, const Frame& request) {
   sim::Buffer records;
   const auto reply = co_await store_.FindByKey(*header, records);
   HOTFIRE_CO_TRY(reply.status());
-  records = Reversed(records.view());  // The newest are chosen, and the oldest comes first.
-  const bool found = !records.empty();
-  peer.Reply(request, found ? response::kSuccess : response::kQueryNotFound, *reply, records.view(),
-             found ? "" : "no message has that key in that span of time");
+  if (records.empty()) {
+    peer.Reply(request, response::kQueryNotFound, QueryByKeyReply{}, {},
+               "no message has that key in that span of time");
+  } else {  // The newest are chosen, and the oldest comes first.
+    peer.Reply(request, response::kSuccess, *reply, Reversed(records.view()).view());
+  }
   co_return absl::OkStatus();
 }
 

@@ -21,11 +21,15 @@ sim::Task<> Replies::Pass(PeerPtr peer, Frame request, SendHeader header) {
                .properties = header.properties},
               kTraceStamp);
   const sim::Status pushed = co_await Push(header, draft.record());
+  if (pushed.ok()) courier_.host().Probe<"broker.reply-pushed">();
   // As in Apache, the outcome is that of the push alone.
-  if (!options_.is_slave()) (co_await courier_.Put(draft)).IgnoreError();
-  if (!pushed.ok()) co_return peer->Refuse(request, response::kSystemError, sim::MessageOf(pushed));
-  courier_.host().Probe<"broker.reply-pushed">();
-  peer->Reply(request, response::kSuccess, SendReply{"0", header.queue_id, 0, kRegion, true});
+  sim::StatusOr<Store::Placement> stored;
+  if (!options_.is_slave()) stored = co_await courier_.Put(draft);  // The role may have changed.
+  const std::string id =
+      stored.ok() ? OffsetId(options_.advertised, static_cast<int64_t>(stored->log_offset)) : "0";
+  const SendReply reply{id, header.queue_id, stored.ok() ? stored->queue_offset : 0, kRegion, true};
+  peer->Reply(request, pushed.ok() ? response::kSuccess : response::kSystemError, reply, {},
+              sim::MessageOf(pushed));
 }
 
 sim::Task<sim::Status> Replies::Push(SendHeader header, Record record) {

@@ -112,7 +112,7 @@ class Record:
 
 def decode_pairs(text: str) -> list[tuple[str, str]]:
     parts = (pair.partition("\1") for pair in text.split("\2") if pair)
-    return [(name, value) for name, _, value in parts]
+    return [(name, value) for name, _, value in parts if value]  # as clients read them
 
 
 def decode_records(data: bytes) -> Iterator[Record]:

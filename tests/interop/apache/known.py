@@ -43,6 +43,8 @@ def excuse_field(name: str, value: Any, parent: dict[str, Any]) -> Row | None:
         return Row.RATES
     if name.endswith(("@broadcast", "@CID_RMQ_SYS_TRANS", "@CID_RMQ_SYS_REVIVE_GROUP")):
         return Row.SYSTEM_OFFSETS
+    if name == "groupTopicMap":  # which repeats the keys of the offset table
+        return Row.UNMODELLED_FIELDS
     if (name, value) == ("attributes", {}) and "groupName" in parent:
         return Row.UNMODELLED_FIELDS
     if name in _UNMODELLED_FIELDS and _UNMODELLED_FIELDS[name] == value:
