@@ -201,8 +201,8 @@ def other_brokers(run: Run) -> None:
 @step(1.5)
 def malformed(run: Run) -> None:
     damaged = run.pick(pull("Orders", 0, 0), send("Single", b".", {}), send("Single", b".", {}))
-    name = run.pick(*(("queueOffset", "topic") if damaged.code == Code.PULL else "aefg"))
-    if name in ("a", "topic") or run.chance(0.5):
+    name = run.pick(*(("queueOffset", "topic") if damaged.code == Code.PULL else "efg"))
+    if name == "topic" or run.chance(0.5):
         del damaged.fields[name]
     else:
         damaged.fields[name] = run.pick("", "1.5", "9" * 20)
@@ -218,7 +218,8 @@ def listed_operating(run: Run) -> None:
         run.pair.ask_differently(create_topic("Misfits", run.pick(-1, 70_000)), choice, 0, 1)
         run.ask(create_topic("Misfits", 1))
     elif choice == Row.MISSING_FIELD:
-        run.pair.ask_differently(Request(Code.CONSUMER_CONNECTIONS, {"x": 1}), choice, 1, 1)
+        run.pair.ask_differently(send("Misfits", b".", {}, producerGroup=None), choice, 0, 1)
+        run.pair.settle()
     else:
         topic = run.pick(*TOPICS)
         answers = run.pair.ask_each(Request(Code.GROUPS_OF_TOPIC, {"topic": topic}))
