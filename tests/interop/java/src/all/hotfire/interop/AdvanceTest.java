@@ -2,24 +2,18 @@ package hotfire.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.util.stream.IntStream;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.producer.LocalTransactionState;
 import org.apache.rocketmq.client.producer.TransactionMQProducer;
 import org.apache.rocketmq.common.message.Message;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** The broker's default delays, reached by moving its clock. */
 class AdvanceTest extends OwnClusterTest {
-  @BeforeEach
-  void start() throws IOException {
-    serve();
-  }
-
   @Test
   void delayOfTwoHours() throws Exception {
+    serve();
     Inbox inbox = Inbox.of(newConsumer());
     Message message = message("delayed");
     message.setDelayTimeLevel(18);
@@ -34,6 +28,7 @@ class AdvanceTest extends OwnClusterTest {
 
   @Test
   void deadLetterAfterSixteenRetries() throws Exception {
+    serve();
     Inbox inbox = Inbox.of(newConsumer(), message -> false);
     send(message("poison"));
     inbox.awaitOnly("poison");
@@ -45,6 +40,7 @@ class AdvanceTest extends OwnClusterTest {
 
   @Test
   void transactionIsGivenUpAfterFifteenChecks() throws Exception {
+    serve();
     var listener = new Transactions(body -> LocalTransactionState.UNKNOW);
     TransactionMQProducer producer = listener.start(this);
     producer.sendMessageInTransaction(message("undecided"), LocalTransactionState.UNKNOW);
@@ -55,9 +51,11 @@ class AdvanceTest extends OwnClusterTest {
     assertThat(read(topic)).isEmpty();
   }
 
+  /** By the client's clock, this half message is born too old to be checked. */
   @Test
-  void transactionIsCheckedWhenTheClockIsDaysAhead() throws Exception {
-    advance("4d");
+  void transactionIsCheckedAfterAnEarlierAdvance() throws Exception {
+    serve("{config: {fileReservedTime: 1}}");
+    advance("2h");
     TransactionMQProducer producer =
         new Transactions(body -> LocalTransactionState.COMMIT_MESSAGE).start(this);
     producer.sendMessageInTransaction(message("kept"), LocalTransactionState.UNKNOW);
@@ -69,6 +67,7 @@ class AdvanceTest extends OwnClusterTest {
 
   @Test
   void orderlyConsumerOutlivesAnAdvanceWithoutHeartbeatsOfItsOwn() throws Exception {
+    serve();
     DefaultMQPushConsumer consumer = newConsumer();
     consumer.setHeartbeatBrokerInterval(3_600_000);
     Inbox inbox = Inbox.orderly(consumer, message -> true);

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.rocketmq.client.ClientConfig;
@@ -50,6 +51,7 @@ abstract class ClientTest {
   final String topic = unique("topic");
   final String group = unique("group");
   String namesrv = System.getenv("NAMESRV_ADDR");
+  int apiTimeoutMs = TIMEOUT_MS;
 
   private final Deque<Runnable> shutdowns = new ConcurrentLinkedDeque<>();
   private DefaultMQProducer producer;
@@ -106,7 +108,7 @@ abstract class ClientTest {
     client.setPollNameServerInterval(500);
     client.setHeartbeatBrokerInterval(1000);
     client.setPersistConsumerOffsetInterval(200);
-    client.setMqClientApiTimeout(TIMEOUT_MS);
+    client.setMqClientApiTimeout(apiTimeoutMs);
     shutdowns.push(() -> shutdown.accept(client));
     return client;
   }
@@ -204,8 +206,13 @@ abstract class ClientTest {
 
   /** Waits until a topic holds just so many messages, and returns them. */
   List<MessageExt> stored(String name, int count) throws Exception {
-    eventually(() -> assertThat(read(name)).hasSize(count));
-    return read(name);
+    var messages = new AtomicReference<List<MessageExt>>();
+    eventually(
+        () -> {
+          messages.set(read(name));
+          assertThat(messages.get()).hasSize(count);
+        });
+    return messages.get();
   }
 
   List<MessageExt> stored(int count) throws Exception {

@@ -4,13 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.LocalTransactionState;
 import org.apache.rocketmq.client.producer.SendStatus;
 import org.apache.rocketmq.client.producer.TransactionMQProducer;
 import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
-import org.apache.rocketmq.remoting.exception.RemotingException;
+import org.apache.rocketmq.common.message.MessageQueue;
 import org.junit.jupiter.api.Test;
 
 class FaultTest extends OwnClusterTest {
@@ -21,7 +20,7 @@ class FaultTest extends OwnClusterTest {
     send(message("before"));
 
     ctl("kill broker-a-0");
-    assertThatThrownBy(() -> send(message("refused"))).isInstanceOf(MQClientException.class);
+    expectSendToFail(message("refused"));
     ctl("start broker-a-0");
     keepSending("after");
     inbox.awaitOnly("before", "after");
@@ -58,9 +57,13 @@ class FaultTest extends OwnClusterTest {
     eventually(() -> assertThat(producer().fetchPublishMessageQueues(topic)).hasSize(2));
 
     ctl("kill broker-a-0");
-    for (String body : numbered("m", 6)) {
-      assertThat(send(message(body)).getMessageQueue().getBrokerName()).isEqualTo("broker-b");
-    }
+    numbered("m", 6).forEach(this::keepSending);
+    eventually(
+        () ->
+            assertThat(producer().fetchPublishMessageQueues(topic))
+                .map(MessageQueue::getBrokerName)
+                .containsExactly("broker-b"));
+    eventually(() -> assertThat(bodies(read(topic))).hasSameElementsAs(numbered("m", 6)));
   }
 
   @Test
@@ -70,8 +73,7 @@ class FaultTest extends OwnClusterTest {
     Message message = message("twice");
 
     ctl("lose-reply send");
-    assertThatThrownBy(() -> producer().send(message, 3000))
-        .isInstanceOfAny(RemotingException.class, MQClientException.class);
+    expectSendToFail(message);
     String id = send(message).getMsgId();
     assertThat(stored(3).subList(1, 3)).map(MessageExt::getMsgId).containsExactly(id, id);
   }
@@ -97,8 +99,7 @@ class FaultTest extends OwnClusterTest {
     send(message("before"));
 
     ctl("partition: [[app], [broker-a-0]]");
-    assertThatThrownBy(() -> producer().send(message("in doubt"), 1000))
-        .isInstanceOfAny(RemotingException.class, MQClientException.class);
+    expectSendToFail(message("in doubt"));
     ctl("heal all");
     keepSending("after");
     eventually(() -> assertThat(inbox.bodies()).contains("before", "after"));

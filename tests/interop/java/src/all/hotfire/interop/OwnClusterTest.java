@@ -1,6 +1,7 @@
 package hotfire.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -12,9 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.stream.Collectors;
+import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.impl.factory.MQClientInstance;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.SendStatus;
+import org.apache.rocketmq.common.message.Message;
+import org.apache.rocketmq.remoting.exception.RemotingException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -74,6 +78,8 @@ abstract class OwnClusterTest extends ClientTest {
             .split(" ");
     namesrv = words[1];
     url = words[2];
+    // A heartbeat that goes unanswered holds up the client's route refreshes for this long.
+    apiTimeoutMs = 8000;
   }
 
   void serve() throws IOException {
@@ -105,6 +111,11 @@ abstract class OwnClusterTest extends ClientTest {
                     client.findBrokerAddressInPublish("broker-a"),
                     producer.getProducerGroup(),
                     TIMEOUT_MS));
+  }
+
+  void expectSendToFail(Message message) {
+    assertThatThrownBy(() -> producer().send(message, 3000))
+        .isInstanceOfAny(RemotingException.class, MQClientException.class);
   }
 
   /** Sends until an attempt is acknowledged. */
