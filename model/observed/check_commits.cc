@@ -111,6 +111,7 @@ void CheckCommits(Trial& trial) {
     Held& held = offsets[{reader, queue}];
     const int64_t highest = std::exchange(held.highest, std::max(held.highest, event.offset));
     if (event.result != Result::kOk) continue;
+    if (event.kind == Kind::kCommit) trial.commits[{reader, queue}].push_back(step);
     if (held.by == kNone) {
       held.by = held.lowest = step;
       continue;

@@ -112,8 +112,9 @@ class ReceiptCheck {
     const bool was_delivered = receipt.latest != kNone;
     // Its delivery had been taken for a success.
     const bool undoes = was_delivered && !has_results && !evidence_[receipt.latest].pop;
-    if (undoes && receipt.successes > 0 && --receipt.successes == 0) {
-      --trial_.findings.counts().consumed;
+    if (undoes && receipt.successes > 0) {
+      --receipt.successes;
+      if (receipt.successes == 0) --trial_.findings.counts().consumed;
     }
     const bool unlimited = event.max_retries < 0 || (receipt.sent_back && receipt.max_retries < 0);
     receipt.max_retries = unlimited ? -1 : std::max(receipt.max_retries, event.max_retries);

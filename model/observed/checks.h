@@ -50,6 +50,8 @@ struct Trial {
   absl::flat_hash_map<std::pair<uint32_t, Name>, Receipt> receipts;  // By reader and id.
   // Each acknowledged send whose offset came to name another message, and where that showed.
   std::vector<std::pair<Step, Step>> displaced;
+  // The commits that brokers took, by reader and queue.
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, std::vector<Step>> commits;
   // Why a broker's answer to a query was below the group's commit, by the answer's step.
   absl::flat_hash_map<Step, Reason> rewinds;
 };

@@ -21,8 +21,8 @@ using Name = uint32_t;
 class Names {
  public:
   Names() { Add(""); }
-  Names(Names&&) = default;
-  Names& operator=(Names&&) = default;
+  Names(Names&&) noexcept = default;
+  Names& operator=(Names&&) noexcept = default;
 
   Name Add(std::string_view text);
   // Zero if it was never added.

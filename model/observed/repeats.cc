@@ -23,6 +23,29 @@ Reason WhySought(const Trial& trial, Step earlier, Step again) {
   return trial.causes.Blame(seek, chosen ? Excuse::kReset : Excuse::kRebalance);
 }
 
+// The fault explains it unless a commit had covered the delivery at least `grace` before.
+Reason WhyForgotten(const Trial& trial, Step delivery, const Event* fault, Duration grace,
+                    Excuse excuse) {
+  if (fault == nullptr) return {};
+  const Evidence& evidence = trial.evidence;
+  Reason reason = trial.causes.Blame(*fault, excuse);
+  const Step struck = evidence.StepOf(*fault);
+  const Step placed = evidence.links[delivery].queue != kNone
+                          ? delivery
+                          : evidence.messages[evidence[delivery].id].acked;
+  if (placed == kNone || trial.causes.Unsettling(delivery, struck) != nullptr) return reason;
+  const auto commits =
+      trial.commits.find(std::pair(evidence.links[delivery].reader, evidence.links[placed].queue));
+  if (commits == trial.commits.end()) return reason;
+  const auto late = std::ranges::partition_point(commits->second, [&](Step commit) {
+    return commit < struck && evidence[commit].at <= fault->at - grace;
+  });
+  if (late == commits->second.begin() || evidence[late[-1]].offset <= evidence[placed].offset) {
+    return reason;
+  }
+  return {std::nullopt, reason.text + ", by when a commit had covered it"};
+}
+
 Reason WhyReadAgain(const Trial& trial, Step earlier, Step again) {
   const Causes& causes = trial.causes;
   const Event& first = trial.evidence[earlier];
@@ -31,12 +54,15 @@ Reason WhyReadAgain(const Trial& trial, Step earlier, Step again) {
     return causes.Blame(*reset, Excuse::kReset);
   }
   if (Reason sought = WhySought(trial, earlier, again); sought.excuse) return sought;
-  if (const Event* crash = causes.First(Effect::kCrashes, second.broker, earlier, again)) {
-    return causes.Blame(*crash, Excuse::kUnsavedOffsets);
+  if (const Event* wipe = causes.First(Effect::kWipes, second.broker, earlier, again)) {
+    return causes.Blame(*wipe, Excuse::kWipedDisk);
   }
+  const Event* crash = causes.First(Effect::kCrashes, second.broker, earlier, again);
   const Event* end =
       first.client == 0 ? nullptr : causes.First(Effect::kEnds, first.client, earlier, again);
-  return end == nullptr ? Reason() : causes.Blame(*end, Excuse::kRebalance);
+  const Duration save = trial.evidence.history.BrokerOf(second.broker).contract.save_offsets;
+  return FirstExcuse({WhyForgotten(trial, earlier, crash, save, Excuse::kUnsavedOffsets),
+                      WhyForgotten(trial, earlier, end, Duration(0), Excuse::kRebalance)});
 }
 
 Reason WhyPoppedAgain(const Trial& trial, const Receipt& receipt) {

@@ -9,8 +9,6 @@ target_link_libraries(hotfire_cli
   PUBLIC hotfire::plan hotfire::reports hotfire::search hotfire::live hotfire::serve
   PRIVATE CLI11::CLI11)
 
-target_link_libraries(hotfire_cli PUBLIC hotfire::observe)
-
 add_executable(hotfire)
 set_target_properties(hotfire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(hotfire PRIVATE hotfire_cli hotfire::cluster)

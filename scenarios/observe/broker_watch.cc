@@ -76,7 +76,10 @@ void BrokerWatch::Read(const Frame& frame, std::string_view bytes, Asked& asked)
       return NotePull(frame, asked);
     case request::kUpdateOffset:
       if (const auto update = frame.Parse<broker::UpdateOffsetHeader>()) {
-        NoteCommit(PlaceOf(update->group, update->queue, update->commit_offset), asked);
+        // A negative offset undoes the last commit, as zero does.
+        NoteCommit(
+            PlaceOf(update->group, update->queue, std::max<int64_t>(update->commit_offset, 0)),
+            asked);
       }
       return;
     case request::kQueryOffset:
@@ -139,11 +142,13 @@ void BrokerWatch::NoteHeartbeat(std::string_view bytes) {
     if (!consumer.pulls) pushing_.insert(group);
     for (const broker::Subscription& each : consumer.subscriptions) {
       if (each.topic.starts_with(broker::topic::kRetryPrefix)) continue;
-      notebook_.Subscribe({.topic = notebook_.NameOf(each.topic),
-                           .group = group,
-                           .client = EventOf(Kind::kSubscribe).client,
-                           .sql = each.type == broker::FilterType::kSql92},
-                          each.expression, false);
+      notebook_.Subscribe(
+          {.topic = notebook_.NameOf(each.topic),
+           .group = group,
+           .client = EventOf(Kind::kSubscribe).client,
+           .sql = each.type == broker::FilterType::kSql92},
+          each.expression,
+          consumer.pulls ? Notebook::Source::kPullHeartbeat : Notebook::Source::kPushHeartbeat);
     }
   }
 }

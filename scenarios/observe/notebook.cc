@@ -46,7 +46,7 @@ size_t Notebook::Add(Event event) {
   return history.events.size() - 1;
 }
 
-void Notebook::Subscribe(Event subscription, std::string_view expression, bool with_request) {
+void Notebook::Subscribe(Event subscription, std::string_view expression, Source source) {
   subscription.kind = observed::Kind::kSubscribe;
   subscription.broadcasting = broadcasting.contains(subscription.group);
   subscription.orderly = orderly.contains(subscription.group);
@@ -59,8 +59,9 @@ void Notebook::Subscribe(Event subscription, std::string_view expression, bool w
   const auto terms = [](const Event& event) {
     return std::tuple(event.label, event.sql, event.broadcasting, event.orderly, event.pop);
   };
-  if (entry->second.with_request && !with_request) return;
-  entry->second.with_request = with_request;
+  if (entry->second.with_request && source == Source::kPullHeartbeat) return;
+  entry->second.with_request = source == Source::kRequest;
+  subscription.pop |= !added && history.events[entry->second.position].pop;
   if (added || terms(history.events[entry->second.position]) != terms(subscription)) {
     entry->second.position = Add(subscription);
   }

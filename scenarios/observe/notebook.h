@@ -42,9 +42,11 @@ class Notebook {
   // Takes back an event that turned out not to have happened.
   void Strike(size_t position) { history.events[position].line = 0; }
 
-  // Adds `subscription` if it differs from the client's last. One that came with a request
-  // overrides those of heartbeats.
-  void Subscribe(Event subscription, std::string_view expression, bool with_request);
+  // A pull consumer's heartbeat gives way to the filter that came with its requests.
+  enum class Source { kRequest, kPushHeartbeat, kPullHeartbeat };
+
+  // Adds `subscription` if it differs from the client's last.
+  void Subscribe(Event subscription, std::string_view expression, Source source);
   void NoteOrderly(Name group, Name client, Name topic);
 
   const Plan& plan;

@@ -123,7 +123,7 @@ class Reader {
         std::to_array<std::string_view>({"format", "drained", "served", "cut_short", "require"});
     if (std::exchange(begun_, true)) throw Mistake{"a second history begins here"};
     const Member* format = line_.Find("format");
-    if (format != nullptr && format->text != std::to_string(kHistoryFormat)) {
+    if (format != nullptr && ParseWhole<double>(format->text) != kHistoryFormat) {
       throw Mistake{
           fmt::format("this program reads format {}, not {:.20}", kHistoryFormat, format->text)};
     }

@@ -71,7 +71,10 @@ void BrokerWatch::NotePulled(const Frame& reply, std::string_view body, const As
   const auto header = reply.Parse<broker::PullReply>();
   if (!header || header->next_offset > kLargestOffset) return;
   const Event& place = asked.place;
-  if (asked.filter) notebook_.Subscribe(SubscriptionAt(place, asked.sql), *asked.filter, true);
+  if (asked.filter) {
+    notebook_.Subscribe(SubscriptionAt(place, asked.sql), *asked.filter,
+                        Notebook::Source::kRequest);
+  }
   deliveries_.clear();
   while (const std::optional<broker::Record> record = broker::TakeRecord(body)) {
     std::optional<Event> delivery = DeliveryOf(*record, place);
@@ -117,7 +120,7 @@ void BrokerWatch::NotePop(const Frame& frame, Asked& asked) {
   asked.place.pop = true;
   asked.place.delay = broker::Millis(std::clamp<int64_t>(pop->invisible_time, 0, INT32_MAX));
   notebook_.Subscribe(SubscriptionAt(asked.place, IsSql(pop->expression_type)), pop->expression,
-                      true);
+                      Notebook::Source::kRequest);
 }
 
 void BrokerWatch::NotePopped(std::string_view body, const Asked& asked) {

@@ -1,4 +1,5 @@
-// An Observer on the connections of simulated clients. For a longer search, set OBSERVED_SEEDS.
+// An Observer on the connections of simulated clients. For a longer search, set OBSERVED_SEEDS,
+// and OBSERVED_FIRST_SEED.
 #include "hotfire/scenarios/observe/observer.h"
 
 #include <fmt/core.h>
@@ -116,11 +117,15 @@ void ExpectSameFromItsFile(const History& history) {
 
 // Odd seeds run the scenario as it is, and even ones add every kind of fault.
 TEST(Observer, RaisesNoFalseAlarmOnTheLibrary) {
-  const char* asked = std::getenv("OBSERVED_SEEDS");
-  const uint64_t seeds = asked == nullptr ? 2 : std::stoull(asked);
+  const auto setting = [](const char* name, uint64_t usual) -> uint64_t {
+    const char* asked = std::getenv(name);
+    return asked == nullptr ? usual : std::stoull(asked);
+  };
+  const uint64_t first = setting("OBSERVED_FIRST_SEED", 1);
+  const uint64_t seeds = setting("OBSERVED_SEEDS", 2);
   uint64_t consumed = 0;
   uint64_t excused = 0;
-  for (uint64_t seed = 1; seed <= seeds; ++seed) {
+  for (uint64_t seed = first; seed < first + seeds; ++seed) {
     for (const LibraryScenario& entry : Library()) {
       Scenario scenario = FromLibrary(entry.name);
       if (scenario.plan.duration > 1h) continue;
