@@ -67,7 +67,7 @@ Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
   const std::optional<Record> record = TakeRecord(bytes);
   if (!record || static_cast<uint64_t>(record->log_offset) != parsed_ ||
       !IsTopicName(record->topic) || record->queue_id < 0 ||
-      (settings_.check_crc_on_recover && record->body_crc != Crc(record->body))) {
+      (settings_.check_crc_on_recover && !ignores_crcs_ && record->body_crc != Crc(record->body))) {
     return Obstacle::kGarbage;
   }
   if ((record->sys_flag & Record::kUncommitted) != 0) return Obstacle::kNone;

@@ -34,6 +34,8 @@ class Indexer {
   // `bytes` lie at `offset`, in one segment, and follow on from those before unless what lies
   // between is unused. After an obstacle it takes no more.
   void Feed(uint64_t offset, std::string_view bytes);
+  // Feed no longer takes a record with a damaged body for garbage.
+  void IgnoreCrcs() { ignores_crcs_ = true; }
   Obstacle obstacle() const { return obstacle_; }
   // Where the next record starts, and which byte Feed needs next.
   uint64_t parsed() const { return parsed_; }
@@ -71,6 +73,7 @@ class Indexer {
   QueueTable& queues_;
   KeyIndex& keys_;
   bool lacks_space_ = false;
+  bool ignores_crcs_ = false;
   Obstacle obstacle_ = Obstacle::kNone;
   uint64_t parsed_ = 0;
   sim::Buffer partial_;

@@ -56,7 +56,11 @@ Store::Store(sim::Host& host, const BrokerSettings& settings)
 sim::Task<sim::Status> Store::Open() {
   const bool awaits_confirmation = settings_.enable_controller_mode;
   HOTFIRE_CO_TRY(co_await Recover(host_, log_, queues_, keys_, indexer_, awaits_confirmation));
-  if (awaits_confirmation) confirmed_ = indexer_.dispatched();
+  if (awaits_confirmation) {
+    confirmed_ = indexer_.dispatched();
+    // As in Apache. Otherwise one flipped bit on a master would keep every new slave out of sync.
+    indexer_.IgnoreCrcs();
+  }
   HOTFIRE_CO_TRY(co_await FlushEverything());
   tasks_.Spawn(KeepDispatching());
   tasks_.Spawn(flushes_each_put() ? KeepFlushingEachPut() : KeepFlushingOnTimer());
