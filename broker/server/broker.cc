@@ -64,6 +64,11 @@ class Broker final : private Service, private Duties {
     }
     const int32_t version = options_.settings.version.protocol_version;
     tasks_.Spawn(Serve(host_, *std::move(listener), *this, version));
+    // Apache's second port, where its slaves fetch topics. Nothing else needs it, so it may be
+    // taken.
+    if (auto vip = host_.network().Listen(options_.port - 2); vip.ok()) {
+      tasks_.Spawn(Serve(host_, *std::move(vip), *this, version));
+    }
     tasks_.Spawn(KeepSavingOffsets());
     tasks_.Spawn(metadata_.topics().KeepSaving(sim::Duration(0)));
     tasks_.Spawn(metadata_.groups().KeepSaving(sim::Duration(0)));
@@ -83,6 +88,9 @@ class Broker final : private Service, private Duties {
   void OnRequest(const PeerPtr& peer, Frame request) override {
     if (failover_ && failover_->OnRequest(*peer, request)) return;
     dispatcher_.OnRequest(peer, std::move(request));
+  }
+  void OnResponse(const Peer& peer, Frame response) override {
+    dispatcher_.OnResponse(peer, std::move(response));
   }
   void OnClose(const Peer& peer) override { dispatcher_.OnClose(peer); }
 
