@@ -41,7 +41,7 @@ namespace internal {
 Site RegisterSite(std::string_view name, SiteKind kind);
 
 template <SiteName Name, SiteKind Kind>
-inline const Site kSite = RegisterSite(Name.view(), Kind);
+inline const Site kSite = RegisterSite(Name.view(), Kind);  // NOLINT(bugprone-throwing-*)
 
 }  // namespace internal
 }  // namespace hotfire::sim
