@@ -1,0 +1,1 @@
+hotfire_test(pop . hotfire::broker hotfire::world)
