@@ -100,13 +100,14 @@ sim::Task<sim::Status> Reviver::ReviveDue() {
   while (!open_.empty() && open_.begin()->second.lease.end() < horizon) {
     Popped& checkpoint = open_.begin()->second;
     std::optional<Store::Placement> last;
+    sim::Permit lock = co_await log_.Lock();
     while (!checkpoint.offsets.empty()) {
-      const sim::Permit lock = co_await log_.Lock();
       const auto copied = co_await Copy(checkpoint, checkpoint.offsets.front());
       HOTFIRE_CO_TRY(copied.status());
       if (*copied) last = *copied;
       checkpoint.offsets.erase(checkpoint.offsets.begin());
     }
+    lock.Release();
     if (last) co_await log_.AwaitPolicies(*last);
     co_await host_.FaultPoint<"broker.revived">();
     offsets_.erase(KeyOf(checkpoint));
