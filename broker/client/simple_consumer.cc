@@ -136,7 +136,7 @@ sim::Task<sim::Status> SimpleConsumer::Acknowledge(ReceivedMessage message) {
 }
 
 sim::Task<sim::Status> SimpleConsumer::Ack(Receipt receipt) {
-  co_await client_.host().FaultPoint<"client.acknowledging">();
+  co_await client_.host().FaultPoint<"client.pop-acknowledging">();
   const std::string text = receipt.ToString();
   co_return StatusOf(
       co_await Call(receipt.broker, {.code = request::kAck}, HeaderOf(receipt, text)));

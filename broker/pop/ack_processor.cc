@@ -93,7 +93,7 @@ sim::Task<> AckProcessor::Ack(PeerPtr peer, Frame request, std::vector<Popped> a
     last = *stored;
   }
   if (last) co_await log_.AwaitPolicies(*last);
-  co_await host_.FaultPoint<"broker.acked">();
+  co_await host_.FaultPoint<"broker.pop-acked">();
   peer->Reply(request, response::kSuccess);
 }
 
@@ -129,7 +129,7 @@ sim::Task<> AckProcessor::Change(PeerPtr peer, Frame request, Popped old, int64_
   sim::Permit lock = co_await log_.Lock();
   auto stored = co_await log_.PutCheckpoint(renewed);
   if (stored.ok()) {
-    co_await host_.FaultPoint<"broker.renewing-lease">();
+    co_await host_.FaultPoint<"broker.pop-renewing">();
     stored = co_await log_.PutAck(old);
   }
   lock.Release();

@@ -98,7 +98,7 @@ sim::Task<> PopProcessor::Answer(Request& request) {
     };
     if (!haul.empty()) {
       co_await Checkpoint(request, std::move(haul.claims()));
-      co_await host_.FaultPoint<"broker.popped">();
+      co_await host_.FaultPoint<"broker.pop-answering">();
       co_return reply(response::kSuccess, "FOUND");
     }
     if (!haul.failure().ok())

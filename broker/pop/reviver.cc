@@ -109,7 +109,7 @@ sim::Task<sim::Status> Reviver::ReviveDue() {
     }
     lock.Release();
     if (last) co_await log_.AwaitPolicies(*last);
-    co_await host_.FaultPoint<"broker.revived">();
+    co_await host_.FaultPoint<"broker.pop-revived">();
     offsets_.erase(KeyOf(checkpoint));
     open_.erase(open_.begin());
     Commit();
