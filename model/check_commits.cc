@@ -215,7 +215,8 @@ Rewinds CheckMonotonicCommits(const Evidence& evidence, Findings& findings) {
   Rewinds rewinds;
   std::vector<Turn> turns;
   for (const auto& [key, succession] : evidence.successions) {
-    if (evidence.history.groups[key.first].broadcasting) continue;
+    const Group& group = evidence.history.groups[key.first];
+    if (group.broadcasting || group.pops) continue;
     turns.clear();
     for (const Tenure* tenure : succession) {
       turns.push_back({tenure->turn, tenure, nullptr});

@@ -52,21 +52,6 @@ class Duplicates {
                        [&] { return copies_.WhyMiscopied(copy->shard, repeat.ended); });
   }
 
- private:
-  const Copy* CopyOf(const Call& call) const {
-    return copies_.Delivered(*call.tenure, *call.delivery);
-  }
-
-  // Newest first.
-  template <typename Fits>
-  std::vector<const Copy*> CopiesOf(MessageId message, Fits fits) const {
-    std::vector<const Copy*> found;
-    for (const Copy* copy = copies_.Of(message); copy != nullptr; copy = copy->same_message) {
-      if (fits(*copy)) found.push_back(copy);
-    }
-    return found;
-  }
-
   // Why the message's own topic holds it more than once.
   Reason WhyStoredAgain(MessageId message) const {
     const Send& send = history_.sends[message];
@@ -86,6 +71,21 @@ class Duplicates {
       return {Excuse::kSendRetry, fact};
     }
     return send.is_staged() ? WhyFiredAgain(message, kNone) : Reason{std::nullopt, fact};
+  }
+
+ private:
+  const Copy* CopyOf(const Call& call) const {
+    return copies_.Delivered(*call.tenure, *call.delivery);
+  }
+
+  // Newest first.
+  template <typename Fits>
+  std::vector<const Copy*> CopiesOf(MessageId message, Fits fits) const {
+    std::vector<const Copy*> found;
+    for (const Copy* copy = copies_.Of(message); copy != nullptr; copy = copy->same_message) {
+      if (fits(*copy)) found.push_back(copy);
+    }
+    return found;
   }
 
   // A scan leaves a half alone once its commit has had time to be noted, unless a fault lost that.
@@ -299,11 +299,16 @@ std::vector<Call> RepeatedCalls(const Evidence& evidence, uint32_t group,
 
 }  // namespace
 
+Reason WhyStoredAgain(const Evidence& evidence, MessageId message) {
+  return Duplicates(evidence, {}).WhyStoredAgain(message);
+}
+
 void CheckNoDuplicates(const Evidence& evidence, const Rewinds& rewinds, Findings& findings) {
   const History& history = evidence.history;
   Duplicates duplicates(evidence, rewinds);
   std::vector<uint32_t> tally(history.sends.size());
   for (uint32_t group = 0; group < history.groups.size(); ++group) {
+    if (history.groups[group].pops) continue;
     const std::vector<Call> repeated = RepeatedCalls(evidence, group, tally);
     for (auto begin = repeated.begin(), end = begin; begin != repeated.end(); begin = end) {
       end = std::ranges::upper_bound(begin, repeated.end(), begin->message, {}, &Call::message);

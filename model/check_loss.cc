@@ -125,6 +125,7 @@ std::optional<Reason> WhyMissing(const Evidence& evidence, uint32_t group, Messa
   if (!evidence.history.expects_progress && MayYetArrive(evidence, group, *copy))
     return std::nullopt;
   if (!queue.is_consumed()) return evidence.WhyNotReleased(*copy);
+  if (which.pops) return WhyNotPopped(evidence, group, *copy);
   if (!failed && IsBeforeStart(evidence, group, *copy)) return std::nullopt;
   if (failed && which.broadcasting && (!which.orderly || which.max_retries))
     return Reason{Excuse::kBroadcastDrop, "its listener failed it"};

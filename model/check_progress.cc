@@ -88,6 +88,7 @@ void FindUndrainedQueues(const History& history, std::vector<Stall>& stalls) {
       const uint32_t owner =
           queue.role == Queue::Role::kRetry ? group : history.groups[group].topic;
       if (owner != queue.owner || drained.contains({group, id})) continue;
+      if (history.groups[group].pops && HasPoppedAll(history, group, id)) continue;
       stalls.push_back({.what = fmt::format("{} had not drained {}", history.groups[group].name,
                                             NameOfQueue(history, id)),
                         .shard = queue.shard,

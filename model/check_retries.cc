@@ -109,11 +109,14 @@ Reason WhyOffSchedule(const Evidence& evidence, const Copy& copy) {
 void CheckBoundedRetries(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   Failures failures;
-  for (const Tenure& tenure : history.tenures) CheckCalls(evidence, tenure, failures, findings);
+  for (const Tenure& tenure : history.tenures) {
+    if (!history.groups[tenure.group].pops) CheckCalls(evidence, tenure, failures, findings);
+  }
   absl::btree_set<std::pair<uint32_t, MessageId>> dead;
   for (const Copy& copy : evidence.copies.all()) {
     if (copy.group == kNone || copy.message == kNone) continue;
     if (evidence.QueueOf(copy).role == Role::kDeadLetter) dead.emplace(copy.group, copy.message);
+    if (history.groups[copy.group].pops) continue;
     const std::string fault = FaultOf(evidence, copy, failures);
     if (fault.empty()) continue;
     const Subject subject{copy.message, copy.queue, copy.group, copy.at};

@@ -99,9 +99,9 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
 }
 
 Duration StagedUntil(const History& history) {
-  if (std::ranges::none_of(history.queues, &Queue::is_staging)) return Duration(0);
+  Duration until = InvisibleUntil(history);
+  if (std::ranges::none_of(history.queues, &Queue::is_staging)) return until;
   absl::btree_map<std::pair<MessageId, uint32_t>, const Append*> waiting;  // By message and group.
-  Duration until{0};
   for (const Append& append : history.appends) {
     if (append.message == kNone ||
         (append.group == kNone && !history.sends[append.message].is_staged()))

@@ -34,6 +34,9 @@ void CheckTransactionsResolve(const Evidence& evidence, Findings& findings);
 void CheckTransactionIsolation(const Evidence& evidence, Findings& findings);
 void CheckNotEarly(const Evidence& evidence, Findings& findings);
 void CheckBoundedRetries(const Evidence& evidence, Findings& findings);
+// For the groups that pop: no-duplicates, not-early, monotonic-commits and bounded-retries.
+void CheckPopRepeats(const Evidence& evidence, Findings& findings);
+void CheckPopFates(const Evidence& evidence, Findings& findings);
 void CheckRetention(const Evidence& evidence, Findings& findings);
 void CheckLookups(const Evidence& evidence, Findings& findings);
 void CheckRoutesConverge(const Evidence& evidence, Findings& findings);
@@ -45,5 +48,16 @@ const Copy* LeadingCopy(const Evidence& evidence, MessageId message, uint32_t gr
 
 // Why a group that is entitled to this copy never consumed it.
 Reason WhyNotConsumed(const Evidence& evidence, uint32_t group, const Copy& copy);
+
+// The same for a group that pops. None if it has no claim to the copy after all.
+std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, const Copy& copy);
+// Why the message's own topic holds it more than once.
+Reason WhyStoredAgain(const Evidence& evidence, MessageId message);
+
+// Until when a message that was popped may still come again.
+Duration InvisibleUntil(const History& history);
+// Whether the master has told the group, since the healing and the queue's last append, that it has
+// nothing to pop.
+bool HasPoppedAll(const History& history, uint32_t group, QueueId queue);
 
 }  // namespace hotfire::model

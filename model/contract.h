@@ -39,6 +39,7 @@ struct Contract {
   Duration save_offsets{0};
   Duration save_delays{0};
   Duration save_timers{0};
+  Duration revive{0};        // From the end of an invisible time to the retry.
   Duration note_commit{0};   // Of a transaction.
   Duration copy_offsets{0};  // From a master to its slave.
 

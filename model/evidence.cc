@@ -32,7 +32,7 @@ Completions::Completions(const Group& group, const Tenure& tenure)
 }
 
 Evidence::Evidence(const History& facts)
-    : history(facts), timeline(facts), copies(facts, timeline) {
+    : history(facts), timeline(facts), copies(facts, timeline), leases(facts, timeline, copies) {
   for (const Tenure& tenure : history.tenures) {
     successions[{tenure.group, tenure.queue}].push_back(&tenure);
   }

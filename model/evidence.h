@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "hotfire/model/copies.h"
+#include "hotfire/model/leases.h"
 
 namespace hotfire::model {
 
@@ -81,6 +81,7 @@ struct Evidence {
   const History& history;
   Timeline timeline;
   Copies copies;
+  Leases leases;
   absl::btree_map<std::pair<uint32_t, QueueId>, Succession> successions;  // By group and queue.
   mutable absl::btree_map<const Removal*, Reason> removal_reasons;        // For look-up only.
 };

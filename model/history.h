@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -84,6 +85,8 @@ struct Group {
   bool has_equal_ids = false;
   std::optional<int32_t> max_retries;
   Duration consume_timeout = kForever;
+  bool pops = false;
+  Duration invisible{0};  // The longest that its members ask for, if it pops.
 };
 
 struct Send {
@@ -248,7 +251,8 @@ struct Commit {
 };
 
 // One member's hold on one queue, from the broker's answer to its query for the group's offset.
-// A broadcasting member keeps its own offsets, and its hold begins with a pull.
+// A broadcasting member keeps its own offsets, and its hold begins with a pull. A member that pops
+// has one for each reply.
 struct Tenure {
   uint32_t group = 0;
   QueueId queue = 0;
@@ -267,6 +271,43 @@ struct Tenure {
   std::optional<int64_t> moved_to;  // The broker refused its offset, and named this one.
   Duration last_pull{0};
   int64_t last_pulled_from = 0;
+};
+
+// Names what one pop took from one queue, or one message whose invisible time was changed.
+struct Claim {
+  auto operator<=>(const Claim&) const = default;
+
+  uint32_t group = 0;
+  QueueId queue = 0;
+  int64_t start = 0;
+  int64_t pop_time = 0;  // In milliseconds, by the master's clock.
+};
+
+// A broker sent messages in reply to a pop.
+struct Handout {
+  Claim claim;
+  uint32_t tenure = 0;
+  Duration invisible{0};                                // As the request had it.
+  std::vector<std::pair<int64_t, MessageId>> messages;  // With their offsets.
+};
+
+// An ack, or a change of the invisible time, which also ends the claim that it names.
+struct AckRequest {
+  Claim claim;
+  int64_t offset = 0;
+  std::optional<Duration> invisible;  // Of a change.
+  NodeId broker = 0;
+  Duration read = kForever;
+  Duration answered = kForever;
+  bool granted = false;
+};
+
+// One of the appends is a checkpoint or an ack, in the timer's queue or in the revive topic.
+struct ReviveNote {
+  uint32_t append = 0;
+  Claim claim;
+  std::optional<Duration> invisible;  // Of a checkpoint.
+  std::vector<int64_t> offsets;
 };
 
 // Once faults have healed, each producer sends to each shard until it is acknowledged.
@@ -339,6 +380,10 @@ struct History {
 
   std::vector<Send> sends;
   std::vector<Tenure> tenures;
+  std::vector<Handout> handouts;
+  std::vector<AckRequest> ack_requests;
+  // When each broker last answered a group's pop with nothing.
+  std::map<std::pair<uint32_t, NodeId>, Duration> empty_pops;
   std::vector<Probe> probes;
   std::vector<Resize> resizes;
   std::vector<Reset> resets;
@@ -347,6 +392,7 @@ struct History {
   uint64_t transaction_checks = 0;
 
   std::vector<Append> appends;
+  std::vector<ReviveNote> revive_notes;
   std::vector<Replication> replications;
   std::vector<Election> elections;
   std::vector<SyncSet> sync_sets;

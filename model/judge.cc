@@ -32,8 +32,8 @@ Verdict Judge(const History& history, std::span<const Invariant> required) {
   for (const auto check :
        {CheckNoLoss, CheckSafeCommits, CheckStableOffsets, CheckDeliveredStays, CheckDenseOffsets,
         CheckNoPhantoms, CheckReplicasAgree, CheckProgress, CheckOrder, CheckTransactionsResolve,
-        CheckTransactionIsolation, CheckNotEarly, CheckBoundedRetries, CheckRetention, CheckLookups,
-        CheckRoutesConverge}) {
+        CheckTransactionIsolation, CheckNotEarly, CheckBoundedRetries, CheckPopRepeats,
+        CheckPopFates, CheckRetention, CheckLookups, CheckRoutesConverge}) {
     check(evidence, findings);
   }
   Verdict verdict = findings.Take();

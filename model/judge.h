@@ -17,7 +17,8 @@ Counts CountSoFar(const History& history);
 // Whether, since the faults healed, all has happened that `progress` asks for and that can.
 bool HasSettled(const History& history);
 
-// Until when a delayed message or an undecided transaction may still be waiting its turn.
+// Until when a delayed message, a popped one or an undecided transaction may still be waiting its
+// turn.
 Duration StagedUntil(const History& history);
 
 }  // namespace hotfire::model

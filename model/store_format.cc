@@ -21,6 +21,24 @@ uint64_t Number(std::string_view bytes, size_t at, size_t width) {
   return value;
 }
 
+// What follows `"key":` in a flat JSON object, less any opening quote or bracket.
+std::string_view After(std::string_view json, std::string_view key) {
+  const size_t at = json.find(fmt::format("\"{}\":", key));
+  if (at == std::string_view::npos) return {};
+  json.remove_prefix(at + key.size() + 3);
+  return json.starts_with('"') || json.starts_with('[') ? json.substr(1) : json;
+}
+
+// Takes a number, and the comma after it.
+std::optional<int64_t> TakeInteger(std::string_view& text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc()) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  if (text.starts_with(',')) text.remove_prefix(1);
+  return value;
+}
+
 }  // namespace
 
 uint64_t Hash(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
@@ -50,6 +68,31 @@ std::optional<RecordLabel> ReadLabel(std::string_view bytes) {
     if (pair.starts_with("REAL_TOPIC\1")) label.real_topic = pair.substr(11);
   }
   return label;
+}
+
+std::optional<ReviveLabel> ReadReviveLabel(const RecordLabel& label, std::string_view bytes) {
+  constexpr std::string_view kPrefix = "rmq_sys_REVIVE_LOG_";
+  if (!label.topic.starts_with(kPrefix) && !label.real_topic.starts_with(kPrefix))
+    return std::nullopt;
+  const std::string_view json = bytes.substr(kBodyAt, label.body_size);
+  const auto text = [&](std::string_view key) {
+    const std::string_view rest = After(json, key);
+    return rest.substr(0, rest.find('"'));
+  };
+  const auto number = [&](std::string_view key) {
+    std::string_view rest = After(json, key);
+    return TakeInteger(rest);
+  };
+  ReviveLabel read{text("c"), text("t"), static_cast<int32_t>(number("q").value_or(0)),
+                   number("so").value_or(0), number("pt").value_or(0)};
+  if (const auto millis = number("it")) read.invisible = std::chrono::milliseconds(*millis);
+  if (const auto acked = number("ao"); acked >= 0) read.offsets.push_back(*acked);
+  // A checkpoint counts its offsets from the start.
+  std::string_view list = After(json, read.invisible ? "d" : "aol");
+  while (const auto each = TakeInteger(list)) {
+    read.offsets.push_back(*each + (read.invisible ? read.start : 0));
+  }
+  return read;
 }
 
 bool IsEndOfSegment(std::string_view bytes) {

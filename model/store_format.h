@@ -36,6 +36,20 @@ struct RecordLabel {
 std::optional<RecordLabel> ReadLabel(std::string_view bytes);
 bool IsEndOfSegment(std::string_view bytes);
 
+// What a pop's checkpoint or ack says.
+struct ReviveLabel {
+  std::string_view group;
+  std::string_view topic;
+  int32_t queue_number = 0;
+  int64_t start = 0;
+  int64_t pop_time = 0;
+  std::optional<Duration> invisible;  // Of a checkpoint.
+  std::vector<int64_t> offsets;
+};
+
+// None unless the record, which `bytes` begin with, is in the revive topic or is bound for it.
+std::optional<ReviveLabel> ReadReviveLabel(const RecordLabel& label, std::string_view bytes);
+
 // The log offset at which this file of the commit log starts. None for any other file.
 std::optional<uint64_t> LogOffsetOf(std::string_view path);
 

@@ -19,6 +19,7 @@ constexpr Duration kLongestRegistration = 60s;
 constexpr Duration kPullTimeout = 30s;
 constexpr Duration kLockLife = 60s;
 constexpr Duration kControlledCopy = 10s;  // Of a master's offsets, in controller mode.
+constexpr Duration kReviveGrace = 2s;
 constexpr Duration kRoundTrip = 5ms;
 
 constexpr Duration kLongestDrain = std::chrono::days(3'650);
@@ -90,6 +91,7 @@ model::Contract ContractOf(const broker::BrokerSettings& settings) {
       .save_offsets = saved_within(settings.flush_consumer_offset_interval),
       .save_delays = saved_within(settings.flush_delay_offset_interval),
       .save_timers = settings.timer_flush_interval_ms + settings.timer_precision_ms + kSlack,
+      .revive = kReviveGrace + settings.timer_precision_ms + settings.revive_interval + 2 * kSlack,
       .note_commit = settings.transaction_op_batch_interval + 2 * kSlack,
       .copy_offsets =
           (controlled ? kControlledCopy : settings.version.slave_sync_interval) + kSlack,
@@ -184,9 +186,11 @@ Duration Patience(const Plan& plan, const model::History& history) {
 Duration DrainLimit(const Plan& plan, const model::History& history) {
   Duration longest_level{0};
   Duration staging{0};
+  Duration revive{0};
   for (const model::Shard& shard : history.shards) {
     const model::Contract& contract = shard.master().contract;
     longest_level = std::max(longest_level, std::ranges::max(contract.delay_levels));
+    revive = std::max(revive, contract.revive);
     const Duration check =
         2 * contract.check_interval + contract.transaction_timeout + history.longest_immunity;
     staging = std::max({staging, longest_level, Times(check, contract.check_limit + 2)});
@@ -201,7 +205,9 @@ Duration DrainLimit(const Plan& plan, const model::History& history) {
     const Duration call = SlowestListener(group) + kRoundTrip +
                           ClientSettingsOf(plan, group).suspend_current_queue_time_millis;
     const Duration all = Times(Times(call, attempts), 2 * std::ssize(history.sends));
-    backlog = std::max(backlog, all + Times(longest_level, attempts));
+    const Duration between =
+        group.pops ? 2 * ClientSettingsOf(plan, group).pop_invisible_time + revive : longest_level;
+    backlog = std::max(backlog, all + Times(between, attempts + (group.pops ? 1 : 0)));
   }
   return 2 * Patience(plan, history) + history.clock_offsets + staging + backlog;
 }

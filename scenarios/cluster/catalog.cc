@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "hotfire/broker/filter/filter.h"
+#include "hotfire/broker/pop/messages.h"
 #include "hotfire/scenarios/cluster/bounds.h"
 
 namespace hotfire::scenarios {
@@ -67,8 +68,10 @@ void Catalog::AddGroup(size_t index) {
                      .broadcasting = plan.broadcasting,
                      .orderly = plan.orderly,
                      .from_last = !plan.from_first,
-                     .has_equal_ids = !plan.broadcasting && HasEqualIds(host),
-                     .max_retries = RetryLimitOf(plan)};
+                     .has_equal_ids = !plan.broadcasting && !plan.pops && HasEqualIds(host),
+                     .max_retries = RetryLimitOf(plan),
+                     .pops = plan.pops};
+  if (plan.pops) group.invisible = ClientSettingsOf(plan_, plan).pop_invisible_time;
   if (!plan.orderly && !plan.pulls && !plan.broadcasting) {
     group.consume_timeout = std::chrono::minutes(ClientSettingsOf(plan_, plan).consume_timeout);
   }
@@ -124,6 +127,9 @@ uint32_t Catalog::FindRetrier(std::string_view topic) const {
   for (const std::string_view prefix : {topic::kRetryPrefix, topic::kDeadLetterPrefix}) {
     if (!topic.starts_with(prefix)) continue;
     const auto found = std::ranges::find_if(history_.groups, [&](const model::Group& group) {
+      if (group.pops && prefix == topic::kRetryPrefix) {
+        return topic == broker::PopRetryTopicOf(group.name, history_.topics[group.topic]);
+      }
       return !group.broadcasting && group.name == topic.substr(prefix.size());
     });
     if (found != history_.groups.end()) return found - history_.groups.begin();

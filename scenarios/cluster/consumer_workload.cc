@@ -2,6 +2,8 @@
 #include "hotfire/broker/client/pull_consumer.h"
 #include "hotfire/broker/client/push_consumer.h"
 #include "hotfire/model/store_format.h"
+#include "hotfire/scenarios/cluster/pop_loop.h"
+#include "hotfire/scenarios/cluster/pop_watch.h"
 #include "hotfire/scenarios/cluster/workloads.h"
 
 namespace hotfire::scenarios {
@@ -41,25 +43,34 @@ class ConsumerWorkload final : public Application {
                                     .max_retries = group_.max_retries};
     if (group_.pulls) {
       puller_.emplace(client, std::move(options));
+    } else if (group_.pops) {
+      popper_.emplace(client, std::move(options), [this](const broker::ReceivedMessage& message) {
+        return Listen(message, TenureOf(message.receipt));
+      });
     } else {
-      pusher_.emplace(client, std::move(options),
-                      [this](const broker::MessageView& message) { return Listen(message); });
+      pusher_.emplace(client, std::move(options), [this](const broker::MessageView& message) {
+        return Listen(message, TenureOf(message.queue()));
+      });
     }
   }
 
   sim::Task<> Run() override {
     if (pusher_) co_return pusher_->Start();
+    if (popper_) co_return co_await popper_->Run();
     puller_->Start();
     while (true) {
       const std::vector<broker::MessageView> messages = co_await puller_->Poll(kPollTimeout);
       const Busy busy(workloads_);
       for (const broker::MessageView& message : messages)
-        End(Begin(message), ConsumeResult::kSuccess);
+        End(Begin(message, TenureOf(message.queue())), ConsumeResult::kSuccess);
       if (takes_ > 0s) co_await host_.Sleep(takes_ * std::ssize(messages));
     }
   }
 
-  sim::Task<> Stop() override { return pusher_ ? pusher_->Stop() : puller_->Stop(); }
+  sim::Task<> Stop() override {
+    if (popper_) return popper_->Stop();
+    return pusher_ ? pusher_->Stop() : puller_->Stop();
+  }
 
  private:
   struct Call {
@@ -72,15 +83,26 @@ class ConsumerWorkload final : public Application {
     return group_.orderly && !group_.max_retries && failures_ > kPoisonStreak;
   }
 
-  Call Begin(const broker::MessageView& message) {
+  uint32_t TenureOf(const broker::QueueName& name) {
     Catalog& catalog = recorder_.catalog();
-    const broker::QueueName& name = message.queue();
     const QueueId queue = catalog.QueueOf(catalog.FindShard(name.broker), name.topic, name.id);
-    const uint32_t tenure = recorder_.FindTenure(node_, model_group_, queue);
+    return recorder_.FindTenure(node_, model_group_, queue);
+  }
+
+  uint32_t TenureOf(const broker::Receipt& receipt) {
+    const model::Claim claim = ClaimOf(recorder_, model_group_, receipt);
+    const std::vector<model::Handout>& all = history_.handouts;
+    const auto found = std::find_if(all.rbegin(), all.rend(), [&](const model::Handout& each) {
+      return each.claim == claim && history_.tenures[each.tenure].member == node_;
+    });
+    return found == all.rend() ? model::kNone : found->tenure;
+  }
+
+  Call Begin(const broker::MessageView& message, uint32_t tenure) {
     HOTFIRE_ASSERT(tenure != model::kNone);
     std::vector<model::Delivery>& deliveries = history_.tenures[tenure].deliveries;
     deliveries.push_back({recorder_.now(), message.queue_offset(), model::Hash(message.body()),
-                          catalog.FindMessage(message.id())});
+                          recorder_.catalog().FindMessage(message.id())});
     return {tenure, static_cast<uint32_t>(deliveries.size() - 1)};
   }
 
@@ -99,8 +121,8 @@ class ConsumerWorkload final : public Application {
     return result;
   }
 
-  sim::Task<ConsumeResult> Listen(const broker::MessageView& message) {
-    const Call call = Begin(message);
+  sim::Task<ConsumeResult> Listen(const broker::MessageView& message, uint32_t tenure) {
+    const Call call = Begin(message, tenure);
     std::optional<Busy> busy;
     if (!IsPoisoned()) busy.emplace(workloads_);
     if (takes_ > 0s) co_await host_.Sleep(takes_);
@@ -128,6 +150,7 @@ class ConsumerWorkload final : public Application {
   int failures_ = 0;  // In a row.
   std::optional<broker::PushConsumer> pusher_;
   std::optional<broker::PullConsumer> puller_;
+  std::optional<PopLoop> popper_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "hotfire/model/store_format.h"
 #include "hotfire/scenarios/cluster/bounds.h"
+#include "hotfire/scenarios/cluster/pop_watch.h"
 
 namespace hotfire::scenarios {
 namespace {
@@ -127,6 +128,7 @@ void DiskWatch::NoteAppends(NodeId id, uint64_t log_offset, std::string_view byt
       append.compressed = label->compressed;
       const model::Queue& queue = history_.queues[append.queue];
       append.group = catalog.FindRetrier(queue.is_staging() ? label->real_topic : label->topic);
+      if (append.message == model::kNone) NoteReviveRecord(recorder_, shard, *label, bytes);
       // A topic that springs up on one broker after another changes under its clients.
       if (queue.on_demand && queue.role == model::Queue::Role::kPlain && append.offset == 0) {
         recorder_.NoteMishap(id);

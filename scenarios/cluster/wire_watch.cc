@@ -133,11 +133,14 @@ Exchange WireWatch::OnRequestSent(const Frame& frame, std::string_view bytes) {
     const auto end = frame.Parse<broker::EndTransactionHeader>().value();
     exchange.message = catalog_.FindMessage(end.half.message_id);
     exchange.asked = end.outcome;
+  } else {
+    exchange.pop = pops_.OnRequestSent(frame);
   }
   return exchange;
 }
 
 void WireWatch::OnRequestRead(const Exchange& exchange) {
+  pops_.OnRequestRead(exchange.pop);
   if (exchange.commit != kNone) {
     model::Commit& commit = history_.tenures[exchange.tenure].commits[exchange.commit];
     commit.read = recorder_.now();
@@ -149,10 +152,10 @@ void WireWatch::OnRequestRead(const Exchange& exchange) {
   }
 }
 
-void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame, std::string_view /*bytes*/) {
+void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame, std::string_view bytes) {
   exchange.response = frame.code();
   exchange.answered = recorder_.now();
-
+  pops_.OnReplySent(exchange.pop, frame, bytes);
   if (IsRejection(frame.code())) {
     for (uint32_t index = 0; index < exchange.messages; ++index)
       ++history_.sends[exchange.message + index].rejections;

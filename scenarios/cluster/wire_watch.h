@@ -3,7 +3,7 @@
 #pragma once
 
 #include "hotfire/broker/protocol/frame.h"
-#include "hotfire/scenarios/cluster/recorder.h"
+#include "hotfire/scenarios/cluster/pop_watch.h"
 
 namespace hotfire::scenarios {
 
@@ -24,6 +24,8 @@ struct Exchange {
   int64_t offset = 0;  // The one that the reply names.
   Duration answered{0};
   uint64_t turn = 0;
+
+  PopWatch::Exchange pop;
 };
 
 class WireWatch {
@@ -35,7 +37,8 @@ class WireWatch {
         history_(recorder.history()),
         catalog_(recorder.catalog()),
         client_(client),
-        server_(server) {}
+        server_(server),
+        pops_(recorder, client, server) {}
 
   // A frame is sent, and later, unless it is lost, the other process reads it.
   Exchange OnRequestSent(const broker::Frame& frame, std::string_view bytes);
@@ -57,6 +60,7 @@ class WireWatch {
   Catalog& catalog_;
   NodeId client_;
   NodeId server_;
+  PopWatch pops_;
 };
 
 }  // namespace hotfire::scenarios

@@ -25,9 +25,13 @@ std::optional<NodeKind> WhoReaches(std::string_view fault_point) {
 
 bool Reaches(const Plan& plan, const PlannedNode& node, std::string_view fault_point) {
   const std::optional<NodeKind> who = WhoReaches(fault_point);
+  const bool of_pop = fault_point.find(".pop-") != std::string_view::npos;
+  if (of_pop && std::ranges::none_of(plan.consumers, &ConsumerPlan::pops)) return false;
   if (who != NodeKind::kConsumer) return who == node.kind;
   return std::ranges::any_of(node.residents, [&](const Resident& resident) {
-    return resident.kind == NodeKind::kConsumer && !plan.consumers[resident.group].pulls;
+    if (resident.kind != NodeKind::kConsumer) return false;
+    const ConsumerPlan& group = plan.consumers[resident.group];
+    return !group.pulls && group.pops == of_pop;
   });
 }
 

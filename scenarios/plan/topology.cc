@@ -168,6 +168,11 @@ std::vector<RequestKind> RequestsOf(const Plan& plan) {
     if (producer.transaction) names.insert({"end-transaction", "check-transaction"});
   }
   for (const ConsumerPlan& consumer : plan.consumers) {
+    if (consumer.pops) {
+      names.insert({"pop", "ack", "change-invisible-time"});
+      if (HandsBack(plan, consumer)) names.insert("send-back");
+      continue;
+    }
     names.insert({"pull", "consumers-changed"});
     if (!consumer.from_first) names.insert("max-offset");
     if (consumer.broadcasting) continue;

@@ -142,6 +142,28 @@ void CheckFailures(const Path& path, Chance fails, bool pulls) {
   }
 }
 
+void CheckSimple(const Path& path, const ConsumerPlan& consumer, const Masters& masters) {
+  const Path kind = Below(path, "kind");
+  if (consumer.orderly || consumer.broadcasting) {
+    const std::string_view key = consumer.orderly ? "orderly" : "model";
+    Refuse(Below(path, key),
+           fmt::format("'{}' cannot go with 'kind: simple', whose members share every queue",
+                       consumer.orderly ? "orderly" : "model: broadcasting"));
+  }
+  if (consumer.name.size() + consumer.topic.size() >= limits::kConsumerName) {
+    Refuse(path, fmt::format("the group's name and its topic's are over {} characters together, "
+                             "too long for its retry topic",
+                             limits::kConsumerName - 1));
+  }
+  for (const broker::BrokerSettings& master : masters) {
+    if (!master.version.has_timers) Refuse(kind, "'kind: simple' needs RocketMQ 5");
+    if (!master.timer_wheel_enable) Refuse(kind, "'kind: simple' needs timerWheelEnable");
+    if (master.timer_max_delay_sec <= 300) {
+      Refuse(kind, "'kind: simple' needs a timerMaxDelaySec over 300, the longest invisible time");
+    }
+  }
+}
+
 }  // namespace
 
 void CheckKeys(const ProducerPlan& producer, const TopicPlan& topic, const Masters& masters) {
@@ -171,6 +193,7 @@ void CheckKeys(const ConsumerPlan& consumer, const Masters& masters) {
            fmt::format("the group name {} is over {} characters, too long for its retry topic",
                        Quote(consumer.name), limits::kConsumerName));
   }
+  if (consumer.pops) CheckSimple(path, consumer, masters);
   CheckMembers(path, consumer);
   CheckShortTime(Below(path, "takes"), consumer.takes);
   CheckFilter(path, consumer.filter, masters);

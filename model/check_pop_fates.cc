@@ -1,0 +1,249 @@
+// A simple consumer's group: that each message comes back in time, ends as a dead letter by the
+// rule, and is otherwise passed over only for a cause.
+#include <absl/container/btree_set.h>
+#include <fmt/core.h>
+
+#include "hotfire/model/checks.h"
+
+namespace hotfire::model {
+namespace {
+
+using namespace std::chrono_literals;
+using Role = Queue::Role;
+
+// A dead letter's send-back and its ack have both timed out by then.
+constexpr Duration kSendBack = 10s;
+
+// A message with no ack is back in the retry topic soon after its time has run out.
+void CheckRevived(const Evidence& evidence, const Lease& lease, Findings& findings) {
+  const History& history = evidence.history;
+  if (lease.ack_read != kForever) return;
+  const Replica& master = history.shards[lease.copy->shard].On(lease.broker);
+  const Duration due = lease.checkpoints.empty() ? lease.seen : lease.ends + master.contract.revive;
+  if (due > history.ended || evidence.timeline.IsUnsettled(lease.seen) ||
+      evidence.timeline.IsUnsettled(due) || evidence.timeline.QuietBefore(due) < due - lease.seen ||
+      evidence.WasHindered(master, lease.seen - history.convergence, due) ||
+      (master.contract.min_in_sync > 1 && lease.checkpoints.empty())) {
+    return;
+  }
+  for (const Copy* copy = evidence.copies.Of(lease.copy->message); copy;
+       copy = copy->same_message) {
+    if (copy->group == lease.claim.group && copy->retries == lease.copy->retries + 1 &&
+        copy->at > lease.seen && copy->at <= due) {
+      return;
+    }
+  }
+  const Copy* cleaned = lease.copy->cleaned != nullptr ? lease.copy : nullptr;
+  const Reason reason =
+      FirstExcuse([&] { return cleaned ? evidence.WhyRemoved(*cleaned->cleaned) : Reason(); },
+                  [&] { return evidence.WhyMastersClockWrong(lease.copy->shard, due); },
+                  [&] { return evidence.copies.WhyMiscopied(lease.copy->shard, due); });
+  const Subject subject{lease.copy->message, lease.claim.queue, lease.claim.group, due};
+  findings.Add(Invariant::kBoundedRetries, subject, reason, [&] {
+    return fmt::format("{} was popped at {} and not acknowledged, and by {} had no {}",
+                       NameOfMessage(history, lease.copy->message), Time(lease.seen), Time(due),
+                       lease.checkpoints.empty() ? "checkpoint" : "retry");
+  });
+}
+
+// The pop after the last retry makes a dead letter of it, and no listener sees that one.
+void CheckLimit(const Evidence& evidence, const Copy& copy, Findings& findings) {
+  const History& history = evidence.history;
+  const int64_t limit = history.groups[copy.group].max_retries.value_or(INT32_MAX);
+  const bool dead = evidence.QueueOf(copy).role == Role::kDeadLetter;
+  Reason reason;
+  const char* fault = "before its retries were used up";
+  if (dead) {
+    if (copy.retries > limit + 1) return;
+    // A send-back names a log offset, where another message may lie by now.
+    for (const Cut& cut : evidence.copies.cuts()) {
+      if (cut.shard == copy.shard && !reason.excuse) reason = cut.reason;
+    }
+  } else if (copy.retries > limit && copy.delivered) {
+    fault = "and a listener saw it, although its retries were used up";
+  } else if (copy.retries > limit + 1) {
+    fault = "although it was due to be a dead letter";
+    for (const Lease* lease : evidence.leases.Of(copy.group, copy.message)) {
+      if (lease->copy->retries + 1 != copy.retries || lease->seen > copy.at) continue;
+      const Duration until = std::max(lease->seen + kSendBack, copy.at);
+      if (evidence.timeline.IsUnsettled(lease->seen) ||
+          evidence.timeline.QuietBefore(until) < until - lease->seen ||
+          evidence.WasHindered(history.WriterOf(copy), lease->seen, until)) {
+        reason = {Excuse::kFailedSendBack, "faults may have kept a member from giving it up"};
+      }
+    }
+    if (!reason.excuse) reason = evidence.WhyMastersClockWrong(copy.shard, copy.at);
+  } else {
+    return;
+  }
+  if (!reason.excuse) reason = evidence.copies.WhyMiscopied(copy.shard, history.ended);
+  findings.Add(Invariant::kBoundedRetries, {copy.message, copy.queue, copy.group, copy.at}, reason,
+               [&] {
+                 return fmt::format("at {} {} went to {} as retry {} of at most {}, {}",
+                                    Time(copy.at), NameOfMessage(history, copy.message),
+                                    NameOfQueue(history, copy.queue), copy.retries, limit, fault);
+               });
+}
+
+// Why a lease that had no ack made no retry.
+Reason WhyNotRevived(const Evidence& evidence, const Lease& lease) {
+  for (const Copy* record : lease.checkpoints) {
+    if (record->is_lost()) {
+      Reason reason = evidence.copies.WhyLost(*record);
+      reason.text = "its checkpoint was lost: " + reason.text;
+      // The offset passes a message only once its checkpoint is flushed. Its release from the timer
+      // waits for nothing.
+      if (reason.excuse == Excuse::kUnflushedTail && record == lease.checkpoints.front() &&
+          evidence.history.WriterOf(*record).contract.sync_flush &&
+          !evidence.WasHindered(evidence.history.WriterOf(*record), record->at, record->at + 1ms)) {
+        continue;
+      }
+      return reason;
+    }
+    if (record->cleaned != nullptr) return evidence.WhyRemoved(*record->cleaned);
+    // A master's progress may be of a log that it has since given up.
+    if (evidence.history.shards[record->shard].has_controller) {
+      for (const Copy* rival = evidence.copies.At(record->queue, record->offset); rival;
+           rival = rival->same_offset) {
+        const Reason lost = rival->cut != nullptr ? evidence.copies.WhyLost(*rival) : Reason();
+        if (!lost.excuse) continue;
+        return {Excuse::kOffsetBeyondLog,
+                "its checkpoint took the offset of one that " + lost.text};
+      }
+    }
+  }
+  return {};
+}
+
+// Why the group's offset passed a copy that no pop took.
+Reason WhyNeverPopped(const Evidence& evidence, uint32_t group, const Copy& copy) {
+  for (const Copy* rival = evidence.copies.At(copy.queue, copy.offset); rival;
+       rival = rival->same_offset) {
+    const Reason lost = rival->cut != nullptr ? evidence.copies.WhyLost(*rival) : Reason();
+    if (!lost.excuse) continue;
+    return {Excuse::kOffsetBeyondLog, "the group had passed its offset before " + lost.text};
+  }
+  if (evidence.history.resets.empty()) return {};
+  const Leases::List& pops = evidence.leases.In(group, copy.queue);
+  for (const Lease* pop : pops) {
+    if (pop->claim.start <= copy.offset) continue;
+    Reason reset = evidence.WhyReset(group, copy.queue, pop->claim.start, pop->seen);
+    if (reset.excuse) return reset;
+  }
+  const int64_t end = evidence.copies.AppendsTo(copy.queue).back()->offset + 1;
+  return evidence.WhyReset(group, copy.queue, end, evidence.history.ended);
+}
+
+}  // namespace
+
+void CheckPopFates(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  if (std::ranges::none_of(history.groups, &Group::pops)) return;
+  for (const auto& [key, leases] : evidence.leases.by_message()) {
+    for (const Lease* lease : leases) CheckRevived(evidence, *lease, findings);
+  }
+  for (const Copy& copy : evidence.copies.all()) {
+    if (copy.group == kNone || copy.message == kNone || !history.groups[copy.group].pops) continue;
+    CheckLimit(evidence, copy, findings);
+  }
+}
+
+std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, const Copy& copy) {
+  const History& history = evidence.history;
+  if (copy.is_lost()) return evidence.copies.WhyLost(copy);
+  const Lease* last = nullptr;
+  for (const Lease* lease : evidence.leases.Of(group, copy.message)) {
+    if (lease->copy != &copy) continue;
+    last = lease;
+    if (lease->acked != kForever) continue;
+    if (Reason reason = WhyNotRevived(evidence, *lease); reason.excuse) return reason;
+  }
+  // With no stored offset, such a group starts at the end of a queue that cleanup has shortened.
+  if (last == nullptr && history.groups[group].from_last && copy.group == kNone &&
+      evidence.copies.AppendsTo(copy.queue).front()->cleaned != nullptr) {
+    const Leases::List& pops = evidence.leases.In(group, copy.queue);
+    if (pops.empty() || pops.front()->offset > copy.offset) return std::nullopt;
+  }
+  if (copy.cleaned != nullptr) return evidence.WhyRemoved(*copy.cleaned);
+  const bool outlasts = last != nullptr && history.clock_offsets >= kLongestClockWait;
+  return FirstExcuse(
+      [&] {
+        return Reason{std::nullopt, last == nullptr ? "it is still in the log, and no pop took it"
+                                                    : "it was popped at " + Time(last->seen) +
+                                                          ", and never came again"};
+      },
+      [&] { return last == nullptr ? WhyNeverPopped(evidence, group, copy) : Reason(); },
+      [&] {
+        return last == nullptr && evidence.MayBeFilteredOut(group, copy.message)
+                   ? Reason{Excuse::kMixedSubscriptions, "another member's filter passes it over"}
+                   : Reason();
+      },
+      [&] { return evidence.WhyUndrained(group, copy.queue); },
+      [&] { return evidence.copies.WhyMisfiled(copy.message, copy.queue, copy.offset); },
+      [&] { return evidence.copies.WhyMiscopied(copy.shard, history.ended); },
+      [&] {
+        return outlasts ? evidence.WhyMastersClockWrong(copy.shard, history.ended) : Reason();
+      });
+}
+
+Duration InvisibleUntil(const History& history) {
+  if (history.handouts.empty() && history.revive_notes.empty()) return Duration(0);
+  absl::btree_map<std::pair<QueueId, int64_t>, MessageId> stored;
+  absl::btree_map<std::pair<uint32_t, MessageId>, Duration> out;  // Until when, by group.
+  absl::btree_set<std::pair<uint32_t, MessageId>> done;
+  Duration until{0};
+  auto note = history.revive_notes.begin();
+  for (const Append& append : history.appends) {
+    if (append.message != kNone) {
+      stored[{append.queue, append.offset}] = append.message;
+      if (history.queues[append.queue].role == Role::kDeadLetter) {
+        done.emplace(append.group, append.message);
+      }
+    }
+    if (note == history.revive_notes.end() || &history.appends[note->append] != &append) continue;
+    const ReviveNote& read = *note++;
+    if (!read.invisible) continue;
+    // Even a message with an ack might wrongly come again.
+    const Duration left =
+        history.queues[append.queue].is_staging()
+            ? std::min(*read.invisible, history.groups[read.claim.group].invisible)
+            : Duration(0);
+    const Duration revive = history.WriterOf(append).contract.revive;
+    until = std::max(until, std::max(append.at + left, history.healed) + revive);
+    for (const int64_t offset : read.offsets) {
+      const auto message = stored.find({read.claim.queue, offset});
+      if (message != stored.end()) out[{read.claim.group, message->second}] = append.at + left;
+    }
+  }
+  for (const Handout& handout : history.handouts) {
+    const Tenure& tenure = history.tenures[handout.tenure];
+    for (const auto& [offset, message] : handout.messages) {
+      Duration& end = out[{tenure.group, message}];
+      end = std::max(end, tenure.answered + handout.invisible);
+    }
+    for (const Finish& finish : tenure.finishes) {
+      if (!finish.failed) done.emplace(tenure.group, tenure.deliveries[finish.delivery].message);
+    }
+  }
+  const Duration freed = history.removals.empty() ? Duration(0) : history.removals.back().at;
+  for (const auto& [key, end] : out) {
+    if (done.contains(key)) continue;
+    until = std::max(until, std::max({end + history.clock_offsets, history.healed, freed}) +
+                                history.convergence);
+  }
+  return until;
+}
+
+bool HasPoppedAll(const History& history, uint32_t group, QueueId queue) {
+  const uint32_t shard = history.queues[queue].shard;
+  const auto empty = history.empty_pops.find({group, history.shards[shard].master().node});
+  if (empty == history.empty_pops.end() || empty->second < history.healed) return false;
+  // What was appended just before may not have been dispatched.
+  for (auto last = history.appends.rbegin();
+       last != history.appends.rend() && last->at > empty->second - 1s; ++last) {
+    if (last->queue == queue) return false;
+  }
+  return true;
+}
+
+}  // namespace hotfire::model

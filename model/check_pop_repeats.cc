@@ -1,0 +1,277 @@
+// A simple consumer's group: why a message came again. Each copy is popped once, and each lease
+// that runs out without an ack makes one retry. Anything more needs a fault, and each duplicate
+// needs a fork of its own: an event after which the message was on its way twice.
+#include <fmt/core.h>
+
+#include "hotfire/model/checks.h"
+
+namespace hotfire::model {
+namespace {
+
+using namespace std::chrono_literals;
+using Role = Queue::Role;
+
+// A broker's times are whole milliseconds, and two reads of its clock may differ by one.
+constexpr Duration kRounding = 5ms;
+// The longest that a master waits for its disk and its slaves, by default, before it goes on.
+constexpr Duration kPolicies = 5s;
+
+// The story of one message in one group.
+class Repeats {
+ public:
+  Repeats(const Evidence& evidence, Findings& findings, uint32_t group, MessageId message)
+      : evidence_(evidence),
+        history_(evidence.history),
+        timeline_(evidence.timeline),
+        copies_(evidence.copies),
+        findings_(findings),
+        group_(group),
+        message_(message),
+        leases_(evidence.leases.Of(group, message)) {}
+
+  void Check(std::span<const std::pair<Duration, const Tenure*>> successes) {
+    std::vector<const Copy*> retries;
+    size_t stored = 0;
+    for (const Copy* copy = copies_.Of(message_); copy != nullptr; copy = copy->same_message) {
+      const Role role = evidence_.QueueOf(*copy).role;
+      if (role == Role::kRetry && copy->group == group_) retries.insert(retries.begin(), copy);
+      if (role == Role::kPlain && ++stored > 1 && successes.size() > 1) {
+        forks_.push_back(WhyStoredAgain(evidence_, message_));
+      }
+    }
+    for (size_t index = 0; index < leases_.size(); ++index) CheckLease(index);
+    for (const Copy* retry : retries) CheckRetry(*retry);
+    const auto unexcused = std::ranges::find_if(forks_, [](const Reason& fork) { return !fork.excuse; });
+    for (size_t index = 1; index < successes.size(); ++index) {
+      const auto [at, tenure] = successes[index];
+      Reason reason = index <= forks_.size() ? forks_[index - 1] : Reason();
+      if (unexcused != forks_.end()) reason = *unexcused;
+      Add(Invariant::kNoDuplicates, tenure->queue, at, reason, [&] {
+        return fmt::format("{} consumed {} at {}, and {} again at {}",
+                           history_.nodes[successes[index - 1].second->member],
+                           NameOfMessage(history_, message_), Time(successes[index - 1].first),
+                           history_.nodes[tenure->member], Time(at));
+      });
+    }
+  }
+
+ private:
+  // Damage can make a checkpoint, an ack or a retry say anything.
+  Reason OrDamage(Reason reason, QueueId queue, Duration at) const {
+    return FirstExcuse([&] { return reason; },
+                       [&] { return copies_.WhyMiscopied(history_.queues[queue].shard, at); });
+  }
+
+  template <typename Describe>
+  void Add(Invariant invariant, QueueId queue, Duration at, const Reason& reason,
+           Describe describe) {
+    findings_.Add(invariant, {message_, queue, group_, at}, OrDamage(reason, queue, at), describe);
+  }
+
+  void CheckLease(size_t index) {
+    const Lease& lease = *leases_[index];
+    if (lease.renews) {
+      // The receipt names only an offset, where this message may have taken another's place.
+      if (lease.origin == nullptr || lease.origin->copy != lease.copy) {
+        forks_.push_back(copies_.WhyLostAt(lease.claim.queue, lease.offset));
+      }
+      return;
+    }
+    while (index-- > 0) {
+      const Lease& earlier = *leases_[index];
+      if (earlier.renews || earlier.copy != lease.copy) continue;
+      const QueueId queue = lease.claim.queue;
+      forks_.push_back(OrDamage(WhyPoppedAgain(earlier, lease), queue, lease.seen));
+      const bool hidden = !earlier.checkpoints.empty() && lease.seen < earlier.ends &&
+                          lease.seen < earlier.ack_read;
+      Add(hidden ? Invariant::kNotEarly : Invariant::kMonotonicCommits, queue, lease.seen,
+          forks_.back(), [&] {
+            return fmt::format("{} popped offset {} of {} at {}, and again at {}{}",
+                               history_.groups[group_].name, lease.offset,
+                               NameOfQueue(history_, queue), Time(earlier.seen), Time(lease.seen),
+                               hidden ? ", while it was invisible" : "");
+          });
+      return;
+    }
+  }
+
+  // The group's offset passes a message once the checkpoints of all up to it are stored.
+  Duration PassedAt(const Lease& lease) const {
+    const Leases::List& pops = evidence_.leases.In(group_, lease.claim.queue);
+    Duration passed = lease.seen;
+    auto pop = std::ranges::upper_bound(pops, lease.seen + kPolicies, {}, &Lease::seen);
+    for (; pop != pops.begin(); --pop) {
+      const Lease& other = *pop[-1];
+      if (other.broker != lease.broker || other.offset > lease.offset) continue;
+      if (timeline_.FirstDown(lease.broker, other.seen, lease.seen) != nullptr) break;
+      passed = std::max(passed, other.checkpoints.empty() ? kForever : other.checkpoints[0]->at);
+    }
+    return passed;
+  }
+
+  Reason WhyPoppedAgain(const Lease& earlier, const Lease& later) const {
+    const QueueId queue = later.claim.queue;
+    if (!history_.resets.empty()) {
+      for (const Lease* pop : evidence_.leases.In(group_, queue)) {
+        if (pop->seen <= earlier.seen || pop->seen > later.seen) continue;
+        Reason reset = evidence_.WhyReset(group_, queue, pop->claim.start, pop->seen);
+        if (reset.excuse && pop->claim.start <= later.offset) return reset;
+      }
+    }
+    return WhyForgotten(history_.queues[queue].shard, {earlier.broker, earlier.seen},
+                        PassedAt(earlier), {later.broker, later.seen});
+  }
+
+  struct Deed {
+    NodeId broker;
+    Duration at;
+  };
+
+  // Why a master did again what one had done. From `noted` on, that was among the offsets.
+  Reason WhyForgotten(uint32_t shard, Deed first, Duration noted, Deed second) const {
+    const Replica& master = history_.shards[shard].On(first.broker);
+    const std::string& name = history_.nodes[first.broker];
+    for (const Deed deed : {first, second}) {
+      if (timeline_.MasterAt(shard, deed.at) == deed.broker) continue;
+      return {Excuse::kUnsyncedOffsets, fmt::format("at {} {} did not know that it was deposed",
+                                                    Time(deed.at), history_.nodes[deed.broker])};
+    }
+    noted = std::min(noted, second.at);
+    Reason handover =
+        evidence_.WhyNotHandedOver(shard, first.at, second.at, noted - first.at + kPolicies);
+    const Disturbance* down = timeline_.FirstDown(first.broker, first.at, second.at);
+    if (handover.excuse || down == nullptr) return handover;
+    const std::string fact = fmt::format("{} went down at {}, {} after the first time", name,
+                                         Time(down->from), Time(down->from - first.at));
+    const bool crashed = down->kind == Disturbance::Kind::kCrashed;
+    if (!crashed && noted < down->from) return {std::nullopt, fact + ", but cleanly"};
+    if (timeline_.LongestQuiet(first.broker, noted, down->from) >
+        master.contract.save_offsets + kPolicies) {
+      return {std::nullopt, fact + ", by when its offsets were due to be saved"};
+    }
+    return {Excuse::kUnsavedOffsets, fact};
+  }
+
+  bool RanOut(const Lease& lease, const Copy& retry) const {
+    return retry.at >= lease.ends - kRounding && lease.acked > lease.ends;
+  }
+
+  // Why the lease made this retry, although it had made one, had an ack or had time left.
+  Reason WhyRevivedAnyway(const Lease& lease, const Copy& retry) const {
+    const Reason clock = evidence_.WhyMastersClockWrong(retry.shard, retry.at);
+    if (retry.at < lease.ends - kRounding) {
+      return clock.excuse ? clock : Reason{std::nullopt, "its time ran until " + Time(lease.ends)};
+    }
+    if (const auto first = revived_.find(&lease); first != revived_.end()) {
+      const Copy& earlier = *first->second;
+      if (earlier.is_lost()) return copies_.WhyLost(earlier);
+      // A checkpoint whose other messages the store refuses is not done with.
+      const bool stuck = evidence_.WasHindered(history_.WriterOf(earlier), earlier.at, retry.at);
+      const Duration noted =
+          stuck && !lease.renews && IsRefusing(earlier.shard, earlier.at) ? retry.at : earlier.at;
+      return WhyForgotten(retry.shard, {earlier.node, earlier.at}, noted, {retry.node, retry.at});
+    }
+    for (const Copy* ack : lease.acks) {
+      if (ack->is_lost()) return copies_.WhyLost(*ack);
+      if (ack->cleaned != nullptr && ack->cleaned->at <= retry.at) {
+        return evidence_.WhyRemoved(*ack->cleaned);
+      }
+      // A deposed master does not see what its successor is told.
+      if (ack->node != retry.node && retry.cut != nullptr) return copies_.WhyLost(retry);
+    }
+    if (!lease.acks.empty() && lease.acks[0]->at < lease.checkpoints[0]->at) {
+      return {Excuse::kInvisibleTimeout, "the store took its checkpoint only after its ack"};
+    }
+    return clock.excuse ? clock
+                        : Reason{std::nullopt, "it was acknowledged at " + Time(lease.acked)};
+  }
+
+  // Whether the store may have refused puts from `at` on.
+  bool IsRefusing(uint32_t shard, Duration at) const {
+    const Replica& master = history_.shards[shard].On(timeline_.MasterAt(shard, at));
+    return evidence_.WasHindered(master, at, at + kPolicies);
+  }
+
+  void CheckRetry(const Copy& retry) {
+    std::vector<const Lease*> causes;
+    for (const Lease* lease : leases_) {
+      if (lease->copy->shard == retry.shard && lease->copy->retries + 1 == retry.retries &&
+          !lease->checkpoints.empty() && lease->checkpoints[0]->at <= retry.at) {
+        causes.push_back(lease);
+      }
+    }
+    // Nothing shows which of several it came from, so it is put down to one that makes a fork.
+    const Lease* cause = nullptr;
+    for (const Lease* lease : causes) {
+      if (!RanOut(*lease, retry) || revived_.contains(lease)) continue;
+      if (cause == nullptr || lease->consumed || lease->renewed) cause = lease;
+    }
+    if (cause == nullptr) return CheckStrayRetry(retry, causes);
+    revived_[cause] = &retry;
+    if (!cause->consumed && !cause->renewed) return;
+    forks_.push_back({Excuse::kInvisibleTimeout,
+                      fmt::format("its invisible time ran out at {}, and {}", Time(cause->ends),
+                                  cause->ack_read == kForever ? "no broker had read an ack"
+                                                              : "no ack had been granted")});
+  }
+
+  void CheckStrayRetry(const Copy& retry, std::span<const Lease* const> causes) {
+    Reason reason{std::nullopt, "no pop had taken it"};
+    bool early = !causes.empty();
+    const Lease* cause = nullptr;
+    for (const Lease* lease : causes) {
+      early &= retry.at < lease->ends - kRounding;
+      if (reason.excuse) continue;
+      reason = WhyRevivedAnyway(*lease, retry);
+      cause = lease;
+    }
+    if (cause != nullptr) revived_[cause] = &retry;
+    forks_.push_back(OrDamage(reason, retry.queue, retry.at));
+    Add(early ? Invariant::kNotEarly : Invariant::kBoundedRetries, retry.queue, retry.at, reason,
+        [&] {
+          return fmt::format("at {} {} went to {}, {}", Time(retry.at),
+                             NameOfMessage(history_, message_), NameOfQueue(history_, retry.queue),
+                             early ? "while it was invisible" : "with no lease that called for it");
+        });
+  }
+
+  const Evidence& evidence_;
+  const History& history_;
+  const Timeline& timeline_;
+  const Copies& copies_;
+  Findings& findings_;
+  uint32_t group_;
+  MessageId message_;
+  const Leases::List& leases_;
+  std::vector<Reason> forks_;
+  absl::flat_hash_map<const Lease*, const Copy*> revived_;  // The latest retry of each.
+};
+
+}  // namespace
+
+void CheckPopRepeats(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  if (std::ranges::none_of(history.groups, &Group::pops)) return;
+  // Of each message that the group had to do with, by group and message.
+  absl::btree_map<std::pair<uint32_t, MessageId>, std::vector<std::pair<Duration, const Tenure*>>>
+      successes;
+  for (const auto& [key, leases] : evidence.leases.by_message()) successes[key];
+  for (const Copy& copy : evidence.copies.all()) {
+    if (copy.group == kNone || copy.message == kNone || !history.groups[copy.group].pops) continue;
+    successes[{copy.group, copy.message}];
+  }
+  for (const Handout& handout : history.handouts) {
+    const Tenure& tenure = history.tenures[handout.tenure];
+    for (const Finish& finish : tenure.finishes) {
+      const MessageId message = tenure.deliveries[finish.delivery].message;
+      if (finish.failed || message == kNone) continue;
+      successes[{tenure.group, message}].emplace_back(finish.at, &tenure);
+    }
+  }
+  for (auto& [key, times] : successes) {
+    std::ranges::sort(times);
+    Repeats(evidence, findings, key.first, key.second).Check(times);
+  }
+}
+
+}  // namespace hotfire::model

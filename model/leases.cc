@@ -1,0 +1,137 @@
+#include "hotfire/model/leases.h"
+
+#include <algorithm>
+
+namespace hotfire::model {
+namespace {
+
+// An unhindered master has shown a lease within this time of its beginning.
+constexpr Duration kLatency = std::chrono::seconds(1);
+
+template <typename Lists>
+const Leases::List& ListIn(const Lists& lists, std::pair<uint32_t, uint32_t> key) {
+  static const Leases::List kNothing;
+  const auto found = lists.find(key);
+  return found == lists.end() ? kNothing : found->second;
+}
+
+}  // namespace
+
+Leases::Leases(const History& history, const Timeline& timeline, const Copies& copies)
+    : history_(history), timeline_(timeline), copies_(copies) {
+  for (const AckRequest& request : history.ack_requests) {
+    if (request.invisible) renewals_.insert({{request.claim.queue, request.offset}, &request});
+  }
+  for (const Handout& handout : history.handouts) AddHandout(handout);
+  for (const ReviveNote& note : history.revive_notes) {
+    for (const int64_t offset : note.offsets) {
+      if (note.invisible) {
+        AddCheckpoint(note, offset);
+      } else if (Lease* lease = Find(note.claim, offset)) {
+        lease->acks.push_back(&copies.all()[note.append]);
+      }
+    }
+  }
+  for (const AckRequest& request : history.ack_requests) {
+    Lease* lease = Find(request.claim, request.offset);
+    if (lease == nullptr) continue;
+    lease->ack_read = std::min(lease->ack_read, request.read);
+    if (request.granted) lease->acked = std::min(lease->acked, request.answered);
+  }
+  std::vector<std::pair<Duration, size_t>> order;
+  for (const Lease& lease : all_) order.emplace_back(lease.seen, order.size());
+  std::ranges::sort(order);
+  for (const auto& [seen, index] : order) {
+    const Lease& lease = all_[index];
+    if (lease.is_pop()) by_queue_[{lease.claim.group, lease.claim.queue}].push_back(&lease);
+    if (lease.copy == nullptr || lease.copy->message == kNone) continue;
+    by_message_[{lease.claim.group, lease.copy->message}].push_back(&lease);
+  }
+}
+
+const Leases::List& Leases::Of(uint32_t group, MessageId message) const {
+  return ListIn(by_message_, {group, message});
+}
+
+const Leases::List& Leases::In(uint32_t group, QueueId queue) const {
+  return ListIn(by_queue_, {group, queue});
+}
+
+Lease* Leases::Find(const Claim& claim, int64_t offset) {
+  const auto found = by_claim_.find({claim, offset});
+  return found == by_claim_.end() ? nullptr : found->second;
+}
+
+Lease& Leases::Add(const Claim& claim, int64_t offset, NodeId broker, Duration seen) {
+  Lease& lease = all_.emplace_back(Lease{claim, offset, nullptr, broker, seen});
+  return *(by_claim_[{claim, offset}] = &lease);
+}
+
+void Leases::AddHandout(const Handout& handout) {
+  const Tenure& tenure = history_.tenures[handout.tenure];
+  for (const auto& [offset, message] : handout.messages) {
+    Lease& lease = Add(handout.claim, offset, tenure.broker, tenure.answered);
+    lease.copy = copies_.Find(message, tenure.queue, offset, tenure.answered);
+    lease.ends = handout.invisible;  // Until its checkpoint says when it began.
+  }
+  for (const Finish& finish : tenure.finishes) {
+    Lease* lease = Find(handout.claim, tenure.deliveries[finish.delivery].offset);
+    if (lease != nullptr) lease->consumed |= !finish.failed;
+  }
+}
+
+void Leases::AddCheckpoint(const ReviveNote& note, int64_t offset) {
+  const Copy& record = copies_.all()[note.append];
+  Lease* lease = Find(note.claim, offset);
+  Duration invisible = *note.invisible;
+  if (lease == nullptr) {
+    lease = &Add(note.claim, offset, record.node, record.at);
+    if (note.offsets.size() == 1 && offset == note.claim.start) FindOrigin(*lease, invisible);
+  } else if (lease->checkpoints.empty()) {
+    invisible = std::max(invisible, lease->ends);
+  }
+  lease->checkpoints.push_back(&record);
+  if (lease->checkpoints.size() > 1) return;
+  if (const Copy* copy = CopyBefore(record, note.claim.queue, offset)) lease->copy = copy;
+  lease->seen = std::min(lease->seen, record.at);
+  // The pop time is the broker's own account, so it is believed only where a fault can explain it.
+  const int64_t age = std::clamp<int64_t>(record.store_time - note.claim.pop_time, 0, INT32_MAX);
+  Duration began = record.at - std::chrono::milliseconds(age);
+  const Duration recently = lease->seen - kLatency;
+  if (timeline_.LongestQuiet(record.node, recently, lease->seen) == kLatency &&
+      (lease->seen < record.at || timeline_.QuietBefore(record.at) > record.at - began)) {
+    began = std::max(began, recently);
+  }
+  lease->ends = began + invisible;
+}
+
+void Leases::FindOrigin(Lease& lease, Duration invisible) {
+  const auto [begin, end] = renewals_.equal_range({lease.claim.queue, lease.offset});
+  const auto found = std::find_if(begin, end, [&](const auto& entry) {
+    const AckRequest& request = *entry.second;
+    return request.claim.group == lease.claim.group && request.broker == lease.broker &&
+           request.invisible == invisible && request.read <= lease.seen &&
+           lease.seen <= request.answered &&
+           timeline_.FirstDown(lease.broker, request.read, lease.seen) == nullptr;
+  });
+  if (found == end) return;
+  lease.renews = true;
+  lease.origin = Find(found->second->claim, lease.offset);
+  renewals_.erase(found);
+  if (lease.origin == nullptr) return;
+  lease.origin->renewed = true;
+  lease.consumed = lease.origin->consumed;
+}
+
+const Copy* Leases::CopyBefore(const Copy& later, QueueId queue, int64_t offset) const {
+  const Copy* copy = copies_.At(queue, offset);
+  if (copy == nullptr || copy->same_offset == nullptr) return copy;
+  for (const Copy* earlier = later.previous; earlier != nullptr; earlier = earlier->previous) {
+    if (earlier->queue == queue && earlier->offset <= offset) {
+      return earlier->offset == offset ? earlier : nullptr;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace hotfire::model
