@@ -6,7 +6,7 @@ namespace {
 bool IsOrderly(const Popped& popped) { return popped.lease.revive_queue == Lease::kOrderly; }
 
 bool Holds(const ConsumeQueue& queue, int64_t offset) {
-  return offset >= queue.min() && offset < queue.max();
+  return offset >= queue.min() && offset < queue.next();
 }
 
 }  // namespace

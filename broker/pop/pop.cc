@@ -25,7 +25,7 @@ class Pop::Master {
     HOTFIRE_CO_TRY(co_await orders_.Load());
     const bool has_revived = metadata_.FindOffset(kReviveGroup, {log_.topic(), 0}).has_value();
     // Checkpoints may be waiting among the timers.
-    if (has_revived || log_.courier().store().queue(topic::kTimer, 0).max() > 0) Wake();
+    if (has_revived || log_.courier().store().queue(topic::kTimer, 0).next() > 0) Wake();
     bool cut = false;
     for (Reviver& reviver : revivers_) cut |= reviver.CutProgress();
     // Otherwise another crash could bring back an offset that skips new checkpoints.

@@ -123,7 +123,7 @@ sim::Task<> PopProcessor::Gather(Haul& haul, const PopHeader& header, Audience& 
                                  int32_t queues) {
   // It is read even if the topic table lacks it, as a new master's may.
   Lane* retries = header.orderly ? nullptr : &lanes_.LaneOf(audience, Lane::kRetry);
-  if (retries != nullptr && retries->queue().max() > 0) metadata_.AddTopic(retries->name().topic);
+  if (retries != nullptr && retries->queue().next() > 0) metadata_.AddTopic(retries->name().topic);
   if (retries != nullptr && host_.random().Happens(kRetriesFirst)) {
     co_await haul.TakeFrom(*std::exchange(retries, nullptr), audience);
   }

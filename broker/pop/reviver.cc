@@ -19,7 +19,7 @@ Reviver::Reviver(ReviveLog& log, Metadata& metadata, const HasFired& has_fired, 
       name_{log.topic(), queue_id},
       queue_(courier_.store().queue(name_.topic, queue_id)),
       next_(std::clamp<int64_t>(metadata.FindOffset(kReviveGroup, name_).value_or(-1), -1,
-                                queue_.max() - 1) +
+                                queue_.next() - 1) +
             1),
       tasks_(host_) {
   tasks_.Spawn(KeepReviving());
@@ -30,7 +30,7 @@ Reviver::Key Reviver::KeyOf(const Popped& popped) {
 }
 
 bool Reviver::CutProgress() {
-  if (metadata_.FindOffset(kReviveGroup, name_).value_or(-1) < queue_.max()) return false;
+  if (metadata_.FindOffset(kReviveGroup, name_).value_or(-1) < queue_.next()) return false;
   host_.Probe<"broker.revive-progress-clamped">();
   Commit();
   return true;
