@@ -54,13 +54,13 @@ sim::Task<int64_t> Haul::Read(const Lane& lane, Popped& popped) {
          (empty() || std::cmp_less(records_.size(), most_bytes))) {
     bytes.Clear();
     const auto passed = co_await courier_.store().Get(lane.queue(), next, 1, bytes, &filter_);
-    if (!passed.ok() && !absl::IsDataLoss(passed.status())) {
+    if (!passed.ok()) {
       if (next >= lane.queue().min()) failure_ = passed.status();  // Or else cleanup has struck.
       break;
     }
-    next += passed.value_or(1);
-    if (passed.ok() && bytes.empty()) break;  // The filter has refused a long run.
-    if (passed.ok() && Add(lane, popped, next - 1, bytes.view())) {
+    next += *passed;
+    if (bytes.empty()) break;  // The filter has refused a long run.
+    if (Add(lane, popped, next - 1, bytes.view())) {
       popped.offsets.push_back(next - 1);
       ++count_;
     } else {

@@ -67,8 +67,8 @@ sim::Task<sim::Status> Reviver::ReadNew() {
   while (queue_.max() < end) co_await queue_.grown().Wait();
   for (; (next_ = std::max(next_, queue_.min())) < end; ++next_) {
     const auto read = co_await courier_.Read(queue_, next_);
-    if (!absl::IsDataLoss(read.status())) HOTFIRE_CO_TRY(read.status());
-    auto entry = read.ok() && read->record ? ReviveEntry::Decode(*read->record) : std::nullopt;
+    HOTFIRE_CO_TRY(read.status());
+    auto entry = read->record ? ReviveEntry::Decode(*read->record) : std::nullopt;
     if (entry) Apply(*std::move(entry));
     if (!entry) host_.Probe<"broker.revive-entry-damaged">();
   }
@@ -124,7 +124,7 @@ sim::Task<sim::StatusOr<std::optional<Store::Placement>>> Reviver::Copy(const Po
       retried ? checkpoint.topic : PopRetryTopicOf(checkpoint.group, checkpoint.topic);
   const ConsumeQueue& from = courier_.store().queue(checkpoint.topic, checkpoint.queue_id);
   const auto read = co_await courier_.Read(from, offset);
-  const bool gone = absl::IsOutOfRange(read.status()) || absl::IsDataLoss(read.status());
+  const bool gone = absl::IsOutOfRange(read.status());
   if (!gone) HOTFIRE_CO_TRY(read.status());
   if (gone || !read->record || !IsTopicName(to)) {
     host_.Probe<"broker.revived-message-gone">();
