@@ -204,11 +204,11 @@ class Repeats {
     const Lease* cause = nullptr;
     for (const Lease* lease : causes) {
       if (!RanOut(*lease, retry) || revived_.contains(lease)) continue;
-      if (cause == nullptr || lease->consumed || lease->renewed) cause = lease;
+      if (cause == nullptr || lease->consumed || lease->has_rival) cause = lease;
     }
     if (cause == nullptr) return CheckStrayRetry(retry, causes);
     revived_[cause] = &retry;
-    if (!cause->consumed && !cause->renewed) return;
+    if (!cause->consumed && !cause->has_rival) return;
     forks_.push_back({Excuse::kInvisibleTimeout,
                       fmt::format("its invisible time ran out at {}, and {}", Time(cause->ends),
                                   cause->ack_read == kForever ? "no broker had read an ack"

@@ -119,7 +119,7 @@ void Leases::FindOrigin(Lease& lease, Duration invisible) {
   lease.origin = Find(found->second->claim, lease.offset);
   renewals_.erase(found);
   if (lease.origin == nullptr) return;
-  lease.origin->renewed = true;
+  lease.has_rival = std::exchange(lease.origin->has_rival, true);
   lease.consumed = lease.origin->consumed;
 }
 

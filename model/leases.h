@@ -23,7 +23,7 @@ struct Lease {
 
   bool renews = false;
   Lease* origin = nullptr;  // What it renews, if that is known.
-  bool renewed = false;
+  bool has_rival = false;  // It was renewed, or its origin had been before.
   bool consumed = false;  // Under it, or under one that it renews.
 
   // The records in the timer's queue and in the revive topic, in the order of time.
