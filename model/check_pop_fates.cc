@@ -19,7 +19,8 @@ void CheckRevived(const Evidence& evidence, const Lease& lease, Findings& findin
   const History& history = evidence.history;
   if (lease.ack_read != kForever) return;
   const Replica& master = history.shards[lease.copy->shard].On(lease.broker);
-  const Duration due = lease.checkpoints.empty() ? lease.seen : lease.ends + master.contract.revive;
+  const Duration due =
+      lease.checkpoints.empty() ? lease.seen : lease.latest_end() + master.contract.revive;
   if (due > history.ended || evidence.timeline.IsUnsettled(lease.seen) ||
       evidence.timeline.IsUnsettled(due) || evidence.timeline.QuietBefore(due) < due - lease.seen ||
       evidence.WasHindered(master, lease.seen - history.convergence, due) ||

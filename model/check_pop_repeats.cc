@@ -41,7 +41,8 @@ class Repeats {
     }
     for (size_t index = 0; index < leases_.size(); ++index) CheckLease(index);
     for (const Copy* retry : retries) CheckRetry(*retry);
-    const auto unexcused = std::ranges::find_if(forks_, [](const Reason& fork) { return !fork.excuse; });
+    const auto unexcused =
+        std::ranges::find_if(forks_, [](const Reason& fork) { return !fork.excuse; });
     for (size_t index = 1; index < successes.size(); ++index) {
       const auto [at, tenure] = successes[index];
       Reason reason = index <= forks_.size() ? forks_[index - 1] : Reason();
@@ -82,8 +83,7 @@ class Repeats {
       if (earlier.renews || earlier.copy != lease.copy) continue;
       const QueueId queue = lease.claim.queue;
       forks_.push_back(OrDamage(WhyPoppedAgain(earlier, lease), queue, lease.seen));
-      const bool hidden = !earlier.checkpoints.empty() && lease.seen < earlier.ends &&
-                          lease.seen < earlier.ack_read;
+      const bool hidden = lease.seen < earlier.soonest_end() && lease.seen < earlier.ack_read;
       Add(hidden ? Invariant::kNotEarly : Invariant::kMonotonicCommits, queue, lease.seen,
           forks_.back(), [&] {
             return fmt::format("{} popped offset {} of {} at {}, and again at {}{}",
@@ -136,6 +136,11 @@ class Repeats {
       return {Excuse::kUnsyncedOffsets, fmt::format("at {} {} did not know that it was deposed",
                                                     Time(deed.at), history_.nodes[deed.broker])};
     }
+    // It forgets what waits for the store as it leaves the role, even if it is elected again.
+    if (noted > second.at && history_.shards[shard].has_controller &&
+        timeline_.IsUnsettled(second.at)) {
+      return {Excuse::kUnsyncedOffsets, name + " had been unable to store a checkpoint"};
+    }
     noted = std::min(noted, second.at);
     Reason handover =
         evidence_.WhyNotHandedOver(shard, first.at, second.at, noted - first.at + kPolicies);
@@ -153,14 +158,15 @@ class Repeats {
   }
 
   bool RanOut(const Lease& lease, const Copy& retry) const {
-    return retry.at >= lease.ends - kRounding && lease.acked > lease.ends;
+    return retry.at >= lease.soonest_end() - kRounding && lease.acked > lease.soonest_end();
   }
 
   // Why the lease made this retry, although it had made one, had an ack or had time left.
   Reason WhyRevivedAnyway(const Lease& lease, const Copy& retry) const {
     const Reason clock = evidence_.WhyMastersClockWrong(retry.shard, retry.at);
-    if (retry.at < lease.ends - kRounding) {
-      return clock.excuse ? clock : Reason{std::nullopt, "its time ran until " + Time(lease.ends)};
+    if (retry.at < lease.soonest_end() - kRounding) {
+      return clock.excuse ? clock
+                          : Reason{std::nullopt, "its time ran until " + Time(lease.soonest_end())};
     }
     if (const auto first = revived_.find(&lease); first != revived_.end()) {
       const Copy& earlier = *first->second;
@@ -209,10 +215,11 @@ class Repeats {
     if (cause == nullptr) return CheckStrayRetry(retry, causes);
     revived_[cause] = &retry;
     if (!cause->consumed && !cause->has_rival) return;
-    forks_.push_back({Excuse::kInvisibleTimeout,
-                      fmt::format("its invisible time ran out at {}, and {}", Time(cause->ends),
-                                  cause->ack_read == kForever ? "no broker had read an ack"
-                                                              : "no ack had been granted")});
+    forks_.push_back(
+        {Excuse::kInvisibleTimeout,
+         fmt::format("its invisible time ran out at {}, and {}", Time(cause->soonest_end()),
+                     cause->ack_read == kForever ? "no broker had read an ack"
+                                                 : "no ack had been granted")});
   }
 
   void CheckStrayRetry(const Copy& retry, std::span<const Lease* const> causes) {
@@ -220,7 +227,7 @@ class Repeats {
     bool early = !causes.empty();
     const Lease* cause = nullptr;
     for (const Lease* lease : causes) {
-      early &= retry.at < lease->ends - kRounding;
+      early &= retry.at < lease->soonest_end() - kRounding;
       if (reason.excuse) continue;
       reason = WhyRevivedAnyway(*lease, retry);
       cause = lease;

@@ -112,7 +112,8 @@ Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave)
   if (kept != log.begin() && !ReadLog(slave).Reaches(kept[-1]->log_end())) {
     return evidence.WhyRemoved(*kept[-1]->cleaned);
   }
-  return evidence.WhyFull(slave);
+  return FirstExcuse([&] { return evidence.WhyFull(slave); },
+                     [&] { return evidence.copies.WhyUncopyable(shard); });
 }
 
 // A master turns away a slave whose log is longer than its own.

@@ -83,7 +83,8 @@ std::string FaultOf(const Evidence& evidence, const Copy& copy, const Failures& 
                : fmt::format("where retry {} has level {}", copy.retries, level);
   }
   const Duration due = failure->second.since +
-                       std::min(contract.DelayOf(least), contract.DelayOf(level)) - kRounding;
+                       std::min(contract.DelayOf(least), contract.DelayOf(level)) - kRounding -
+                       evidence.SkewAt(copy);
   return copy.at >= due ? ""
                         : fmt::format("before retry {} was due at {}", copy.retries, Time(due));
 }

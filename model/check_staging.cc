@@ -63,9 +63,9 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
   const Queue& queue = QueueOf(copy);
   if (queue.role == Role::kAbandoned) return WhyGivenUp(*this, copy);
   if (copy.is_lost()) return copies.WhyLost(copy);
-  const Replica& master = history.MasterOf(copy.queue);
   const bool is_half = queue.role == Role::kHalf;
   if (copy.cleaned != nullptr) {
+    const Replica& master = history.shards[copy.shard].On(copy.cleaned->node);
     const Duration due = copy.at + WaitOf(history, copy);
     const bool overdue = !is_half && copy.cleaned->at > due + kRestart &&
                          !WasHindered(master, copy.at, due + kRestart) &&
@@ -186,7 +186,7 @@ void CheckNotEarly(const Evidence& evidence, Findings& findings) {
     const Duration delay =
         send.delay_level > 0 ? master.contract.DelayOf(send.delay_level) : send.delay;
     const Duration precision = send.delay_level > 0 ? Duration(0) : master.contract.timer_precision;
-    if (copy.at >= send.began + delay - precision - kRounding) continue;
+    if (copy.at >= send.began + delay - precision - kRounding - evidence.SkewAt(copy)) continue;
     const Reason reason =
         FirstExcuse([&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
                     [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });

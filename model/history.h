@@ -287,6 +287,7 @@ struct Claim {
 struct Handout {
   Claim claim;
   uint32_t tenure = 0;
+  Duration asked{0};
   Duration invisible{0};                                // As the request had it.
   std::vector<std::pair<int64_t, MessageId>> messages;  // With their offsets.
 };

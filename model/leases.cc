@@ -5,7 +5,7 @@
 namespace hotfire::model {
 namespace {
 
-// An unhindered master has shown a lease within this time of its beginning.
+// An undisturbed master has written a checkpoint within this time of its pop.
 constexpr Duration kLatency = std::chrono::seconds(1);
 
 template <typename Lists>
@@ -43,7 +43,7 @@ Leases::Leases(const History& history, const Timeline& timeline, const Copies& c
   std::ranges::sort(order);
   for (const auto& [seen, index] : order) {
     const Lease& lease = all_[index];
-    if (lease.is_pop()) by_queue_[{lease.claim.group, lease.claim.queue}].push_back(&lease);
+    if (!lease.renews) by_queue_[{lease.claim.group, lease.claim.queue}].push_back(&lease);
     if (lease.copy == nullptr || lease.copy->message == kNone) continue;
     by_message_[{lease.claim.group, lease.copy->message}].push_back(&lease);
   }
@@ -72,7 +72,8 @@ void Leases::AddHandout(const Handout& handout) {
   for (const auto& [offset, message] : handout.messages) {
     Lease& lease = Add(handout.claim, offset, tenure.broker, tenure.answered);
     lease.copy = copies_.Find(message, tenure.queue, offset, tenure.answered);
-    lease.ends = handout.invisible;  // Until its checkpoint says when it began.
+    lease.began = handout.asked;
+    lease.invisible = handout.invisible;
   }
   for (const Finish& finish : tenure.finishes) {
     Lease* lease = Find(handout.claim, tenure.deliveries[finish.delivery].offset);
@@ -83,39 +84,36 @@ void Leases::AddHandout(const Handout& handout) {
 void Leases::AddCheckpoint(const ReviveNote& note, int64_t offset) {
   const Copy& record = copies_.all()[note.append];
   Lease* lease = Find(note.claim, offset);
-  Duration invisible = *note.invisible;
   if (lease == nullptr) {
     lease = &Add(note.claim, offset, record.node, record.at);
-    if (note.offsets.size() == 1 && offset == note.claim.start) FindOrigin(*lease, invisible);
-  } else if (lease->checkpoints.empty()) {
-    invisible = std::max(invisible, lease->ends);
+    lease->invisible = *note.invisible;
+    if (note.offsets.size() == 1 && offset == note.claim.start) FindOrigin(*lease);
   }
   lease->checkpoints.push_back(&record);
   if (lease->checkpoints.size() > 1) return;
   if (const Copy* copy = CopyBefore(record, note.claim.queue, offset)) lease->copy = copy;
-  lease->seen = std::min(lease->seen, record.at);
-  // The pop time is the broker's own account, so it is believed only where a fault can explain it.
-  const int64_t age = std::clamp<int64_t>(record.store_time - note.claim.pop_time, 0, INT32_MAX);
-  Duration began = record.at - std::chrono::milliseconds(age);
-  const Duration recently = lease->seen - kLatency;
-  if (timeline_.LongestQuiet(record.node, recently, lease->seen) == kLatency &&
-      (lease->seen < record.at || timeline_.QuietBefore(record.at) > record.at - began)) {
-    began = std::max(began, recently);
+  // A pop may have been held for long. A checkpoint that comes after the reply was refused at
+  // first.
+  const Duration recently = record.at - kLatency;
+  if (lease->began > Duration(0) && record.at <= lease->seen &&
+      timeline_.LongestQuiet(record.node, recently, record.at) == kLatency) {
+    lease->began = std::max(lease->began, recently);
   }
-  lease->ends = began + invisible;
+  lease->seen = std::min(lease->seen, record.at);
 }
 
-void Leases::FindOrigin(Lease& lease, Duration invisible) {
+void Leases::FindOrigin(Lease& lease) {
   const auto [begin, end] = renewals_.equal_range({lease.claim.queue, lease.offset});
   const auto found = std::find_if(begin, end, [&](const auto& entry) {
     const AckRequest& request = *entry.second;
     return request.claim.group == lease.claim.group && request.broker == lease.broker &&
-           request.invisible == invisible && request.read <= lease.seen &&
+           request.invisible == lease.invisible && request.read <= lease.seen &&
            lease.seen <= request.answered &&
            timeline_.FirstDown(lease.broker, request.read, lease.seen) == nullptr;
   });
   if (found == end) return;
   lease.renews = true;
+  lease.began = found->second->read;
   lease.origin = Find(found->second->claim, lease.offset);
   renewals_.erase(found);
   if (lease.origin == nullptr) return;

@@ -12,19 +12,21 @@
 namespace hotfire::model {
 
 struct Lease {
-  bool is_pop() const { return !renews; }
+  Duration soonest_end() const { return began + invisible; }
+  Duration latest_end() const { return seen + invisible; }
 
   Claim claim;
   int64_t offset = 0;
   const Copy* copy = nullptr;  // That lay at this offset then.
   NodeId broker = 0;
-  Duration seen{0};          // When it first showed, in a reply or in the log.
-  Duration ends = kForever;  // The soonest that it may run out. Known once it has a checkpoint.
+  Duration seen{0};   // When it first showed, in a reply or in the log.
+  Duration began{0};  // Or later.
+  Duration invisible{0};
 
   bool renews = false;
   Lease* origin = nullptr;  // What it renews, if that is known.
-  bool has_rival = false;  // It was renewed, or its origin had been before.
-  bool consumed = false;  // Under it, or under one that it renews.
+  bool has_rival = false;   // It was renewed, or its origin had been before.
+  bool consumed = false;    // Under it, or under one that it renews.
 
   // The records in the timer's queue and in the revive topic, in the order of time.
   std::vector<const Copy*> checkpoints;
@@ -53,7 +55,7 @@ class Leases {
   Lease& Add(const Claim& claim, int64_t offset, NodeId broker, Duration seen);
   void AddHandout(const Handout& handout);
   void AddCheckpoint(const ReviveNote& note, int64_t offset);
-  void FindOrigin(Lease& lease, Duration invisible);
+  void FindOrigin(Lease& lease);
   // The record at this place in the log that `later` was appended to.
   const Copy* CopyBefore(const Copy& later, QueueId queue, int64_t offset) const;
 

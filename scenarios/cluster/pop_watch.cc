@@ -36,7 +36,8 @@ uint32_t PopWatch::NoteAck(const broker::AckHeader& ack, std::optional<Duration>
 PopWatch::Exchange PopWatch::OnRequestSent(const Frame& frame) {
   if (frame.code() == broker::request::kPop) {
     const auto pop = frame.Parse<broker::PopHeader>().value();
-    return {recorder_.catalog().FindGroup(pop.group, client_), Millis(pop.invisible_time)};
+    return {recorder_.catalog().FindGroup(pop.group, client_), recorder_.now(),
+            Millis(pop.invisible_time)};
   }
   if (frame.code() == broker::request::kAck) {
     return {.ack = NoteAck(frame.Parse<broker::AckHeader>().value(), std::nullopt)};
@@ -77,7 +78,7 @@ void PopWatch::NoteHandouts(const Exchange& pop, const Frame& reply) {
     const model::Claim claim = ClaimOf(recorder_, pop.group, *receipt);
     if (history.handouts.size() == known || history.handouts.back().claim != claim) {
       history.handouts.push_back(
-          {claim, static_cast<uint32_t>(history.tenures.size()), pop.invisible});
+          {claim, static_cast<uint32_t>(history.tenures.size()), pop.sent, pop.invisible});
       history.tenures.push_back({.group = pop.group,
                                  .queue = claim.queue,
                                  .member = client_,

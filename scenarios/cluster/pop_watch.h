@@ -13,6 +13,7 @@ class PopWatch {
   // What is known of a request.
   struct Exchange {
     uint32_t group = model::kNone;  // Of a pop.
+    Duration sent{0};
     Duration invisible{0};
     uint32_t ack = model::kNone;  // In the history's `ack_requests`.
   };
