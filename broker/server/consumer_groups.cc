@@ -34,7 +34,12 @@ void ConsumerGroups::Join(const Heartbeat::Consumer& consumer, const ConnectedCl
 }
 
 void ConsumerGroups::Leave(std::string_view group, const Peer& peer) {
-  if (const auto known = groups_.find(group); known != groups_.end()) Leave(known, peer);
+  const auto known = groups_.find(group);
+  if (known == groups_.end()) return;
+  const auto is_it = [&](const ConnectedClient& member) { return member.peer.get() == &peer; };
+  // As in Apache, the members are told even if it was not one of them.
+  if (std::ranges::none_of(known->second.members, is_it)) NotifyChanged(group, known->second);
+  Leave(known, peer);
 }
 
 void ConsumerGroups::OnClose(const Peer& peer) {

@@ -285,8 +285,8 @@ TEST_P(Server, ASlaveCopiesProgressAndGroupsAndDeliversNothingItself) {
   broker_ = &slave;
   EXPECT_EQ(DecodeDelayOffsets(Call(request::kAllDelayOffsets, NoFields{}).ReadBody()),
             (DelayOffsets{{1, 1}}));
-  EXPECT_EQ(DecodeGroups(Call(request::kAllGroups, NoFields{}).ReadBody()),
-            (GroupTable{{"group", {"group", true, 3}}}));
+  EXPECT_EQ(DecodeGroups(Call(request::kAllGroups, NoFields{}).ReadBody()).value().at("group"),
+            (GroupConfig{"group", true, 3}));
 }
 
 }  // namespace

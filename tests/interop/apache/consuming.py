@@ -153,7 +153,10 @@ def unregister(run: Run) -> None:
 
 @step(0.5)
 def disconnect(run: Run) -> None:
-    link = run.pick(*LINKS)
+    hang_up(run, run.pick(*LINKS))
+
+
+def hang_up(run: Run, link: str) -> None:
     for side in run.pair.sides:
         side.client.close(link)
     wait_for("a client to go", lambda: not any(_is_listed(run, group, link) for group in GROUPS))
@@ -175,6 +178,7 @@ def ask_member(run: Run) -> None:
     }
     if run.stored and run.chance(0.5):
         rank = run.pick(*run.stored)
+        run.ask(Request(Code.GROUP_CONFIG, {"group": fields["consumerGroup"]}))  # creates it
         run.ask(
             Request(Code.CONSUME_DIRECTLY, fields | {"msgId": lambda side: side.offset_id(rank)})
         )

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from . import consuming, known, operating, producing
 from .pair import Pair
-from .steps import STEPS, TOPICS, Run
+from .servers import print_logs
+from .steps import LINKS, STEPS, TOPICS, Run
 from .wire import create_topic
 
 __all__ = ["consuming", "operating", "producing"]  # they fill STEPS
@@ -30,6 +31,8 @@ def take_steps(run: Run, count: int) -> None:
             run.life += 1
             run.resets.clear()
             operating.whole_tables(run)
+        if number % 100 == 0:  # before a client can expire, which goes by the clock
+            consuming.hang_up(run, LINKS[number // 100 % len(LINKS)])
         run.random.choices(list(STEPS), list(STEPS.values()))[0](run)
 
 
@@ -40,6 +43,7 @@ def run_seed(seed: int, count: int, verbose: bool) -> bool:
             pair.start()
             take_steps(Run(pair, random.Random(seed)), count)
         except AssertionError as failure:
+            print_logs(Path(folder))
             print(f"seed {seed} FAILED after", *pair.recent, sep="\n  ")
             print(failure, flush=True)
             return False

@@ -14,6 +14,7 @@ class Row(Enum):
     BAD_DELAY = "A `DELAY` that is no number"
     BAD_SQL = "A pull that brings malformed SQL92"
     BRIEF_HEARTBEAT = "A heartbeat without subscriptions, for a group with no member"
+    DIRECT_FLAGS = "A request that a member consume a message (309)"
     GROUPS_OF_TOPIC = "The groups of a topic (request 300)"
     MISSING_FIELD = "A required field that is missing or malformed"
     QUEUE_COUNT = "A topic's count of queues"

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from .artifacts import classpath
 from .clusters import broker_with_other_nameserver, other, slave_behind_other_master
-from .servers import Maker
+from .servers import Maker, print_logs
 from .stores import open_other_store
 
 Case = Callable[[Path], None]
@@ -41,9 +41,7 @@ def run_case(name: str, case: Case) -> bool:
             case(Path(folder))
         except Exception:  # the other cases still run
             print(f"FAILED  {name}\n{traceback.format_exc()}", flush=True)
-            for log in sorted(Path(folder).glob("*/*.log")):
-                last = log.read_text(errors="replace").splitlines()[-15:]
-                print(f"--- {log.relative_to(folder)}", *last, sep="\n", flush=True)
+            print_logs(Path(folder))
             return False
     print(f"passed  {name}", flush=True)
     return True

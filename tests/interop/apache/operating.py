@@ -166,16 +166,26 @@ def values(run: Run) -> None:
     run.ask(Request(code, fields), "namesrv")
 
 
-@step(2)
+@step(0.4)
 def other_brokers(run: Run) -> None:
-    """These are only names. Nobody connects to their addresses."""
-    number = run.pick(0, 0, 1)
-    broker = {
-        "clusterName": "Other",
-        "brokerName": "broker-z",
-        "brokerId": number,
-        "brokerAddr": f"127.0.0.1:{1 + 2 * number}",
-    }
+    """These are only names, and nobody connects to them. They leave before they can expire."""
+    brokers = [
+        {
+            "clusterName": "Other",
+            "brokerName": "broker-z",
+            "brokerId": number,
+            "brokerAddr": f"127.0.0.1:{1 + 2 * number}",
+        }
+        for number in (0, 1)
+    ]
+    for _ in range(10):
+        _act_as(run, run.pick(brokers[0], *brokers))
+    for broker in brokers:
+        run.ask(Request(Code.UNREGISTER_BROKER, broker), "namesrv")
+        ask_namesrv(run, Code.GROUP_MEMBERS, **broker)
+
+
+def _act_as(run: Run, broker: dict[str, object]) -> None:
     version = {"counter": run.pick(1, 2), "stateVersion": 0, "timestamp": 1}
     queues = run.pick(2, 8)
     table = {

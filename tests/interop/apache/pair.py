@@ -127,6 +127,10 @@ class Pair:
         time.sleep(0.002)
         return self.marks[-1]
 
+    def await_message(self, topic: str, offset: int) -> None:
+        for side in self.sides:
+            _await_message(side, topic, offset)
+
     def settle(self, delays: bool = False) -> None:
         """Waits until all that was stored can be read, and what is due has been delivered."""
         self._fence()
@@ -137,6 +141,8 @@ class Pair:
 
     def restart(self, clean: bool) -> None:
         self.recent.append("a clean restart" if clean else "a kill and a restart")
+        for side in self.sides:
+            side.router.close()  # it could be idle for too long
         for side in self.sides:
             if not clean:
                 _await_saves(side)
@@ -157,10 +163,10 @@ class Pair:
     def _fence(self) -> None:
         """Both dispatch in the order of the log."""
         fence = send("Fence", b".", {"UNIQ_KEY": "fence"})
-        end = int(self.ask(fence)["queueOffset"]) + 1
+        offset = int(self.ask(fence)["queueOffset"])
         self.recent.pop()
         self.compared[Code.SEND.name, 0] -= 1
-        wait_for("dispatch", lambda: all(s.client.max_offset("Fence") == end for s in self.sides))
+        self.await_message("Fence", offset)
 
     def _answers(self, request: Request, opaques: list[int], link: str) -> list[Answer]:
         return [
@@ -177,6 +183,11 @@ class Pair:
     @staticmethod
     def _client(side: Side, link: str) -> Client:
         return side.router if link == "namesrv" else side.client
+
+
+def _await_message(side: Side, topic: str, offset: int) -> None:
+    what = f"{side.broker.maker} to have offset {offset} of {topic}"
+    wait_for(what, lambda: side.client.max_offset(topic) > offset, 60)
 
 
 def _heard(side: Side) -> Answer:

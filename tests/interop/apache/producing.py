@@ -15,7 +15,6 @@ from .wire import (
     producer_heartbeat,
     pull,
     send,
-    wait_for,
 )
 
 HOUR = 3_600_000
@@ -80,12 +79,11 @@ def refused_for_its_size(run: Run) -> None:
 
 @step(1)
 def one_way(run: Run) -> None:
-    sides = run.pair.sides
-    end = sides[0].client.max_offset("Single")
+    end = run.pair.sides[0].client.max_offset("Single")
     request = send("Single", body(run), properties(run))
     request.one_way = True
     run.pair.post(request)
-    wait_for("a one-way send", lambda: all(s.client.max_offset("Single") > end for s in sides))
+    run.pair.await_message("Single", end)
     run.ask(pull("Single", 0, end))
 
 
@@ -140,7 +138,7 @@ def near_timers(run: Run) -> None:
     if run.chance(0.5):
         recall(run, "Single")
     run.ask(send("Clock", body(run), properties(run) | {"TIMER_DELAY_MS": 2_500}))
-    wait_for("a timer", lambda: all(s.client.max_offset("Clock") > ends[1] for s in sides))
+    run.pair.await_message("Clock", ends[1])
     run.ask(pull("Single", 0, ends[0]))
     run.ask(pull("Clock", 0, ends[1]))
 
@@ -193,14 +191,15 @@ def send_to_retry_topic(run: Run) -> None:
 
 @step(1)
 def reply(run: Run) -> None:
-    run.ask(producer_heartbeat("asker"), "asker")
-    to = run.pick(
-        {"REPLY_TO_CLIENT": "asker"}, {"REPLY_TO_CLIENT": "asker"}, {"REPLY_TO_CLIENT": "gone"}, {}
-    )
+    asker = f"asker{next(run.numbers)}"
+    run.ask(producer_heartbeat(asker), "asker")
+    to = {"REPLY_TO_CLIENT": run.pick(asker, asker, "gone", "")}
     topic = "DefaultCluster_REPLY_TOPIC"
     code = run.pick(Code.REPLY, Code.REPLY_V1)
     run.ask(send(topic, body(run), properties(run) | to, code, reconsumeTimes=run.pick(0, 1)))
     run.pair.compare_heard()
+    for side in run.pair.sides:
+        side.client.close("asker")
     run.pair.settle()
     run.ask(pull(topic, 0, run.pair.sides[0].client.max_offset(topic) - 1))
 

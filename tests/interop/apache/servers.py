@@ -20,6 +20,7 @@ PATIENCE = 180.0  # seconds for a start or a stop; a JVM on a busy machine needs
 _MAIN_CLASSES = {
     "namesrv": "org.apache.rocketmq.namesrv.NamesrvStartup",
     "broker": "org.apache.rocketmq.broker.BrokerStartup",
+    "controller": "org.apache.rocketmq.controller.ControllerStartup",
 }
 _taken: set[int] = set()
 
@@ -135,6 +136,13 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self.kill()
+
+
+def print_logs(folder: Path) -> None:
+    """The last lines of each server under it."""
+    for log in sorted(folder.glob("**/*.log")):
+        last = log.read_text(errors="replace").splitlines()[-15:]
+        print(f"--- {log.relative_to(folder)}", *last, sep="\n", flush=True)
 
 
 def nameserver(maker: Maker, folder: Path, jvm: Sequence[str] = LIGHT_JVM) -> Server:

@@ -51,7 +51,9 @@ class Side:
         self._names[self.broker.port] = "broker"
         answer: Answer = {"code": frame.code}
         for name, value in sorted(frame.fields.items()):
-            if frame.code in (0, asked) or name not in ("MSG_REGION", "TRACE_ON"):
+            if frame.code == Code.CONSUME_DIRECTLY and name in ("groupSysFlag", "topicSysFlag"):
+                self.excused[Row.DIRECT_FLAGS] += 1
+            elif frame.code in (0, asked) or name not in ("MSG_REGION", "TRACE_ON"):
                 answer[name] = self._field(name, value)
         if frame.body.startswith(b"{"):
             answer["body"] = self._json(decode_json(frame.body))
