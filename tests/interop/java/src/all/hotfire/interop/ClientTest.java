@@ -83,7 +83,9 @@ abstract class ClientTest {
               } catch (MQClientException
                   | MQBrokerException
                   | RemotingException
-                  | RequestTimeoutException e) {
+                  | RequestTimeoutException
+                  | IllegalStateException e) {
+                // The last is how the client reports a nameserver that did not answer.
                 throw new AssertionError(e);
               }
             });
