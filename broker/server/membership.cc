@@ -105,18 +105,18 @@ sim::Task<std::optional<Table>> Membership::Fetch(sim::Address master, int32_t c
 
 sim::Task<bool> Membership::CopyMetadata(sim::Address master) {
   auto topics = co_await Fetch(master, request::kAllTopics, DecodeTopics);
-  if (topics) metadata_.topics().Replace(*std::move(topics));
+  if (topics) metadata_.topics().Replace(*topics);
   auto offsets = co_await Fetch(master, request::kAllOffsets, DecodeOffsets);
   if (offsets && options_.settings.enable_controller_mode) {
     // What only a deposed master knows may count records that have since been cut.
-    metadata_.offsets().Replace(*std::move(offsets));
+    metadata_.offsets().Replace(*offsets);
   } else if (offsets) {
     metadata_.Adopt(*offsets);
   }
   auto delays = co_await Fetch(master, request::kAllDelayOffsets, DecodeDelayOffsets);
-  if (delays) metadata_.delay_offsets().Replace(*std::move(delays));
+  if (delays) metadata_.delay_offsets().Replace(*delays);
   auto groups = co_await Fetch(master, request::kAllGroups, DecodeGroups);
-  if (groups) metadata_.groups().Replace(*std::move(groups));
+  if (groups) metadata_.groups().Replace(*groups);
   co_await copy_rest_(caller_, master);
   const bool whole = topics && offsets && delays && groups;
   co_return whole;

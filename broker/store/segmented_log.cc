@@ -100,6 +100,8 @@ sim::Task<sim::Status> SegmentedLog::Cut(uint64_t end, uint64_t flushed) {
     // Zeroes the tail, or old records could line up with new ones and come back.
     sim::File& file = FileAt(end);
     HOTFIRE_CO_TRY(co_await file.Resize(end % segment_size_));
+    end_ = std::min(end_, end);
+    flushed_ = std::min(flushed_, end_);
     HOTFIRE_CO_TRY(co_await file.Resize(segment_size_));
     HOTFIRE_CO_TRY(co_await file.Sync());
   }
@@ -139,7 +141,10 @@ sim::Task<sim::Status> SegmentedLog::Read(uint64_t offset, std::span<char> into)
   const std::shared_ptr<sim::File> file = files_[(offset - begin_) / segment_size_];
   const auto count = co_await file->Read(offset % segment_size_, into);
   HOTFIRE_CO_TRY(count.status());
-  if (*count < into.size()) co_return absl::DataLossError(PathOf(SegmentOf(offset)) + " shrank");
+  if (*count == into.size()) co_return absl::OkStatus();
+  if (offset + *count < end_) co_return absl::DataLossError(PathOf(SegmentOf(offset)) + " shrank");
+  // A Cut that failed halfway has left the file short.
+  std::ranges::fill(into.subspan(*count), '\0');
   co_return absl::OkStatus();
 }
 

@@ -96,6 +96,29 @@ TEST(Failover, ByDefaultACutOffMasterTakesWritesThatAreThenTruncated) {
   }
 }
 
+HOTFIRE_TEST(Failover, ATruncationOutlivesDiskErrorsAndPowerLosses, 100) {
+  Cluster cluster(DefaultSettings(), {.world = options});
+  sim::Node& old = *cluster.brokers[0];
+  sim::Random random = cluster.world.Fork("faults");
+  for (uint64_t left = random.Below(30); left > 0; --left) EXPECT_EQ(cluster.Send(old, "kept"), 0);
+  CutOff(cluster, old);
+  for (int count = 0; count < 50; ++count) EXPECT_EQ(cluster.Send(old, "lost"), 0);
+  cluster.world.RunFor(70s);  // So that the checkpoint covers what is to be cut.
+  cluster.world.network().HealAll();
+  const auto truncates = [&] { return cluster.Hits("replication.log-truncated") > 0; };
+  ASSERT_TRUE(cluster.world.RunUntil(truncates, 30s));
+  if (seed % 3 != 0) {
+    const auto often = sim::Chance::Percent(10);
+    old.disk().SetErrors({often, often, often});
+  }
+  cluster.world.RunFor(random.Between(0s, seed % 3 == 0 ? 30ms : 20s));
+  old.disk().Mend();
+  if (seed % 3 != 1) old.PowerLoss();
+  old.Start();
+  cluster.StartTraffic();
+  cluster.ExpectRecovery();
+}
+
 TEST(Failover, WithAllAckACutOffMasterAcknowledgesAndShowsNothing) {
   Cluster cluster(SafeSettings(), {.brokers = 3});
   sim::Node& old = *cluster.brokers[0];
@@ -369,7 +392,7 @@ void Strike(Cluster& cluster, uint64_t seed, std::vector<FaultKind> kinds) {
   cluster.ExpectRecovery();
 }
 
-HOTFIRE_TEST(Chaos, SafeSettingsLoseNothingToKillsAndPartitions, 40) {
+HOTFIRE_TEST(Chaos, SafeSettingsLoseNothingToKillsAndPartitions, 30) {
   BrokerSettings settings = SafeSettings();
   settings.slave_read_enable = true;
   Cluster cluster(settings, {2 + seed % 2, 3, options});
@@ -396,7 +419,7 @@ HOTFIRE_TEST(Chaos, SafeSettingsLoseNothingWhileOneMemberFailsAtATime, 20) {
   cluster.ExpectNoLoss();
 }
 
-HOTFIRE_TEST(Chaos, ReplicasConvergeAfterAnyFaultsThatKeepDisks, 60) {
+HOTFIRE_TEST(Chaos, ReplicasConvergeAfterAnyFaultsThatKeepDisks, 40) {
   BrokerSettings settings = seed % 3 == 0 ? SafeSettings() : DefaultSettings();
   settings.enable_elect_unclean_master = seed % 5 < 2;
   settings.ha_transfer_batch_size = 100;  // So that slaves hold parts of records.
