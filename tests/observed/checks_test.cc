@@ -62,13 +62,16 @@ void Expect(std::initializer_list<std::pair<std::string, std::string_view>> case
   for (const auto& [story, outcome] : cases) EXPECT_EQ(Outcome(story), outcome) << story;
 }
 
-const std::string kOpen = "history drained=false;";
-const std::string kA = "send id=a offset=0;";
-const std::string kAB = kA + "send id=b offset=1;";
-const std::string kGetA = "deliver id=a offset=0;";
-const std::string kGetB = "deliver id=b offset=1;";
+class Observed : public testing::Test {
+ public:
+  const std::string kOpen = "history drained=false;";
+  const std::string kA = "send id=a offset=0;";
+  const std::string kAB = kA + "send id=b offset=1;";
+  const std::string kGetA = "deliver id=a offset=0;";
+  const std::string kGetB = "deliver id=b offset=1;";
+};
 
-TEST(Observed, AMessageIsLostOnceItsGroupHasPassedItOrDrained) {
+TEST_F(Observed, AMessageIsLostOnceItsGroupHasPassedItOrDrained) {
   Expect({
       {kAB + kGetA + kGetB, ""},
       {kAB + kGetA, "no-loss"},
@@ -90,7 +93,7 @@ TEST(Observed, AMessageIsLostOnceItsGroupHasPassedItOrDrained) {
   });
 }
 
-TEST(Observed, FiltersDecideWhatIsOwed) {
+TEST_F(Observed, FiltersDecideWhatIsOwed) {
   const std::string tagged = "send id=a offset=0 tag=x;send id=b offset=1 tag=y;";
   const std::string skip = "deliver id=b offset=1 client=1;";
   const std::string two = "subscribe client=1 filter=y;subscribe client=2 filter=x||y;";
@@ -103,7 +106,7 @@ TEST(Observed, FiltersDecideWhatIsOwed) {
   });
 }
 
-TEST(Observed, EachBroadcastingMemberIsOwedEveryMessage) {
+TEST_F(Observed, EachBroadcastingMemberIsOwedEveryMessage) {
   const std::string start =
       "subscribe client=1 broadcasting=true;subscribe client=2 broadcasting=true;send id=a;"
       "consumed id=a client=1;";
@@ -114,7 +117,7 @@ TEST(Observed, EachBroadcastingMemberIsOwedEveryMessage) {
   });
 }
 
-TEST(Observed, LogLossNeedsAFaultWithinItsBound) {
+TEST_F(Observed, LogLossNeedsAFaultWithinItsBound) {
   const std::string reuse = ";send id=b offset=0;deliver id=b offset=0";
   const std::string power = "fault kind=power-loss node=broker-a-0 at=";
   const std::string both = "no-loss stable-offsets";
@@ -148,7 +151,7 @@ TEST(Observed, LogLossNeedsAFaultWithinItsBound) {
   });
 }
 
-TEST(Observed, ADuplicateNeedsACause) {
+TEST_F(Observed, ADuplicateNeedsACause) {
   const std::string copy = "deliver id=a offset=1";
   const std::string half = "send id=a transaction=true;end-transaction id=a outcome=commit;";
   const std::string by_one = kA + "deliver id=a offset=0 client=1;";
@@ -188,7 +191,7 @@ TEST(Observed, ADuplicateNeedsACause) {
   });
 }
 
-TEST(Observed, WhatIsDeliveredWasSentAndReleased) {
+TEST_F(Observed, WhatIsDeliveredWasSentAndReleased) {
   const std::string half = "send id=a transaction=true;";
   Expect({
       {"deliver id=a", "no-phantoms"},
@@ -217,7 +220,7 @@ TEST(Observed, WhatIsDeliveredWasSentAndReleased) {
   });
 }
 
-TEST(Observed, ARetryFollowsASendBack) {
+TEST_F(Observed, ARetryFollowsASendBack) {
   const std::string back = kA + kGetA + "send-back id=a delay=10s max_retries=1;";
   Expect({
       {back + "deliver id=a retries=1 at=10s", ""},
@@ -229,7 +232,7 @@ TEST(Observed, ARetryFollowsASendBack) {
   });
 }
 
-TEST(Observed, CommitsAreSafeAndDoNotGoBack) {
+TEST_F(Observed, CommitsAreSafeAndDoNotGoBack) {
   const std::string done = kAB + kGetA + kGetB + "commit offset=2;";
   const std::string kill = "fault kind=kill broker=broker-a at=";
   const std::string open = kOpen + kAB + kGetA + kGetB + "consumed id=b;";
@@ -249,7 +252,7 @@ TEST(Observed, CommitsAreSafeAndDoNotGoBack) {
   });
 }
 
-TEST(Observed, OnlyAnOrderlyGroupKeepsOrder) {
+TEST_F(Observed, OnlyAnOrderlyGroupKeepsOrder) {
   const std::string orderly = "subscribe orderly=true;";
   const std::string swapped = "consumed id=b;consumed id=a";
   const std::string apart = "send id=b key=k queue=1 offset=0;";

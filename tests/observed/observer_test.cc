@@ -174,7 +174,7 @@ duration: 5s)",
     tamper(history.events, std::ranges::find(history.events, Kind::kDeliver, &Event::kind));
     return model::observed::Judge(history).verdict;
   };
-  const model::Verdict honest = verdict_after([](auto& /*events*/, auto /*first*/) {});
+  const model::Verdict honest = verdict_after([](auto& /*events*/, const auto& /*first*/) {});
   EXPECT_EQ(Violations(honest), "");
   EXPECT_EQ(honest.excused, model::Verdict().excused);
   EXPECT_GT(honest.counts.consumed, 40);
@@ -182,10 +182,10 @@ duration: 5s)",
     const std::string text = Violations(verdict_after(tamper));
     return text.substr(0, text.find(':'));
   };
-  EXPECT_EQ(broken([](auto& events, auto first) { events.erase(first); }), "no-loss");
-  EXPECT_EQ(broken([](auto& events, auto first) { events.insert(first, Event(*first)); }),
+  EXPECT_EQ(broken([](auto& events, const auto& first) { events.erase(first); }), "no-loss");
+  EXPECT_EQ(broken([](auto& events, const auto& first) { events.insert(first, Event(*first)); }),
             "no-duplicates");
-  EXPECT_EQ(broken([](auto& /*events*/, auto first) { first->body += 2; }), "no-phantoms");
+  EXPECT_EQ(broken([](auto& /*events*/, const auto& first) { first->body += 2; }), "no-phantoms");
 }
 
 }  // namespace
