@@ -186,11 +186,14 @@ const Copy* Copies::At(QueueId queue, int64_t offset) const {
 }
 
 const Copy* Copies::Find(MessageId message, QueueId queue, int64_t offset, Duration by) const {
-  const Copy* copy = Of(message);
-  while (copy != nullptr && (copy->queue != queue || copy->offset != offset || copy->at > by)) {
-    copy = copy->same_message;
+  const Copy* found = nullptr;
+  for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message) {
+    if (copy->queue != queue || copy->offset != offset || copy->at > by) continue;
+    // A deposed master may write the twin of its successor's copy.
+    if (copy->cut == nullptr) return copy;
+    if (found == nullptr) found = copy;
   }
-  return copy;
+  return found;
 }
 
 Sight SightOf(const Tenure& tenure, const Delivery& delivery) {

@@ -155,6 +155,11 @@ std::optional<Reason> Copies::WhyLacking(const Copy& copy, const Election& elect
   }
   if (std::optional<Reason> dropped = WhyDropped(copy, election.node, *written, until))
     return dropped;
+  // A slave's write may have failed.
+  if (election.node != copy.node &&
+      timeline_.LongestQuiet(election.node, *written, *written + Duration(1)) == Duration(0)) {
+    if (Reason reason = WhyNotCopied(copy, election); reason.excuse) return reason;
+  }
   if (wipe == nullptr || until != kForever) return std::nullopt;
   const std::string fact = fmt::format("{} lost its disk at {}, and nobody was elected after it",
                                        history_.nodes[election.node], Time(wipe->at));
