@@ -154,6 +154,13 @@ class OffsetTrail {
     const Duration since = passed != held_.end() ? passed->since : Duration(0);
     const Reason reason = evidence_.WhyNotHandedOver(shard_, since, tenure.answered, {});
     if (!reason.excuse) return false;
+    // What it has taken since it took over is its own to keep.
+    for (; passed != held_.end(); ++passed) {
+      if (evidence_.timeline.FailoverIn(shard_, passed->since, tenure.answered) == nullptr &&
+          !WhyForgotten(*passed, tenure.answered).excuse) {
+        return false;
+      }
+    }
     if (answer < current()) Rewound(tenure.turn, tenure.answered, answer, reason);
     held_.push_back({answer, tenure.answered, &tenure, nullptr});
     return true;

@@ -246,7 +246,8 @@ Reason Evidence::WhyNotHandedOver(uint32_t shard, Duration since, Duration by,
   const std::string fact =
       fmt::format("{} was elected at {}", history.nodes[failover->node], Time(failover->at));
   const Duration due = since + saved + history.shards[shard].master().contract.copy_offsets;
-  if (due < failover->at && !timeline.IsUnsettled(due)) {
+  if (due < failover->at && !timeline.IsUnsettled(due) &&
+      timeline.FirstDown(timeline.MasterAt(shard, by), due, by) == nullptr) {
     return {std::nullopt, fact + ", by when it was due to have copied the old master's progress"};
   }
   return {Excuse::kUnsyncedOffsets, fact + ", before it had copied the old master's progress"};

@@ -43,6 +43,11 @@ class FrameTap final : public sim::StreamTap {
     return dropped_any ? kept_ : bytes;
   }
 
+  // A refusal shows that a request had no effect, even if nobody can hear it.
+  void OnSendTooLate(sim::Direction direction, std::string_view bytes) override {
+    if (direction == sim::Direction::kToClient) OnSend(direction, bytes);
+  }
+
   void OnConsume(sim::Direction direction, size_t count) override {
     for (auto& unread = unread_[static_cast<size_t>(direction)]; count > 0; unread.pop_front()) {
       const auto& [exchange, size] = unread.front();

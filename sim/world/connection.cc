@@ -209,7 +209,7 @@ void Connection::Refresh(const VirtualNetwork& network) {
   }
 }
 
-void Connection::Reset() {
+void Connection::Sever() {
   for (Pipe& pipe : pipes_) {
     pipe.DropInFlight();
     pipe.was_reset_ = true;

@@ -117,7 +117,7 @@ class Connection : public ListNode, public Pooled {
   // Catches up with a change to the network's faults or to a node's power.
   void Refresh(const VirtualNetwork& network);
   // Fails both ends at once, as a middlebox that forgets the connection does.
-  void Reset();
+  void Sever();
 
  private:
   friend class Pipe;

@@ -22,6 +22,9 @@ class StreamTap {
   // next call.
   virtual std::string_view OnSend(Direction direction, std::string_view bytes) = 0;
 
+  // The process sent these on a stream that had already failed, so they went nowhere.
+  virtual void OnSendTooLate(Direction /*direction*/, std::string_view /*bytes*/) {}
+
   // The receiving process has consumed `count` more of the bytes that went on.
   virtual void OnConsume(Direction direction, size_t count) = 0;
 };

@@ -47,7 +47,7 @@ void VirtualNetwork::HealAll() {
 void VirtualNetwork::ResetConnections(Node& node) {
   wires_.scheduler.Record(node.id(), EventKind::kFault, HashName("reset-connections"));
   wires_.connections.ForEach([&](Connection& connection) {
-    if (connection.Involves(node)) connection.Reset();
+    if (connection.Involves(node)) connection.Sever();
   });
 }
 

@@ -16,7 +16,9 @@ void VirtualStream::Consume(size_t count) {
 }
 
 void VirtualStream::Send(std::string_view bytes) {
-  if (write_failure_.ok() && node_.ending_ == Node::Ending::kNone) out_->Send(bytes);
+  if (node_.ending_ != Node::Ending::kNone) return;
+  if (write_failure_.ok()) return out_->Send(bytes);
+  if (out_ != nullptr && out_->tap_ != nullptr) out_->tap_->OnSendTooLate(out_->direction_, bytes);
 }
 
 void VirtualStream::Close() {
