@@ -107,7 +107,9 @@ class Failover(unittest.TestCase):
         self.start("hotfire", ["hotfire", "apache"])
         self.fail_over_and_back()
         group = ("-b", "broker-a")
-        said = mqadmin(self.namesrv.address, "getSyncStateSet", "-a", self.controller.address, *group)
+        said = mqadmin(
+            self.namesrv.address, "getSyncStateSet", "-a", self.controller.address, *group
+        )
         self.assertIn("#MasterEpoch\t3", said.stdout)
         self.assertEqual(said.stdout.count("InSyncReplica:"), 2)
         said = mqadmin(self.namesrv.address, "getBrokerEpoch", *group)
