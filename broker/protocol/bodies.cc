@@ -39,11 +39,14 @@ void ReadConfig(JsonReader& json, std::string_view key, TopicConfig& config) {
 }
 
 void WriteTopic(JsonWriter& json, std::string_view name, const TopicConfig& config) {
-  json.PlainKey("attributes").Begin('{');
-  if (config.type != MessageType::kUnspecified)
-    json.Key("message.type").String(NameOf(config.type));
-  for (const auto& [attribute, value] : config.other_attributes) json.Key(attribute).String(value);
-  json.End('}').PlainKey("order").Boolean(config.order);
+  const bool typed = config.type != MessageType::kUnspecified;
+  if (typed || !config.other_attributes.empty()) {
+    json.PlainKey("attributes").Begin('{');
+    if (typed) json.Key("message.type").String(NameOf(config.type));
+    for (const auto& [key, value] : config.other_attributes) json.Key(key).String(value);
+    json.End('}');
+  }
+  json.PlainKey("order").Boolean(config.order);
   json.PlainKey("topicFilterType").String(config.multi_tag ? "MULTI_TAG" : "SINGLE_TAG");
   json.PlainKey("topicName").String(name);
   WriteConfig(json, config);
@@ -63,10 +66,8 @@ void ReadNumbered(JsonReader& json, absl::btree_map<int32_t, int64_t>& offsets) 
 }
 
 JsonWriter& WriteVersion(JsonWriter& json, const DataVersion& version) {
-  json.Key("counter")
-      .Integer(version.version_counter)
-      .Key("stateVersion")
-      .Integer(version.state_version);
+  json.Key("counter").Integer(version.version_counter);
+  if (version.state_version != 0) json.Key("stateVersion").Integer(version.state_version);
   return json.Key("timestamp").Integer(version.version_timestamp);
 }
 

@@ -154,7 +154,7 @@ TEST_P(Cluster, ALoneSlaveGivesTopicsOnlyUnder5) {
 TEST_P(Cluster, ALongPollEndsWhenAMessageArrives) {
   sim::Node& broker = AddBroker("a");
   world_.After(7s, [&] {
-    caller_.Tell(broker.address(kBrokerPort), request::kSend, SendHeader{.topic = kTopic});
+    caller_.Tell(broker.address(kBrokerPort), request::kSend, SendHeader{.topic = kTopic}, "body");
   });
   const Answer pull = Pull(broker, 0, PullHeader::kSuspends);
   EXPECT_EQ(Outcome(pull), std::pair(response::kSuccess, int64_t{1}));
@@ -186,7 +186,7 @@ TEST_P(Cluster, APullYieldsAtMost32AndIsMovedIntoRange) {
 TEST_P(Cluster, BadRequestsAreRefusedWithTheirCodes) {
   sim::Node& broker = AddBroker("a");
   const sim::Address address = broker.address(kBrokerPort);
-  EXPECT_EQ(Send(broker, {.topic = kTopic, .queue_id = 2}).frame.code(), response::kSystemError);
+  EXPECT_EQ(Send(broker, {.topic = kTopic, .queue_id = 2}).frame.code(), is_5() ? 29 : 1);
   EXPECT_EQ(Call(address, request::kSend, NoFields{}).frame.code(), response::kSystemError);
   EXPECT_EQ(Call(address, 9999, NoFields{}).frame.code(), response::kUnsupported);
   const std::string properties = "a\1" + std::string(kMaxPropertiesSize, 'x');

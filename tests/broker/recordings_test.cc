@@ -313,8 +313,11 @@ TEST_F(RecordedStore, YieldsItsTopicsAndConsumerOffsets) {
     for (const auto& [id, offset] : offsets) found[name][std::to_string(id)] = offset;
   }
   EXPECT_EQ(found, expected_.at("consumerOffsets"));
-  EXPECT_EQ(Json::parse(metadata.topics().text().view()),
-            Json::parse(machine_.disk.Peek("config/topics.json")));
+  // It gains the system topics that 4.9 lacks.
+  const Json loaded = Json::parse(metadata.topics().text().view()).at("topicConfigTable");
+  const Json saved = Json::parse(machine_.disk.Peek("config/topics.json")).at("topicConfigTable");
+  ASSERT_FALSE(saved.empty());
+  for (const auto& [name, config] : saved.items()) EXPECT_EQ(loaded.at(name), config);
 }
 
 TEST_F(RecordedStore, IsRefusedUnderAnotherSegmentSize) {

@@ -30,23 +30,23 @@ _RATES = ("consumeTps", "topicPutTps")
 
 # These are passed over only while they have these values.
 _UNMODELLED_FIELDS: dict[str, Any] = {
+    "attributes": {},
     "enableActingMaster": False,
     "forbiddenTable": {},
     "groupRetryPolicy": {"type": "CUSTOMIZED"},
+    "stateVersion": 0,
     "topicQueueMappingDetailMap": {},
     "topicQueueMappingInfoMap": {},
 }
 
 
-def excuse_field(name: str, value: Any, parent: dict[str, Any]) -> Row | None:
+def excuse_field(name: str, value: Any) -> Row | None:
     """Why this member of a JSON body is not compared, if it is not."""
     if name in _RATES:
         return Row.RATES
     if name.endswith(("@broadcast", "@CID_RMQ_SYS_TRANS", "@CID_RMQ_SYS_REVIVE_GROUP")):
         return Row.SYSTEM_OFFSETS
     if name == "groupTopicMap":  # which repeats the keys of the offset table
-        return Row.UNMODELLED_FIELDS
-    if (name, value) == ("attributes", {}) and "groupName" in parent:
         return Row.UNMODELLED_FIELDS
     if name in _UNMODELLED_FIELDS and _UNMODELLED_FIELDS[name] == value:
         return Row.UNMODELLED_FIELDS

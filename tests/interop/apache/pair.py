@@ -20,6 +20,7 @@ CONF = {
     "maxMessageSize": 1 << 16,
     "maxHashSlotNum": 1000,
     "maxIndexNum": 100_000,
+    "messageIndexSafe": True,  # or Apache loses keys in a crash
     "enablePropertyFilter": True,
     "recallMessageEnable": True,
     "traceTopicEnable": True,

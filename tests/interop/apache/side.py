@@ -136,7 +136,7 @@ class Side:
         if isinstance(value, dict):
             kept = {}
             for key, member in value.items():
-                if row := known.excuse_field(key, member, value):
+                if row := known.excuse_field(key, member):
                     self.excused[row] += 1
                 elif key not in _VERSIONS:
                     kept[key] = self._json(member, key)
