@@ -42,7 +42,9 @@ def send_one(run: Run, topic: str, more: dict[str, Any], **changes: Any) -> Answ
     message = properties(run) | more
     header = {"queueId": run.queue(), "flag": run.pick(0, 7, -1), **changes}
     code = run.pick(Code.SEND, Code.SEND, Code.SEND_V1)
-    answer = run.ask(send(topic, body(run), message, code, **header))
+    # A timer's message near the size limit stops all of Apache's timers.
+    most = 20_000 if any(name.startswith("TIMER_") for name in more) else None
+    answer = run.ask(send(topic, body(run)[:most], message, code, **header))
     run.keys.append((topic, message["UNIQ_KEY"]))
     run.pair.settle(delays="DELAY" in more)
     return answer
@@ -134,10 +136,10 @@ def near_timers(run: Run) -> None:
     """The first may be recalled. Nothing else is stored until the last has fired."""
     sides = run.pair.sides
     ends = [sides[0].client.max_offset(topic) for topic in ("Single", "Clock")]
-    run.ask(send("Single", body(run), properties(run) | {"TIMER_DELAY_MS": 2_000}))
+    run.ask(send("Single", b"first", properties(run) | {"TIMER_DELAY_MS": 2_000}))
     if run.chance(0.5):
         recall(run, "Single")
-    run.ask(send("Clock", body(run), properties(run) | {"TIMER_DELAY_MS": 2_500}))
+    run.ask(send("Clock", b"last", properties(run) | {"TIMER_DELAY_MS": 2_500}))
     run.pair.await_message("Clock", ends[1])
     run.ask(pull("Single", 0, ends[0]))
     run.ask(pull("Clock", 0, ends[1]))
