@@ -113,7 +113,7 @@ class Repeats {
     const QueueId queue = later.claim.queue;
     if (!history_.resets.empty()) {
       for (const Lease* pop : evidence_.leases.In(group_, queue)) {
-        if (pop->seen <= earlier.seen || pop->seen > later.seen) continue;
+        if (pop->seen < earlier.seen || pop == &earlier || pop->seen > later.seen) continue;
         Reason reset = evidence_.WhyReset(group_, queue, pop->claim.start, pop->seen);
         if (reset.excuse && pop->claim.start <= later.offset) return reset;
       }

@@ -13,19 +13,27 @@ void AddInfo(std::string& list, const Lane& lane, const auto& key, const auto& v
 
 }  // namespace
 
-bool Haul::IsBlocked(const Lane& lane) {
-  const OrderedBatch* out = header_.orderly ? lane.batch() : nullptr;
-  if (out == nullptr || out->BlockedUntil() <= courier_.NowMillis()) return false;
-  if (!header_.attempt_id.empty() && header_.attempt_id == out->attempt_id) return false;
-  courier_.host().Probe<"broker.orderly-pop-blocked">();
-  unblocked_at_ = std::min(unblocked_at_.value_or(INT64_MAX), out->BlockedUntil());
+bool Haul::IsBlocked(const Lane& lane, int64_t start) {
+  int64_t until = 0;
+  if (header_.orderly) {
+    const OrderedBatch* out = lane.batch();
+    if (out == nullptr || out->BlockedUntil() <= courier_.NowMillis()) return false;
+    if (!header_.attempt_id.empty() && header_.attempt_id == out->attempt_id) return false;
+    courier_.host().Probe<"broker.orderly-pop-blocked">();
+    until = out->BlockedUntil();
+  } else {
+    // Just after a reset, its checkpoint could not be told from an earlier one.
+    if (start >= lane.popped_to || lease_.pop_time != lane.popped_at) return false;
+    until = lease_.pop_time + 1;
+  }
+  unblocked_at_ = std::min(unblocked_at_.value_or(INT64_MAX), until);
   return true;
 }
 
 sim::Task<> Haul::TakeFrom(Lane& lane, Audience& audience) {
   if (lane.reading) co_return;
   const int64_t start = lane.Position(courier_.host(), header_.init_mode);
-  if (start >= lane.queue().max() || IsBlocked(lane)) co_return;
+  if (start >= lane.queue().max() || IsBlocked(lane, start)) co_return;
   Popped popped{audience.group,
                 std::string(lane.name().topic),
                 std::string(broker_),
@@ -41,6 +49,8 @@ sim::Task<> Haul::TakeFrom(Lane& lane, Audience& audience) {
   if (popped.offsets.empty()) co_return lane.Confirm(lane.Step(next));
   List(lane, popped);
   if (header_.orderly) co_return ListCounts(lane, lane.Order(popped, header_.attempt_id));
+  lane.popped_at = lease_.pop_time;
+  lane.popped_to = next;
   claims_.push_back({&lane, lane.Step(next), std::move(popped)});
 }
 

@@ -62,6 +62,9 @@ class Lane {
   void Postpone(int64_t pop_time, int64_t offset, int64_t visible_at);
 
   bool reading = false;
+  // The latest pop's time, and the offset after what it took.
+  int64_t popped_at = 0;
+  int64_t popped_to = 0;
 
  private:
   struct Pending {

@@ -1,6 +1,7 @@
 #include "hotfire/scenarios/cluster/wire_watch.h"
 
 #include "hotfire/broker/protocol/codes.h"
+#include "hotfire/scenarios/cluster/rejection.h"
 
 namespace hotfire::scenarios {
 namespace {
@@ -9,14 +10,6 @@ using broker::Frame;
 using model::kNone;
 namespace request = broker::request;
 namespace response = broker::response;
-
-// The broker answers with these before it has stored or committed anything.
-bool IsRejection(int32_t code) {
-  return code == response::kBusy || code == response::kMessageIllegal ||
-         code == response::kServiceNotAvailable || code == response::kNoPermission ||
-         code == response::kNoTopic || code == response::kNoSubscription ||
-         code == response::kSubscriptionNotLatest || code == response::kNoGroup;
-}
 
 std::string_view UniqueKeyIn(std::string_view properties) {
   return broker::property::Find(properties, broker::property::kUniqueKey);
@@ -156,7 +149,7 @@ void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame, std::string_
   exchange.response = frame.code();
   exchange.answered = recorder_.now();
   pops_.OnReplySent(exchange.pop, frame, bytes);
-  if (IsRejection(frame.code())) {
+  if (IsRejectionCode(frame.code())) {
     for (uint32_t index = 0; index < exchange.messages; ++index)
       ++history_.sends[exchange.message + index].rejections;
     if (exchange.commit != kNone)

@@ -26,5 +26,5 @@ expect:
   acked: ">550"
   lost: "=0"
   dead_lettered: ">1"
-  excused.invisible-timeout: ">3"
+  excused.invisible-timeout: ">1"
   probe.broker.message-revived: ">50"

@@ -208,6 +208,18 @@ TEST_P(Pops, AFullDiskDelaysCheckpointsAndLosesNone) {
   EXPECT_THAT(PopAfter(20s), ElementsAre("a"));
 }
 
+TEST_P(Pops, AFailedReadPassesNothingOver) {
+  BootWith({"a", "b"});
+  Ack(ReceiptIn(Pop()));
+  Send("c");
+  world_.RunFor(8s);
+  broker_->disk().SetErrors({.read = sim::Chance::Percent(100)});
+  EXPECT_EQ(Pop().code(), response::kSystemError);
+  world_.RunFor(20s);
+  broker_->disk().Mend();
+  EXPECT_THAT(PopAfter(3s), testing::UnorderedElementsAre("b", "c"));
+}
+
 TEST_P(Pops, AResetSendsTheGroupBack) {
   BootWith({"a"});
   Ack(ReceiptIn(Pop()));
