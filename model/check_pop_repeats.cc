@@ -172,9 +172,9 @@ class Repeats {
       const Copy& earlier = *first->second;
       if (earlier.is_lost()) return copies_.WhyLost(earlier);
       // A checkpoint whose other messages the store refuses is not done with.
-      const bool stuck = evidence_.WasHindered(history_.WriterOf(earlier), earlier.at, retry.at);
-      const Duration noted =
-          stuck && !lease.renews && IsRefusing(earlier.shard, earlier.at) ? retry.at : earlier.at;
+      const bool stuck =
+          evidence_.WasHindered(history_.WriterOf(earlier), earlier.at, earlier.at + kRounding);
+      const Duration noted = stuck ? retry.at : earlier.at;
       return WhyForgotten(retry.shard, {earlier.node, earlier.at}, noted, {retry.node, retry.at});
     }
     for (const Copy* ack : lease.acks) {
@@ -182,20 +182,15 @@ class Repeats {
       if (ack->cleaned != nullptr && ack->cleaned->at <= retry.at) {
         return evidence_.WhyRemoved(*ack->cleaned);
       }
-      // A deposed master does not see what its successor is told.
-      if (ack->node != retry.node && retry.cut != nullptr) return copies_.WhyLost(retry);
+      // The retry is of a log that parted from the ack's, and was given up.
+      if (retry.cut != nullptr && ack->log_offset >= retry.cut->begin)
+        return copies_.WhyLost(retry);
     }
     if (!lease.acks.empty() && lease.acks[0]->at < lease.checkpoints[0]->at) {
       return {Excuse::kInvisibleTimeout, "the store took its checkpoint only after its ack"};
     }
     return clock.excuse ? clock
                         : Reason{std::nullopt, "it was acknowledged at " + Time(lease.acked)};
-  }
-
-  // Whether the store may have refused puts from `at` on.
-  bool IsRefusing(uint32_t shard, Duration at) const {
-    const Replica& master = history_.shards[shard].On(timeline_.MasterAt(shard, at));
-    return evidence_.WasHindered(master, at, at + kPolicies);
   }
 
   void CheckRetry(const Copy& retry) {

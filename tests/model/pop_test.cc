@@ -140,7 +140,12 @@ TEST(Pop, AMessageIsLostOnlyWithItsCheckpoint) {
   EXPECT_EQ(Popping().Pop().Ack().Says(kNoLoss), kViolated);
   EXPECT_EQ(Popping().Pop().Then(&Story::Kill, kMaster).Says(kNoLoss), kViolated);
   EXPECT_EQ(Popping().Pop().Then(&Story::LosePower, 1).Says(kNoLoss), "unflushed-tail");
-  EXPECT_EQ(Popping({.sync_flush = true}).Pop().Wait(2ms).Then(&Story::LosePower, 1).Says(kNoLoss),
+  EXPECT_EQ(Popping({.sync_flush = true})
+                .Pop()
+                .Wait(2ms)
+                .Then(&Story::LosePower, 1)
+                .Then(&Story::Put, kProbes, 0)
+                .Says(kNoLoss),
             kViolated);
 }
 
