@@ -1,13 +1,13 @@
 #include "hotfire/broker/controller/messages.h"
 
-#include <fmt/format.h>
-
 #include "hotfire/broker/protocol/json_object.h"
 
 namespace hotfire::broker {
 
 std::string ToString(const SyncSet& set) {
-  return fmt::format("{}@{}", fmt::join(set.members, ","), set.epoch);
+  std::string text;
+  for (const int64_t id : set.members) text += (text.empty() ? "" : ",") + std::to_string(id);
+  return text + "@" + std::to_string(set.epoch);
 }
 
 sim::Buffer EncodeSyncSet(const SyncSet& set) {
