@@ -102,7 +102,10 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
 }
 
 Reason Copies::WhyLost(const Copy& copy) const {
-  if (copy.cut == nullptr) return WhyGarbled(copy);
+  if (copy.cut == nullptr) {
+    Reason restarted = copy.cleaned != nullptr ? WhyRestarted(copy.queue, copy.offset) : Reason();
+    return restarted.excuse ? restarted : WhyGarbled(copy);
+  }
   if (history_.shards[copy.shard].has_controller) return WhyAbandoned(copy);
   const Reason& reason = copy.cut->reason;
   if (reason.excuse != Excuse::kUnflushedTail || !ContractOf(copy).sync_flush) return reason;
@@ -130,7 +133,7 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
       if (Reason reason = WhyDamaged(*copy, sight, other != queue); reason.excuse) return reason;
     }
   }
-  return {};
+  return WhyRestarted(queue, offset);
 }
 
 Reason Copies::WhyUncopyable(uint32_t shard) const {

@@ -81,7 +81,7 @@ class Copies {
     return WhyDamaged(copy, sight, false);
   }
   // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
-  // a garbled record can end up under another queue or offset.
+  // a garbled record can end up under another queue or offset. Or the queue has begun again.
   Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight = {}) const;
   // In controller mode: damage outside a body in the master's log, at which its slaves stop.
   Reason WhyUncopyable(uint32_t shard) const;
@@ -112,6 +112,7 @@ class Copies {
   Duration FilledAt(const Copy& copy) const;
 
   // These are for controller mode.
+  Reason WhyRestarted(QueueId queue, int64_t offset) const;
   Reason WhyAbandoned(const Copy& copy) const;
   std::optional<Reason> WhyLacking(const Copy& copy, const Election& election,
                                    Duration until) const;

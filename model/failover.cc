@@ -137,6 +137,28 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
   return reason;
 }
 
+// A member that copies a log after cleanup has taken all of a queue starts that queue at 0.
+Reason Copies::WhyRestarted(QueueId queue, int64_t offset) const {
+  const uint32_t shard = history_.queues[queue].shard;
+  if (!history_.shards[shard].has_controller || history_.removals.empty()) return {};
+  const std::vector<Copy*>& appends = appends_[queue];
+  for (auto last = appends.begin(); last != appends.end(); ++last) {
+    const auto next = std::find_if(last + 1, appends.end(),
+                                   [&](const Copy* copy) { return copy->same_queue == *last; });
+    const bool ends = next == appends.end() || (*next)->offset == 0;
+    if ((*last)->cleaned == nullptr || (*last)->offset + 1 < offset || !ends) continue;
+    const Duration by = next == appends.end() ? history_.ended : (*next)->at;
+    if (const Election* election = timeline_.FailoverIn(shard, (*last)->cleaned->at, by)) {
+      return {
+          Excuse::kCleanup,
+          fmt::format("cleanup had taken the whole queue by {}, and {} was then master without it",
+                      Time((*last)->cleaned->at),
+                      history_.nodes[timeline_.MasterAt(shard, std::max(by, election->at))])};
+    }
+  }
+  return {};
+}
+
 // None if the elected member had the copy for as long as it was master.
 std::optional<Reason> Copies::WhyLacking(const Copy& copy, const Election& election,
                                          Duration until) const {

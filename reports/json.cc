@@ -42,6 +42,18 @@ Json Describe(const Failure& failure) {
   return json;
 }
 
+Json Describe(const Outages& outages) {
+  Json json;
+  json["fault"] = outages.fault;
+  if (outages.at_seconds) json["at_seconds"] = *outages.at_seconds;
+  json["count"] = outages.count;
+  json["mean_seconds"] = outages.total_seconds / static_cast<double>(outages.count);
+  json["longest_seconds"] = outages.longest_seconds;
+  json["longest_seed"] = outages.longest_seed;
+  json["unended"] = outages.unended;
+  return json;
+}
+
 Json HitsOf(const ScenarioReport& scenario, sim::SiteKind kind) {
   Json json = Json::object();
   for (const SiteHits& site : scenario.sites) {
@@ -81,6 +93,8 @@ Json Describe(const ScenarioReport& scenario) {
   for (size_t excuse = 0; excuse < model::kExcuses.size(); ++excuse) {
     json["excused"][std::string(model::kExcuses[excuse].name)] = scenario.excused[excuse];
   }
+  json["outages"] = Json::array();
+  for (const Outages& outages : scenario.outages) json["outages"].push_back(Describe(outages));
   json["probes"] = HitsOf(scenario, sim::SiteKind::kProbe);
   json["fault_points"] = HitsOf(scenario, sim::SiteKind::kFaultPoint);
   json["expectations_checked"] = scenario.judges_expectations;

@@ -45,6 +45,17 @@ struct Expectation {
   bool met = false;
 };
 
+// The outages after one fault, or after all of one kind.
+struct Outages {
+  std::string fault;
+  std::optional<double> at_seconds;  // If it stands for one fault of one run.
+  uint64_t count = 0;
+  double total_seconds = 0;
+  double longest_seconds = 0;
+  uint64_t longest_seed = 0;
+  uint64_t unended = 0;  // They lasted to the end of their runs.
+};
+
 // A step whose fault point was not reached in some of the runs.
 struct UnfiredStep {
   uint64_t number = 0;  // In the scenario's list, from 1.
@@ -84,6 +95,7 @@ struct ScenarioReport {
   uint64_t events = 0;
   model::Counts counts;
   std::array<uint64_t, model::kExcuses.size()> excused{};
+  std::vector<Outages> outages;
   std::vector<SiteHits> sites;  // In name order.
 
   std::vector<Failure> failures;     // In seed order.

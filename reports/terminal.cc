@@ -17,6 +17,7 @@ namespace {
 constexpr size_t kColumns = 100;
 constexpr size_t kLabelColumns = 14;
 constexpr size_t kMostGroups = 12;
+constexpr size_t kMostOutages = 20;
 constexpr size_t kMostSeeds = 10;
 
 enum class Tone { kBad = 31, kGood = 32, kWary = 33 };
@@ -94,6 +95,29 @@ std::string Headline(const ScenarioReport& scenario, Colour colour) {
   return fmt::format("{} {}: {}\n", mark, Printable(scenario.name), outcome);
 }
 
+std::string Describe(const Outages& outages) {
+  const std::string fault = Printable(outages.fault);
+  if (outages.at_seconds) {
+    return fmt::format("{:.3f}s{} after {} at {:.3f}s", outages.longest_seconds,
+                       outages.unended > 0 ? ", to the end," : "", fault, *outages.at_seconds);
+  }
+  return fmt::format(
+      "{}: mean {:.3f}s of {}, longest {:.3f}s (seed {}){}", fault,
+      outages.total_seconds / static_cast<double>(outages.count), Grouped(outages.count),
+      outages.longest_seconds, outages.longest_seed,
+      outages.unended > 0 ? fmt::format(", {} unended", Grouped(outages.unended)) : "");
+}
+
+std::string OutageRows(std::span<const Outages> all) {
+  std::string text;
+  std::string_view label = "outages";
+  for (const Outages& outages : all.first(std::min(all.size(), kMostOutages))) {
+    text += Row(std::exchange(label, ""), Describe(outages));
+  }
+  if (all.size() <= kMostOutages) return text;
+  return text + Row("", fmt::format("and {} more, which --json gives", all.size() - kMostOutages));
+}
+
 std::string Exercise(const ScenarioReport& scenario) {
   std::string text =
       Row("ran", fmt::format("{} simulated in {} of CPU time, {}, digest {}",
@@ -122,7 +146,7 @@ std::string Exercise(const ScenarioReport& scenario) {
     text += Row(std::exchange(label, ""),
                 fmt::format("{} {}: {}", name, Grouped(scenario.excused[excuse]), meaning));
   }
-  return text;
+  return text + OutageRows(scenario.outages);
 }
 
 std::string Coverage(std::span<const SiteHits> sites, sim::SiteKind kind, std::string_view label,

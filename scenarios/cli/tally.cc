@@ -62,6 +62,7 @@ reports::Failure* Tally::Add(const sim::SeedResult& result) {
   if (result.returned()) {
     const RunResult run = DecodeResult(result.payload);
     AddTotals(run);
+    AddOutages(result.seed, run.verdict.outages);
     failure.digest = run.digest;
     for (const auto& [invariant, what, cause, slice, count] : run.verdict.violations) {
       failure.problems.push_back({std::string(NameOf(invariant)), what, cause, count, slice});
@@ -91,6 +92,27 @@ void Tally::AddTotals(const RunResult& run) {
   }
 }
 
+void Tally::AddOutages(uint64_t seed, std::span<const model::Outage> outages) {
+  for (const auto& [fault, at, length, ended] : outages) {
+    const double seconds = Seconds(sim::Duration(length));
+    // Chaos names other nodes in each run.
+    const std::string name = scenario_.chaos.empty() ? fault : fault.substr(0, fault.find(' '));
+    const auto [place, added] = outage_places_.try_emplace(name, report_.outages.size());
+    if (added) report_.outages.push_back({.fault = name, .longest_seed = seed});
+    reports::Outages& all = report_.outages[place->second];
+    ++all.count;
+    all.total_seconds += seconds;
+    all.unended += ended ? 0 : 1;
+    if (seconds > all.longest_seconds) {
+      all.longest_seconds = seconds;
+      all.longest_seed = seed;
+    }
+    if (returned_ > 1) continue;
+    first_outages_.push_back(
+        {fault, Seconds(sim::Duration(at)), 1, seconds, seconds, seed, ended ? 0U : 1U});
+  }
+}
+
 uint64_t Tally::TotalOf(std::string_view quantity) const {
   std::optional<uint64_t> total;
   for (const auto& [name, member] : model::kCountFields) {
@@ -110,6 +132,7 @@ uint64_t Tally::TotalOf(std::string_view quantity) const {
 
 reports::ScenarioReport Tally::Finish(uint64_t digest, bool whole_sweep) && {
   report_.digest = digest;
+  if (report_.runs == 1) report_.outages = std::move(first_outages_);
   if (returned_ > 0) report_.repro_digest = scenario_.digest;
   report_.judges_expectations = whole_sweep && returned_ > 1;
   for (const auto& [quantity, comparison, value] : scenario_.expect) {

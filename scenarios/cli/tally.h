@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,10 +29,13 @@ class Tally {
 
  private:
   void AddTotals(const scenarios::RunResult& run);
+  void AddOutages(uint64_t seed, std::span<const model::Outage> outages);
   uint64_t TotalOf(std::string_view quantity) const;
 
   const scenarios::Scenario& scenario_;
   reports::ScenarioReport report_;
+  std::map<std::string, size_t> outage_places_;  // In the report's list.
+  std::vector<reports::Outages> first_outages_;  // Each one of the first run.
   uint64_t returned_ = 0;          // Runs that reached their end, and so are in the totals.
   std::vector<uint64_t> unfired_;  // For each of the scenario's own steps, in how many of those.
 };

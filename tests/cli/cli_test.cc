@@ -66,6 +66,23 @@ TEST_F(Cli, PowerLossUnderAsyncFlushLosesMessagesAndSaysHow) {
   }
 }
 
+TEST_F(Cli, AnIsolatedMasterLosesMessagesAndTheReportSaysHow) {
+  const Exit run = Hotfire("run isolated-master --seeds 2 --require no-loss");
+  ASSERT_EQ(run.status, 1) << run.out << run.err;
+  EXPECT_THAT(run.out, HasSubstr("broker-a-1 was elected at"));
+  EXPECT_THAT(run.out, HasSubstr("without allAckInSyncStateSet"));
+}
+
+TEST_F(Cli, AnOutageLastsUntilTheBrokerIsBack) {
+  Write("down.yaml", Calm("steps: [{at: 1s, kill: broker-a-0, for: 2s}]"));
+  const Exit one = Hotfire("replay down.yaml --seed 1 --json");
+  const Json outage = one.json().at("scenarios").at(0).at("outages").at(0);
+  EXPECT_EQ(outage.at("at_seconds").get<double>(), 1);
+  EXPECT_NEAR(outage.at("longest_seconds").get<double>(), 2.1, 0.1);
+  EXPECT_THAT(one.err, HasSubstr("s after kill broker-a-0 at 1.000s"));
+  EXPECT_THAT(Hotfire("run down.yaml --seeds 3").out, HasSubstr("kill broker-a-0: mean 2."));
+}
+
 TEST_F(Cli, KillLosesNothingAndNorDoesPowerLossUnderSyncFlush) {
   Write("safe/kill-async.yaml", Away("kill", "ASYNC_FLUSH", kRequireNoLoss));
   Write("safe/kill-sync.yaml", Away("kill", "SYNC_FLUSH", kRequireNoLoss));
