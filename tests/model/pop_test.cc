@@ -140,10 +140,11 @@ TEST(Pop, AMessageIsLostOnlyWithItsCheckpoint) {
   EXPECT_EQ(Popping().Pop().Ack().Says(kNoLoss), kViolated);
   EXPECT_EQ(Popping().Pop().Then(&Story::Kill, kMaster).Says(kNoLoss), kViolated);
   EXPECT_EQ(Popping().Pop().Then(&Story::LosePower, 1).Says(kNoLoss), "unflushed-tail");
-  EXPECT_EQ(Popping({.sync_flush = true})
-                .Pop()
+  // An earlier timer keeps the checkpoint's offset apart from the message's, which damage covers.
+  Popping flushing = Popping({.sync_flush = true}).Then(&Story::Put, kTimers, 0);
+  EXPECT_EQ(flushing.Pop()
                 .Wait(2ms)
-                .Then(&Story::LosePower, 1)
+                .Then(&Story::LosePower, 2)
                 .Then(&Story::Put, kProbes, 0)
                 .Says(kNoLoss),
             kViolated);
