@@ -13,6 +13,8 @@ std::string Shortened(std::string_view text, size_t longest) {
   return fmt::format("{}...{:016x}", text.substr(0, longest - 19), sim::HashBytes(text));
 }
 
+std::string IdOfBody(uint64_t body) { return fmt::format("~{:016x}", body); }
+
 }  // namespace
 
 bool Notebook::IsFull() {
@@ -32,7 +34,13 @@ Notebook::Name Notebook::NameOf(std::string_view text, size_t longest) {
 
 Notebook::Name Notebook::IdOf(std::string_view properties, uint64_t body) {
   const std::string_view key = broker::property::Find(properties, broker::property::kUniqueKey);
-  return Intern(history.ids, key.empty() ? fmt::format("~{:016x}", body) : key, kLongestId);
+  return Intern(history.ids, key.empty() ? IdOfBody(body) : key, kLongestId);
+}
+
+Notebook::Name Notebook::IdOfStored(std::string_view properties, uint64_t body) {
+  Name id = FindId(broker::property::Find(properties, broker::property::kUniqueKey));
+  if (id == 0) id = FindId(IdOfBody(body));
+  return id != 0 ? id : IdOf(properties, body);
 }
 
 Notebook::Name Notebook::FindId(std::string_view key) const {

@@ -34,6 +34,8 @@ class Notebook {
   Name NameOf(std::string_view text, size_t longest = 255);
   // A message that has no UNIQ_KEY is named by its body.
   Name IdOf(std::string_view properties, uint64_t body);
+  // The same for a stored record, to which a 5.x broker has given a UNIQ_KEY if it had none.
+  Name IdOfStored(std::string_view properties, uint64_t body);
   // Zero if no such message has been sent.
   Name FindId(std::string_view key) const;
 

@@ -58,7 +58,7 @@ std::optional<observed::Event> BrokerWatch::DeliveryOf(const broker::Record& rec
   Event delivery = place;
   delivery.kind = Kind::kDeliver;
   delivery.body = HashOfBody(record.body);
-  delivery.id = notebook_.IdOf(record.properties, delivery.body);
+  delivery.id = notebook_.IdOfStored(record.properties, delivery.body);
   delivery.offset = record.queue_offset;
   if (is_retry) delivery.retries = std::max(record.reconsume_times, 1);
   if (!place.pop) {

@@ -143,7 +143,7 @@ void BrokerWatch::NoteCheck(const Frame& frame, std::string_view body) {
   const std::optional<broker::Record> record = broker::TakeRecord(body);
   if (!half || !record) return;
   Event check = EventOf(Kind::kCheck);
-  check.id = notebook_.IdOf(record->properties, HashOfBody(record->body));
+  check.id = notebook_.IdOfStored(record->properties, HashOfBody(record->body));
   notebook_.shown[{broker_, half->log_offset}] = {check.id};
   notebook_.Add(check);
 }
