@@ -151,9 +151,13 @@ class OffsetTrail {
     if (answer != 0 && !ever_taken_.contains(answer)) return false;
     auto passed = held_.end();
     while (passed != held_.begin() && passed[-1].offset > answer) --passed;
-    const Duration since = passed != held_.end() ? passed->since : Duration(0);
-    const Reason reason = evidence_.WhyNotHandedOver(shard_, since, tenure.answered, {});
-    if (!reason.excuse) return false;
+    Reason reason;
+    if (passed != held_.end()) {
+      reason = evidence_.WhyNotHandedOver(shard_, passed->since, tenure.answered, {});
+      if (!reason.excuse) return false;
+    } else if (evidence_.timeline.FailoverIn(shard_, {}, tenure.answered) == nullptr) {
+      return false;
+    }
     // What it has taken since it took over is its own to keep.
     for (; passed != held_.end(); ++passed) {
       if (evidence_.timeline.FailoverIn(shard_, passed->since, tenure.answered) == nullptr &&

@@ -29,7 +29,12 @@ void CheckSequence(const Evidence& evidence, QueueId queue, Findings& findings) 
                history.expects_progress && !disk.Lists(*copy)) {
       const Reason reason =
           FirstExcuse([&] { return copies.WhyMisfiled(kNone, queue, copy->offset); },
-                      [&] { return evidence.WhyOutOfSpace(history.MasterOf(queue)); });
+                      [&] { return evidence.WhyOutOfSpace(history.MasterOf(queue)); },
+                      [&] {
+                        // With no master, nothing is confirmed for it to dispatch.
+                        Reason idle = evidence.WhyOutOfService(copy->shard);
+                        return idle.excuse == Excuse::kNoElectableReplica ? idle : Reason();
+                      });
       findings.Add(Invariant::kDenseOffsets, subject, reason, [&] {
         return fmt::format("offset {} of {} does not point to its record at log offset {}",
                            copy->offset, NameOfQueue(history, queue), copy->log_offset);

@@ -50,7 +50,11 @@ void FindLaggingSlaves(const History& history, std::vector<Stall>& stalls) {
     done[last->shard] = true;
     --left;
     for (const Replica& replica : history.shards[last->shard].replicas) {
-      if (!replica.healed || ReadLog(replica).Reaches(last->log_end())) continue;
+      // A deposed master's own log may be as long, until it truncates.
+      const bool has_it = ReadLog(replica).Reaches(last->log_end()) &&
+                          (!history.shards[last->shard].has_controller ||
+                           QueueReader(history, replica, last->queue).Lists(*last));
+      if (!replica.healed || has_it) continue;
       stalls.push_back({fmt::format("the log of {} had not reached offset {}",
                                     history.nodes[replica.node], last->log_end()),
                         last->shard, false, &replica});
@@ -113,6 +117,7 @@ Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave)
     return evidence.WhyRemoved(*kept[-1]->cleaned);
   }
   return FirstExcuse([&] { return evidence.WhyFull(slave); },
+                     [&] { return evidence.WhyOutOfSpace(slave); },
                      [&] { return evidence.copies.WhyUncopyable(shard); });
 }
 

@@ -65,10 +65,11 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
   if (copy.is_lost()) return copies.WhyLost(copy);
   const bool is_half = queue.role == Role::kHalf;
   if (copy.cleaned != nullptr) {
-    const Replica& master = history.shards[copy.shard].On(copy.cleaned->node);
+    const Replica& master = history.WriterOf(copy);
     const Duration due = copy.at + WaitOf(history, copy);
     const bool overdue = !is_half && copy.cleaned->at > due + kRestart &&
                          !WasHindered(master, copy.at, due + kRestart) &&
+                         timeline.FailoverIn(copy.shard, copy.at, due + kRestart) == nullptr &&
                          timeline.FirstClockFault(master.node, copy.at) == nullptr;
     if (!overdue) return WhyRemoved(*copy.cleaned);
   }

@@ -1,6 +1,7 @@
 // A producer's application: it sends on a schedule, runs its transactions, and answers checks.
 #include <absl/cleanup/cleanup.h>
 
+#include <ranges>
 #include <stdexcept>
 
 #include "hotfire/broker/client/producer.h"
@@ -239,14 +240,24 @@ class ProducerWorkload final : public Application {
     const broker::QueueName queue{std::string(kProbeTopic),
                                   history_.shards[history_.queues[probe.queue].shard].name};
     const broker::Message message{.topic = queue.topic, .body = "?", .id = "probe"};
+    const model::Shard& shard = history_.shards[history_.queues[probe.queue].shard];
     while (workloads_.probing && !host_.stopping().is_set()) {
+      const NodeId master = shard.master().node;
+      const size_t elections = history_.elections.size();
       const Receipt receipt = co_await producer_.SendTo(queue, message);
       if (receipt.ok() && receipt->code == broker::response::kSuccess) {
         probe.acked = receipt->queue_offset;
-        probe.at = recorder_.now();
-        break;
+        probe.at = std::min(probe.at, recorder_.now());
+        if (!shard.has_controller) break;
+        // What a deposed master acknowledges, or one that is about to be, proves nothing.
+        const auto last = std::ranges::find(history_.appends | std::views::reverse, probe.queue,
+                                            &model::Append::queue);
+        const bool by_master = last->node == master;
+        while (by_master && workloads_.probing && history_.elections.size() == elections) {
+          co_await host_.Sleep(kProbeInterval);
+        }
+        if (workloads_.probing) probe.acked.reset();
       }
-      const model::Shard& shard = history_.shards[history_.queues[probe.queue].shard];
       if (shard.master().contract.min_in_sync > shard.replicas.size()) break;
       const bool is_hopeless = shard.master().contract.copies_needed > shard.replicas.size();
       if (is_hopeless && !model::QueueReader(history_, shard.master(), probe.queue).IsEmpty())

@@ -200,6 +200,20 @@ RunResult CheckInvariants(const Scenario& scenario) {
 
 RC_GTEST_PROP(Clusters, KeepEveryInvariantUnderAllFaults, ()) { CheckInvariants(AnyScenario()); }
 
+RC_GTEST_PROP(Clusters, KeepEveryInvariantAcrossFailovers, ()) {
+  Scenario scenario = AnyScenario();
+  ClusterPlan& cluster = scenario.plan.cluster;
+  cluster.rocketmq = broker::Version::k5;
+  cluster.controllers = OneOf({3, 1, 5});
+  cluster.groups = 1;
+  cluster.replicas = From(2, 3);
+  Vary(cluster.config, "allAckInSyncStateSet", {"true"});
+  Vary(cluster.config, "minInSyncReplicas", {"2"});
+  Vary(cluster.config, "enableElectUncleanMaster", {"true"});
+  scenario.plan.final_heal = OneOf({FinalHeal::kAll, FinalHeal::kQuorum, FinalHeal::kNone});
+  CheckInvariants(scenario);
+}
+
 RC_GTEST_PROP(Clusters, KeepTheirLogsWhileNoDiskIsHarmed, ()) {
   using enum model::Invariant;
   Scenario scenario = Lossless(AnyScenario());
