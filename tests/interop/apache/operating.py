@@ -169,7 +169,7 @@ def values(run: Run) -> None:
 @step(0.4)
 def other_brokers(run: Run) -> None:
     """These are only names, and nobody connects to them. They leave before they can expire."""
-    brokers = [
+    brokers: list[dict[str, object]] = [
         {
             "clusterName": "Other",
             "brokerName": "broker-z",
