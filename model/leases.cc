@@ -39,6 +39,7 @@ Leases::Leases(const History& history, const Timeline& timeline, const Copies& c
     if (request.granted) lease->acked = std::min(lease->acked, request.answered);
   }
   std::vector<std::pair<Duration, size_t>> order;
+  order.reserve(all_.size());
   for (const Lease& lease : all_) order.emplace_back(lease.seen, order.size());
   std::ranges::sort(order);
   for (const auto& [seen, index] : order) {

@@ -164,7 +164,9 @@ sim::Task<> PopProcessor::KeepStoring() {
       co_await host_.Sleep(Courier::kRetryDelay);
       continue;
     }
+    first_is_stored_ = true;
     co_await log_.AwaitPolicies(*stored);
+    first_is_stored_ = false;
     unstored_.front().lane->Confirm(unstored_.front().step);
     unstored_.pop_front();
   }
@@ -176,6 +178,7 @@ void PopProcessor::OnClose(const Peer& peer) {
 
 void PopProcessor::Stop() {
   tasks_.Cancel();
+  if (first_is_stored_) unstored_.front().lane->Confirm(unstored_.front().step);
   for (const Request& request : open_) {
     for (const Haul::Claim& claim : request.stored) claim.lane->Confirm(claim.step);
     request.peer->Refuse(request.frame, response::kServiceNotAvailable, "it is master no longer");

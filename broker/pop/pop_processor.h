@@ -55,6 +55,7 @@ class PopProcessor {
   Requests open_;
   // As in Apache, their messages are out although the store refused their checkpoints.
   std::deque<Haul::Claim> unstored_;
+  bool first_is_stored_ = false;  // Of those, and waits for the policies.
   sim::TaskGroup tasks_;
 };
 

@@ -69,8 +69,11 @@ sim::Task<sim::Status> Reviver::ReadNew() {
     const auto read = co_await courier_.Read(queue_, next_);
     HOTFIRE_CO_TRY(read.status());
     auto entry = read->record ? ReviveEntry::Decode(*read->record) : std::nullopt;
-    if (entry) Apply(*std::move(entry));
-    if (!entry) host_.Probe<"broker.revive-entry-damaged">();
+    if (entry) {
+      Apply(*std::move(entry));
+    } else {
+      host_.Probe<"broker.revive-entry-damaged">();
+    }
   }
   co_return absl::OkStatus();
 }
