@@ -134,8 +134,12 @@ class Copies {
   const Timeline& timeline_;
   std::vector<Copy> all_;
   std::deque<Cut> cuts_;
-  std::vector<Log> logs_;                              // By node.
-  mutable std::vector<const Replication*> by_append_;  // Sorted when it is first needed.
+  std::vector<Log> logs_;  // By node.
+  // These three are filled as they are needed, and are only for look-up.
+  mutable std::vector<const Replication*> by_append_;
+  mutable absl::flat_hash_map<std::pair<const Damage*, const Cut*>, const Copy*> first_damaged_;
+  // By queue: each cleaned record that was its last, and until when.
+  mutable absl::flat_hash_map<QueueId, std::vector<std::pair<const Copy*, Duration>>> cleaned_ends_;
   std::vector<std::vector<Copy*>> appends_;
   std::vector<std::vector<Copy*>> by_offset_;
   std::vector<Copy*> latest_;

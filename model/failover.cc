@@ -99,7 +99,8 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
         (damage.node != node && !HasLed(copy.shard, damage.node))) {
       continue;
     }
-    const Copy* first = &copy;
+    const Copy*& first = first_damaged_[{&damage, copy.cut}];
+    if (first == nullptr) first = &copy;
     while (first->previous != nullptr && first->previous->log_end() > damage.begin) {
       first = first->previous;
     }
@@ -141,20 +142,23 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
 Reason Copies::WhyRestarted(QueueId queue, int64_t offset) const {
   const uint32_t shard = history_.queues[queue].shard;
   if (!history_.shards[shard].has_controller || history_.removals.empty()) return {};
-  const std::vector<Copy*>& appends = appends_[queue];
-  for (auto last = appends.begin(); last != appends.end(); ++last) {
-    const auto next = std::find_if(last + 1, appends.end(),
-                                   [&](const Copy* copy) { return copy->same_queue == *last; });
-    const bool ends = next == appends.end() || (*next)->offset == 0;
-    if ((*last)->cleaned == nullptr || (*last)->offset + 1 < offset || !ends) continue;
-    const Duration by = next == appends.end() ? history_.ended : (*next)->at;
-    if (const Election* election = timeline_.FailoverIn(shard, (*last)->cleaned->at, by)) {
-      return {
-          Excuse::kCleanup,
-          fmt::format("cleanup had taken the whole queue by {}, and {} was then master without it",
-                      Time((*last)->cleaned->at),
-                      history_.nodes[timeline_.MasterAt(shard, std::max(by, election->at))])};
+  const auto [known, added] = cleaned_ends_.try_emplace(queue);
+  if (added) {
+    absl::flat_hash_map<const Copy*, const Copy*> next_of;
+    for (const Copy* copy : appends_[queue]) next_of.try_emplace(copy->same_queue, copy);
+    for (const Copy* last : appends_[queue]) {
+      const Copy* next = next_of[last];
+      if (last->cleaned == nullptr || (next != nullptr && next->offset != 0)) continue;
+      known->second.emplace_back(last, next == nullptr ? history_.ended : next->at);
     }
+  }
+  for (const auto& [last, by] : known->second) {
+    if (last->offset + 1 < offset || timeline_.FailoverIn(shard, last->cleaned->at, by) == nullptr)
+      continue;
+    return {
+        Excuse::kCleanup,
+        fmt::format("cleanup had taken the whole queue by {}, and {} was then master without it",
+                    Time(last->cleaned->at), history_.nodes[timeline_.MasterAt(shard, by)])};
   }
   return {};
 }
