@@ -133,6 +133,8 @@ void Copies::CompareWithDisk(uint32_t shard) {
   SegmentReader disk = ReadLog(master);
   const std::vector<Copy*>& log = LogOf(shard);
   for (Copy* copy : log) {
+    // Nothing shows when a slave copied the marker that ends a segment, but it goes with its file.
+    if (copy->queue == kNone && copy->previous != nullptr) copy->cleaned = copy->previous->cleaned;
     copy->altered =
         copy->is_retained() && Hash(disk.At(copy->log_offset, copy->size)) != copy->hash;
   }
