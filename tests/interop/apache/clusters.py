@@ -50,6 +50,12 @@ def _route(router: Client, topic: str) -> Any:
     return decode_json(answer.body) if answer.code == 0 else None
 
 
+def _expect_printed(namesrv: str, word: str, command: str, *args: str) -> None:
+    said = mqadmin(namesrv, command, *args)
+    if word not in said.stdout:
+        raise AssertionError(f"mqadmin {command} printed:\n{said.stdout}{said.stderr}")
+
+
 def broker_with_other_nameserver(maker: Maker, folder: Path) -> None:
     with (
         nameserver(other(maker), folder / "namesrv") as namesrv,
@@ -58,15 +64,15 @@ def broker_with_other_nameserver(maker: Maker, folder: Path) -> None:
         closing(Client(server.port)) as client,
     ):
         wait_for("the broker to register", lambda: _route(router, "TBW102"))
-        mqadmin(namesrv.address, "updateTopic", "-c", "DefaultCluster", "-t", "Orders", "-w", "3")
+        topic = ("-c", "DefaultCluster", "-t", "Orders", "-w", "3")
+        _expect_printed(namesrv.address, "success", "updateTopic", *topic)
         wait_for("the new topic's route", lambda: _route(router, "Orders"))
         route = _route(router, "Orders")
         expect("the route's broker", route["brokerDatas"][0]["brokerAddrs"], {"0": server.address})
         expect("the route's queues", route["queueDatas"][0]["writeQueueNums"], 3)
         client.must(send("Fresh", b"body", {"KEYS": "key", "UNIQ_KEY": "found-me"}))
         wait_for("the route of a topic that a send made", lambda: _route(router, "Fresh"))
-        found = mqadmin(namesrv.address, "queryMsgByKey", "-t", "Fresh", "-k", "key")
-        expect(f"the message in {found.stdout}{found.stderr}", "found-me" in found.stdout, True)
+        _expect_printed(namesrv.address, "found-me", "queryMsgByKey", "-t", "Fresh", "-k", "key")
         for end in (server.kill, server.stop):
             client.close()
             end()
