@@ -128,8 +128,9 @@ def heartbeat(run: Run) -> None:
     }
     run.ask(Request(Code.HEARTBEAT, {}, beat), link)
     if beat["heartbeatFingerprint"] and run.chance(0.5):
-        brief = [consumer | {"subscriptionDataSet": []} for consumer in consumers]
-        beat |= {"consumerDataSet": brief, "withoutSub": True}
+        for consumer in consumers:
+            consumer["subscriptionDataSet"] = []
+        beat["withoutSub"] = True
         run.ask(Request(Code.HEARTBEAT, {}, beat), link)
     run.pair.compare_heard()
 

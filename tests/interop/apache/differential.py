@@ -13,7 +13,7 @@ from . import consuming, known, operating, producing
 from .pair import Pair
 from .servers import print_logs
 from .steps import LINKS, STEPS, TOPICS, Run
-from .wire import create_topic
+from .wire import Code, Request, create_topic
 
 __all__ = ["consuming", "operating", "producing"]  # they fill STEPS
 
@@ -24,6 +24,7 @@ def take_steps(run: Run, count: int) -> None:
         run.ask(create_topic(topic, 4))
     for topic in ("Single", "Clock", "Misfits"):
         run.ask(create_topic(topic, 1))
+    run.pair.ask(Request(Code.GROUP_CONFIG, {"group": "reader"}))  # creates it
     restarts = run.random.sample(range(count // 4, count * 9 // 10), 2)
     for number in range(count):
         if number in restarts:

@@ -210,7 +210,7 @@ def _act_as(run: Run, broker: dict[str, object]) -> None:
 
 @step(1.5)
 def malformed(run: Run) -> None:
-    damaged = run.pick(pull("Orders", 0, 0), send("Single", b".", {}), send("Single", b".", {}))
+    damaged = run.pick(pull("Single", 0, 0), send("Single", b".", {}), send("Single", b".", {}))
     name = run.pick(*(("queueOffset", "topic") if damaged.code == Code.PULL else "efg"))
     if name == "topic" or run.chance(0.5):
         del damaged.fields[name]

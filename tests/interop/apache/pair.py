@@ -143,7 +143,7 @@ class Pair:
     def restart(self, clean: bool) -> None:
         self.recent.append("a clean restart" if clean else "a kill and a restart")
         for side in self.sides:
-            side.router.close()  # it could be idle for too long
+            side.router.close()  # here and below, since it could be idle for too long
         for side in self.sides:
             if not clean:
                 _await_saves(side)
@@ -154,7 +154,10 @@ class Pair:
             else:
                 side.broker.kill()
             wait_for("the route to go", lambda: not _is_routed(side))  # noqa: B023
+            side.router.close()
             side.broker.start()
+        for side in self.sides:
+            side.client.close()
         self._await_routes()
         self.settle()
 
