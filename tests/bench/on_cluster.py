@@ -15,6 +15,7 @@ MOST_GROWTH = 12  # At ten times the work. The rest is for noise.
 @dataclass(frozen=True)
 class Run:
     cost: Cost
+    runs: int
     messages: int  # Consumed, by each group or broadcasting member.
 
     @property
@@ -22,22 +23,32 @@ class Run:
         return self.messages / self.cost.cpu
 
 
-def run(bench: Bench, scenario: Keys, rounds: int = 1, seeds: int = 1, jobs: int = 1) -> Run:
+def simulate(bench: Bench, scenario: Keys, rounds: int, command: str, *options: str) -> Run:
     file = bench.folder / "scenario.yaml"
     file.write_text(json.dumps(scenario))
-    options = f"--seeds={seeds}", f"--jobs={jobs}", f"--out={bench.build / 'bench-out'}", "--json"
-    cost = median_cost(bench.rounds(rounds), bench.hotfire, "run", file, *options)
+    options += f"--out={bench.build / 'bench-out'}", "--json"
+    cost = median_cost(bench.rounds(rounds), bench.hotfire, command, file, *options)
     (summary,) = json.loads(cost.output)["scenarios"]
     if summary["counts"]["consumed"] == 0:
         raise Failure(f"nothing was consumed in {file.read_text()}")
-    return Run(cost, summary["counts"]["consumed"])
+    return Run(cost, summary["runs"] + summary["repeated"], summary["counts"]["consumed"])
+
+
+def run(bench: Bench, scenario: Keys, rounds: int = 1) -> Run:
+    # `hotfire run` would do its first seed twice.
+    return simulate(bench, scenario, rounds, "replay", "--seed=1")
+
+
+def run_standard(bench: Bench, rounds: int, seeds: int, jobs: int) -> Run:
+    return simulate(bench, workloads.STANDARD, rounds, "run", f"--seeds={seeds}", f"--jobs={jobs}")
 
 
 def cluster(bench: Bench) -> None:
     heading("The cluster")
-    cost = run(bench, workloads.STANDARD, 5, STANDARD_SEEDS).cost
+    standard = run_standard(bench, 5, STANDARD_SEEDS, 1)
+    cost = standard.cost
     # The drain is mostly idle, so counting its time would flatter the figure.
-    speed = STANDARD_SEEDS * workloads.STANDARD_SECONDS / cost.cpu
+    speed = standard.runs * workloads.STANDARD_SECONDS / cost.cpu
     goal = f"{target('5,000', speed >= 5000)}; {target('under 64 MiB', cost.mebibytes < 64)}"
     row("`standard`", f"{number(speed)} simulated s per CPU s", cost.mebibytes, goal=goal)
 
@@ -50,7 +61,7 @@ def cluster(bench: Bench) -> None:
 
 def sweep(bench: Bench) -> None:
     def wall(jobs: int) -> float:
-        return run(bench, workloads.STANDARD, seeds=STANDARD_SEEDS * cores, jobs=jobs).cost.wall
+        return run_standard(bench, 1, STANDARD_SEEDS * cores, jobs).cost.wall
 
     heading("All cores, by the wall clock")
     cores = len(os.sched_getaffinity(0))
