@@ -11,9 +11,15 @@ std::string KeyOf(std::string_view group, std::string_view topic) {
 
 }  // namespace
 
-Lane::Lane(Store& store, Metadata& metadata, ConfigFile<OrderTable>& orders, Audience& audience,
+void LaneOffsets::Commit(std::string_view group, const QueueHeader& queue, int64_t offset) {
+  const uint64_t before = metadata_.offsets().version();
+  metadata_.Commit(group, queue, offset);
+  own_changes_ += metadata_.offsets().version() - before;
+}
+
+Lane::Lane(Store& store, LaneOffsets& offsets, ConfigFile<OrderTable>& orders, Audience& audience,
            int32_t id)
-    : metadata_(metadata),
+    : offsets_(offsets),
       orders_(orders),
       audience_(audience),
       topic_(id == kRetry ? PopRetryTopicOf(audience.group, audience.topic) : audience.topic),
@@ -23,8 +29,9 @@ Lane::Lane(Store& store, Metadata& metadata, ConfigFile<OrderTable>& orders, Aud
 
 int64_t Lane::Position(sim::Host& host, int32_t init_mode) {
   const std::string& group = audience_.group;
-  const bool was_reset = metadata_.TakeReset(group, name_).has_value();
-  std::optional<int64_t> offset = metadata_.FindOffset(group, name_);
+  drained_at_ = -1;
+  const bool was_reset = offsets_.metadata().TakeReset(group, name_).has_value();
+  std::optional<int64_t> offset = offsets_.metadata().FindOffset(group, name_);
   if (was_reset || !offset) {
     steps_.clear();
     if (batch() != nullptr) orders_.Change()[order_key_].erase(name_.queue_id);
@@ -34,9 +41,13 @@ int64_t Lane::Position(sim::Host& host, int32_t init_mode) {
     // As with pulls, a new group starts at zero for as long as the first message is there.
     const bool from_last = init_mode != PopHeader::kFromFirst && !is_retry() && queue_.min() > 0;
     offset = from_last ? std::max(queue_.min(), queue_.max() - 1) : queue_.min();
-    metadata_.Commit(group, name_, *offset);
+    offsets_.Commit(group, name_, *offset);
   }
   if (!steps_.empty()) offset = std::max(*offset, steps_.rbegin()->second.next);
+  if (*offset == queue_.max()) {
+    drained_at_ = *offset;
+    changes_seen_ = offsets_.other_changes();
+  }
   // An offset that the log has reached is no overshoot, even if its dispatch is held up.
   if (*offset >= queue_.min() && *offset <= queue_.next()) return *offset;
   const int64_t nearest = std::clamp(*offset, queue_.min(), queue_.max());
@@ -44,7 +55,7 @@ int64_t Lane::Position(sim::Host& host, int32_t init_mode) {
   host.Log("offset-moved", "group", group, "topic", topic_, "queue", name_.queue_id, "from",
            *offset, "to", nearest);
   steps_.clear();
-  metadata_.Commit(group, name_, nearest);
+  offsets_.Commit(group, name_, nearest);
   return nearest;
 }
 
@@ -62,8 +73,9 @@ void Lane::Confirm(uint64_t step) {
 }
 
 void Lane::CommitAtLeast(int64_t offset) {
-  if (metadata_.FindOffset(audience_.group, name_) < offset) {
-    metadata_.Commit(audience_.group, name_, offset);
+  if (offsets_.metadata().FindOffset(audience_.group, name_) < offset) {
+    offsets_.Commit(audience_.group, name_, offset);
+    if (offset > drained_at_) drained_at_ = -1;
   }
 }
 
@@ -117,12 +129,13 @@ Audience& Lanes::AudienceOf(std::string_view group, std::string_view topic) {
   return *audience;
 }
 
-Lane& Lanes::LaneOf(Audience& audience, int32_t id) {
+Lane& Lanes::FindOrAdd(Audience& audience, int32_t id) {
   std::unique_ptr<Lane>& lane = audience.lanes[id];
   if (lane == nullptr) {
-    lane = std::make_unique<Lane>(courier_.store(), metadata_, orders_, audience, id);
+    lane = std::make_unique<Lane>(courier_.store(), offsets_, orders_, audience, id);
     tasks_.Spawn(KeepWatching(lane->queue(), lane->queue().max(), audience));
   }
+  if (std::cmp_equal(id, audience.first_lanes.size())) audience.first_lanes.push_back(lane.get());
   return *lane;
 }
 

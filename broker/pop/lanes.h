@@ -5,6 +5,7 @@
 #include <absl/container/btree_map.h>
 
 #include <memory>
+#include <vector>
 
 #include "hotfire/broker/delay/courier.h"
 #include "hotfire/broker/pop/messages.h"
@@ -31,6 +32,21 @@ struct Audience {
   uint64_t changes = 0;
   int64_t held = 0;  // How many pops wait.
   absl::btree_map<int32_t, std::unique_ptr<Lane>> lanes;
+  std::vector<Lane*> first_lanes;  // Those from 0 up to the first that is missing.
+};
+
+// The groups' offsets as lanes move them, which can tell when anything else has.
+class LaneOffsets {
+ public:
+  explicit LaneOffsets(Metadata& metadata) : metadata_(metadata) {}
+
+  Metadata& metadata() const { return metadata_; }
+  void Commit(std::string_view group, const QueueHeader& queue, int64_t offset);
+  uint64_t other_changes() const { return metadata_.offsets().version() - own_changes_; }
+
+ private:
+  Metadata& metadata_;
+  uint64_t own_changes_ = 0;
 };
 
 // One queue, as one group pops it.
@@ -39,7 +55,7 @@ class Lane {
   // In place of a queue id: queue 0 of the group's retry topic.
   static constexpr int32_t kRetry = -1;
 
-  Lane(Store& store, Metadata& metadata, ConfigFile<OrderTable>& orders, Audience& audience,
+  Lane(Store& store, LaneOffsets& offsets, ConfigFile<OrderTable>& orders, Audience& audience,
        int32_t id);
 
   bool is_retry() const { return topic_ != audience_.topic; }
@@ -48,6 +64,11 @@ class Lane {
 
   // Where the next pop reads, which is never outside the queue. Not while `reading`.
   int64_t Position(sim::Host& host, int32_t init_mode);
+  // True only if Position would yield the end of the queue, and change nothing. It is far cheaper,
+  // as a pop looks at every queue of its topic.
+  bool is_drained() const {
+    return drained_at_ == queue_.max() && changes_seen_ == offsets_.other_changes();
+  }
   // The next pop reads from `next`. The group's offset follows once this step, and each earlier
   // one, is confirmed: until its checkpoint is stored, only the offset remembers a message.
   uint64_t Step(int64_t next);
@@ -75,13 +96,15 @@ class Lane {
   OrderedBatch& ChangeBatch() { return orders_.Change()[order_key_][name_.queue_id]; }
   void CommitAtLeast(int64_t offset);
 
-  Metadata& metadata_;
+  LaneOffsets& offsets_;
   ConfigFile<OrderTable>& orders_;
   Audience& audience_;
   std::string topic_;
   std::string order_key_;
   QueueHeader name_;
   ConsumeQueue& queue_;
+  int64_t drained_at_ = -1;
+  uint64_t changes_seen_ = 0;
   uint64_t steps_made_ = 0;
   absl::btree_map<uint64_t, Pending> steps_;
 };
@@ -90,16 +113,20 @@ class Lane {
 class Lanes {
  public:
   Lanes(const Courier& courier, Metadata& metadata, ConfigFile<OrderTable>& orders)
-      : courier_(courier), metadata_(metadata), orders_(orders), tasks_(courier.host()) {}
+      : courier_(courier), offsets_(metadata), orders_(orders), tasks_(courier.host()) {}
 
   Audience& AudienceOf(std::string_view group, std::string_view topic);
-  Lane& LaneOf(Audience& audience, int32_t id);
+  Lane& LaneOf(Audience& audience, int32_t id) {
+    const bool near = static_cast<size_t>(id) < audience.first_lanes.size();
+    return near ? *audience.first_lanes[id] : FindOrAdd(audience, id);
+  }
 
  private:
+  Lane& FindOrAdd(Audience& audience, int32_t id);
   static sim::Task<> KeepWatching(ConsumeQueue& queue, int64_t known, Audience& audience);
 
   const Courier& courier_;
-  Metadata& metadata_;
+  LaneOffsets offsets_;
   ConfigFile<OrderTable>& orders_;
   ByName<std::unique_ptr<Audience>> audiences_;
   sim::TaskGroup tasks_;

@@ -132,7 +132,8 @@ sim::Task<> PopProcessor::Gather(Haul& haul, const PopHeader& header, Audience& 
       any ? static_cast<int64_t>(host_.random().Below(std::max(queues, 0))) : header.queue.queue_id;
   for (int64_t turn = 0; turn < (any ? queues : 1); ++turn) {
     const auto id = static_cast<int32_t>((first + turn) % queues);
-    co_await haul.TakeFrom(lanes_.LaneOf(audience, id), audience);
+    Lane& lane = lanes_.LaneOf(audience, id);
+    if (!lane.is_drained()) co_await haul.TakeFrom(lane, audience);
   }
   if (retries != nullptr) co_await haul.TakeFrom(*retries, audience);
 }
