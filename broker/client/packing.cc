@@ -16,7 +16,7 @@ constexpr int32_t kCompressed = 1;
 constexpr int32_t kCodecMask = 7 << 8;
 constexpr int32_t kZlib = 3 << 8;  // 4.9 leaves the codec at 0, which also means zlib.
 
-constexpr int kCompressionLevel = 5;
+constexpr int kCompressionLevel = 1;  // The fastest. Apache's 5 gives the same format.
 constexpr size_t kMaxInflatedSize = 256 << 20;
 
 // The client or the broker sets these.
@@ -116,6 +116,7 @@ std::optional<sim::Buffer> Inflate(std::string_view packed) {
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   for (size_t room = 16 << 10; room <= kMaxInflatedSize; room *= 4) {
+    if (room < std::min(4 * packed.size(), kMaxInflatedSize)) continue;  // Likely to be wasted.
     sim::Buffer body;
     size_t size = 0;
     const libdeflate_result result = libdeflate_zlib_decompress(
