@@ -63,4 +63,9 @@ def mqadmin(namesrv: str, command: str, *args: str) -> subprocess.CompletedProce
     with tempfile.TemporaryDirectory() as home:
         tool = java("org.apache.rocketmq.tools.command.MQAdminStartup", Path(home))
         line = [*tool, command, "-n", namesrv, *args]
-        return subprocess.run(line, capture_output=True, text=True, timeout=300, check=True)
+        # Its timeouts are fixed, and its own start can exceed them on a busy machine.
+        for _ in range(5):
+            done = subprocess.run(line, capture_output=True, text=True, timeout=300, check=True)
+            if "RemotingTimeoutException" not in done.stdout + done.stderr:
+                break
+        return done

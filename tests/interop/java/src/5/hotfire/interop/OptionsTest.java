@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
+import org.apache.rocketmq.client.impl.factory.MQClientInstance;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.SendStatus;
 import org.apache.rocketmq.common.message.Message;
@@ -17,6 +18,8 @@ class OptionsTest extends ClientTest {
     createTopic(1);
     DefaultMQPushConsumer consumer = newConsumer();
     consumer.setUseHeartbeatV2(true);
+    // Otherwise the client can leave a new subscription version unsent, and never pull again.
+    consumer.setPostSubscriptionWhenPull(true);
     Inbox inbox = Inbox.of(consumer);
     send(message("first"));
     inbox.awaitOnly("first");
@@ -26,6 +29,16 @@ class OptionsTest extends ClientTest {
     consumer.subscribe(other, "*");
     send(new Message(other, "second".getBytes(UTF_8)));
     inbox.awaitOnly("first", "second");
+    MQClientInstance client = client(producer());
+    String master = client.findBrokerAddressInPublish("broker-a");
+    eventually(
+        () ->
+            assertThat(
+                    client
+                        .getMQClientAPIImpl()
+                        .getConsumerConnectionList(master, group, TIMEOUT_MS)
+                        .getSubscriptionTable())
+                .containsKeys(topic, other));
   }
 
   @Test
