@@ -86,7 +86,8 @@ void CheckReplicasAgree(const Evidence& evidence, Findings& findings) {
                         (evidence.history.expects_progress &&
                          evidence.WhyOutOfService(shard).excuse != Excuse::kNoElectableReplica);
     for (const Replica& slave : group.replicas) {
-      if (&slave == &group.master() || !is_led || (group.has_controller && !slave.healed)) continue;
+      // One that is left broken has not recovered its files.
+      if (&slave == &group.master() || !is_led || !slave.healed || !group.master().healed) continue;
       Compare(evidence, shard, slave, findings);
     }
   }

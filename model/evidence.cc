@@ -236,6 +236,16 @@ Reason Evidence::WhyOutOfService(uint32_t shard) const {
             fmt::format("every member that {} has had in its SyncStateSet since {} lost its disk",
                         history.shards[shard].name, Time(set->at))};
   }
+  // One controller that forgets is taught again by the rest, but a majority is not.
+  const Duration decided = set == history.sync_sets.rend() ? Duration(0) : set->at;
+  const size_t wiped = std::ranges::count_if(history.controllers, [&](NodeId controller) {
+    return timeline.FirstWipe(controller, decided, history.ended) != nullptr;
+  });
+  if (2 * wiped > history.controllers.size()) {
+    return {Excuse::kNoElectableReplica,
+            fmt::format("{} of {} controllers lost their disks, and with them who may be elected",
+                        wiped, history.controllers.size())};
+  }
   return WhyFull(master);
 }
 

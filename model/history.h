@@ -374,6 +374,7 @@ struct History {
   Duration clock_offsets{0};  // How far steps may have set clocks apart.
 
   std::vector<std::string> nodes;
+  std::vector<NodeId> controllers;
   std::vector<Shard> shards;
   std::vector<std::string> topics;
   std::vector<Queue> queues;

@@ -17,7 +17,8 @@ std::vector<Outage> MeasureOutages(const Evidence& evidence) {
   }
   auto copy = copies.rbegin();
   for (auto step = history.interventions.rbegin(); step != history.interventions.rend(); ++step) {
-    if (!step->is_fault || history.sends.empty()) continue;
+    // Once the producers have finished, nothing shows how long a fault is felt.
+    if (!step->is_fault || history.sends.empty() || history.sends.back().began < step->at) continue;
     for (; copy != copies.rend() && copy->at > step->at; ++copy) {
       if (!copy->acked) continue;
       first[copy->shard] = std::min(first[copy->shard], history.sends[copy->message].acked);

@@ -135,7 +135,7 @@ inline constexpr auto kExcuses = std::to_array<Term>({
     {"short-master", "a master came back without its log's end, and kept the role"},
     {"set-shrank", "the SyncStateSet shrank while the write waited for it"},
     {"unclean-election", "a member outside the SyncStateSet was elected"},
-    {"no-electable-replica", "every member of the SyncStateSet has lost its disk"},
+    {"no-electable-replica", "all of the SyncStateSet, or most controllers, have lost their disks"},
     {"invisible-timeout", "no broker held an acknowledgement of the pop when its time ran out"},
 });
 

@@ -36,6 +36,7 @@ Cluster::Cluster(const Plan& plan, ClusterOptions options)
       world_(WorldOf(plan, options_.world)) {
   for (NodeId id = 0; id < planned_.size(); ++id) {
     world_.AddNode(planned_[id].name, [this, id](sim::Host& host) { return RunNode(host, id); });
+    if (planned_[id].kind == NodeKind::kController) recorder_.history().controllers.push_back(id);
     if (planned_[id].kind != NodeKind::kBroker) continue;
     disks_.Watch(id, node(id), ContractOf(BrokerSettingsOf(plan, planned_[id])));
   }

@@ -203,12 +203,12 @@ void Injector::HealAll() {
   healed_ = true;
   history.healed = world_.now();
   history.expects_progress = plan_.final_heal != FinalHeal::kNone;
-  if (!history.expects_progress) return;
-  cluster_.losses() = {};
   const std::vector<bool> healed = ChooseHealed();
   for (model::Shard& shard : history.shards) {
     for (model::Replica& replica : shard.replicas) replica.healed = healed[replica.node];
   }
+  if (!history.expects_progress) return;
+  cluster_.losses() = {};
   KeepCuts(healed);
   // No timeout is sure to notice a node that is merely slow, so none is left so.
   const auto ends = [&](const Effect& effect) {
@@ -248,7 +248,13 @@ std::vector<bool> Injector::ChooseHealed() {
     Condition& condition = conditions[effect.node];
     condition = std::max(condition, HarmsDisk(kind) ? Condition::kImpaired : Condition::kGone);
   }
-  return ChooseQuorum(cluster_.planned(), recorder_.history(), conditions);
+  if (plan_.final_heal != FinalHeal::kNone) {
+    return ChooseQuorum(cluster_.planned(), recorder_.history(), conditions);
+  }
+  std::vector<bool> sound;
+  sound.reserve(conditions.size());
+  for (const Condition condition : conditions) sound.push_back(condition == Condition::kSound);
+  return sound;
 }
 
 // No controller notices a master that only its clients have lost. So a node that is left with any

@@ -70,6 +70,10 @@ RunResult RunPlan(const Plan& plan, const RunOptions& options) {
     result.verdict.counts = model::CountSoFar(history);
   } else {
     result.verdict = model::Judge(history, plan.require);
+    const auto is_one_way = [](const ProducerPlan& group) {
+      return group.send == SendMode::kOneway;
+    };
+    if (std::ranges::all_of(plan.producers, is_one_way)) result.verdict.outages.clear();
   }
   return result;
 }

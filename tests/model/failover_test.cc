@@ -105,7 +105,8 @@ TEST(UnsyncedOffsets, CoversANewMasterUntilItsCopyWasDue) {
 
 TEST(Outage, LastsFromTheFaultToTheNextAcknowledgement) {
   Story story = Story().Send().Wait(1s).Kill(kMaster).Wait(2s).Begin().Store().Wait(5ms).Ack();
-  const std::vector<Outage> outages = story.Wait(1s).Kill(kMaster).Judge().outages;
+  const std::vector<Outage> outages =
+      story.Wait(1s).Kill(kMaster).Begin().Wait(1s).Kill(kMaster).Judge().outages;
   ASSERT_EQ(outages.size(), 2);
   EXPECT_EQ(Duration(outages[0].length_us), 3005ms);
   EXPECT_TRUE(outages[0].ended);
