@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from apache.artifacts import LIGHT_JVM
 from apache.servers import broker, nameserver
 
 # So that a busy machine fails no send, and the store stays small.
@@ -14,6 +15,7 @@ FORGIVING = {
     "osPageCacheBusyTimeOutMills": 60_000,
     "mappedFileSizeCommitLog": 64 << 20,
 }
+JVM = (*LIGHT_JVM, "-Xmx1g")  # For bodies of 4 MiB.
 
 
 def main(conf_file: str, *command: str) -> int:
@@ -22,7 +24,7 @@ def main(conf_file: str, *command: str) -> int:
     with (
         tempfile.TemporaryDirectory() as folder,
         nameserver("apache", Path(folder, "namesrv")) as namesrv,
-        broker("apache", Path(folder, "broker"), namesrv.address, {**FORGIVING, **conf}),
+        broker("apache", Path(folder, "broker"), namesrv.address, {**FORGIVING, **conf}, JVM),
     ):
         variables = dict.fromkeys(("NAMESRV_ADDR", "ROCKETMQ_NAME_SERVER"), namesrv.address)
         return subprocess.call(command, env={**os.environ, **variables})

@@ -125,6 +125,8 @@ def _expect_copy(master: Client, slave: Client) -> None:
         )
         expect("enough messages", len(read_queue(slave, "Orders", queue)) >= least, True)
     for key in ("key0-5", "key1-299"):
+        # Apache indexes a record some time after it has queued it.
+        wait_for(f"the slave to index {key}", lambda: bool(find_by_key(slave, "Orders", key)))  # noqa: B023
         expect(f"the slave's index of {key}", len(find_by_key(slave, "Orders", key)), 1)
     expect("a send to the slave", slave.call(send("Orders", b".", {})).code, 2)
 
