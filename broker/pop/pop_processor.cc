@@ -131,7 +131,7 @@ sim::Task<> PopProcessor::Gather(Haul& haul, const PopHeader& header, Audience& 
   const auto first =
       any ? static_cast<int64_t>(host_.random().Below(std::max(queues, 0))) : header.queue.queue_id;
   for (int64_t turn = 0; turn < (any ? queues : 1); ++turn) {
-    const auto id = static_cast<int32_t>((first + turn) % queues);
+    const auto id = static_cast<int32_t>(first + turn - (first + turn < queues ? 0 : queues));
     Lane& lane = lanes_.LaneOf(audience, id);
     if (!lane.is_drained()) co_await haul.TakeFrom(lane, audience);
   }

@@ -113,8 +113,8 @@ def body(size: str, rate: str) -> Keys:
 
 
 def restarts(count: int, fault: str) -> Keys:
-    """The broker stores 50,000 messages, and then recovers them so many times."""
-    steps = [{"at": f"{10 + 2 * n}s", fault: "broker-a-0", "for": "1s"} for n in range(count)]
+    """The broker stores 50,000 messages and its offsets, and then recovers so many times."""
+    steps = [{"at": f"{30 + 2 * n}s", fault: "broker-a-0", "for": "1s"} for n in range(count)]
     return scenario("4m", producer={"rate": "5000/s", "messages": 25_000}, steps=steps)
 
 
