@@ -5,6 +5,7 @@ import hashlib
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,7 +31,7 @@ def classpath() -> str:
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             fresh = Path(scratch) / "classpath"
             maven = ["mvn", "-q", "-B", "-f", str(pom), _BUILD_CLASSPATH]
-            subprocess.run([*maven, f"-Dmdep.outputFile={fresh}"], check=True)
+            subprocess.run([*maven, f"-Dmdep.outputFile={fresh}"], check=True, stdout=sys.stderr)
             subprocess.run(["javac", "-d", str(cache), str(launcher)], check=True)
             fresh.replace(listing)
     return f"{cache}:{listing.read_text()}"
