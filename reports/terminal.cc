@@ -59,6 +59,10 @@ std::string ObservedHeadline(const ScenarioReport& scenario, Colour colour) {
     return fmt::format("{} {}: {} broken\n", Paint("FAIL", Tone::kBad, colour), name,
                        Counted(scenario.failures[0].problems.size(), "invariant"));
   }
+  if (!scenario.finished) {
+    return fmt::format("{} {}: what is required could not be judged\n",
+                       Paint("UNPROVEN", Tone::kWary, colour), name);
+  }
   if (scenario.observed->is_empty) {
     return fmt::format("{} {}: no message was sent or received, so there is nothing to judge\n",
                        Paint("EMPTY", Tone::kWary, colour), name);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "hotfire/model/observed/checks.h"
+#include "hotfire/model/observed/subscriptions.h"
 
 namespace hotfire::model::observed {
 namespace {
@@ -81,6 +82,9 @@ std::string FlawOf(const Evidence& evidence, const Variants& variants, const Eve
   const Message& message = evidence.messages[event.id];
   if (message.first == kNone) return "nobody sent";
   if (message.attempts == 0) return "was rejected at every attempt";
+  if (const Duration early = evidence[message.first].at - event.at; early > kClockSlack) {
+    return fmt::format("was not sent until {} later", Time(early));
+  }
   const Name topic = evidence.TopicOf(event);
   // A client that hands a message back by sending it may compress it otherwise.
   if (evidence.IsDerived(topic) || event.retries > 0) return "";
@@ -93,6 +97,22 @@ std::string FlawOf(const Evidence& evidence, const Variants& variants, const Eve
   if (send.topic != topic) return "was sent to " + evidence.Text(send.topic);
   const bool differs = send.body != event.body && send.body != 0 && event.body != 0;
   return differs ? "was sent with another body" : "";
+}
+
+// A broker filters by a tag's hash and leaves the rest to the client, so only a result can tell.
+void CheckWanted(Trial& trial, Subscriptions& filters, Step step) {
+  const Evidence& evidence = trial.evidence;
+  const Event& event = evidence[step];
+  const Message& message = evidence.messages[event.id];
+  if (message.first == kNone || message.ambiguous) return;
+  const Event& send = evidence[message.first];
+  if (!filters.Excludes(event.group, send)) return;
+  trial.Report(
+      Invariant::kNoPhantoms, event.id, step, trial.causes.WhyDamaged(event.broker, step), [&] {
+        return fmt::format("{} consumed {}, {}, which its filter excludes",
+                           evidence.Text(event.group), NameOfMessage(evidence, event.id),
+                           send.label == 0 ? "with no tag" : "tagged " + evidence.Text(send.label));
+      });
 }
 
 void CheckRelease(Trial& trial, Step step) {
@@ -114,9 +134,8 @@ void CheckRelease(Trial& trial, Step step) {
                  [&] { return received() + ", whose transaction nobody had committed"; });
   }
   if (evidence.timed && event.at < message.due) {
-    const Event* clock = trial.causes.First(Effect::kStepsClock, 0, 0, step);
-    const Reason reason = clock != nullptr ? trial.causes.Blame(*clock, Excuse::kClockStep)
-                                           : trial.causes.WhyDamaged(event.broker, step);
+    const Reason reason = FirstExcuse({trial.causes.WhyClockWasOff(event.broker, event.id, step),
+                                       trial.causes.WhyDamaged(event.broker, step)});
     trial.Report(Invariant::kNotEarly, event.id, step, reason, [&] {
       return fmt::format("{} {} before it could be due", received(), Time(message.due - event.at));
     });
@@ -149,9 +168,11 @@ void CheckDeliveries(Trial& trial) {
   }
   // A result tells nothing new of a message that was seen to be delivered.
   std::vector<bool> delivered(evidence.messages.size());
+  Subscriptions filters(evidence);
   for (Step step = 0; step < evidence.end(); ++step) {
     const Event& event = evidence[step];
     if (!IsReceipt(event)) continue;
+    if (event.kind == Kind::kConsumed) CheckWanted(trial, filters, step);
     if (event.kind == Kind::kDeliver) delivered[event.id] = true;
     const bool is_news = event.kind == Kind::kDeliver || !delivered[event.id];
     if (!is_news && event.body == 0) continue;

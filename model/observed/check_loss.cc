@@ -1,5 +1,5 @@
 // Finds the acknowledged messages that a reader will never get: those that it was taken past, those
-// whose offset went to another, and, once it has drained, all that it did not finish.
+// that are gone from their queue, and, once it has drained, all that it did not finish.
 #include <fmt/core.h>
 
 #include <queue>
@@ -68,12 +68,19 @@ class LossCheck {
   void TakeDisplaced(Step send, Step noticed) {
     const Event& event = evidence_[send];
     if (evidence_.messages[event.id].attempts > 1) return;
+    const Event& shown = evidence_[noticed];
+    const bool is_beyond = shown.kind == Kind::kQueueEnd || shown.offset != event.offset;
+    // A member that copied the log after a cleanup starts an emptied queue afresh.
+    const bool fails_over = evidence_.history.BrokerOf(event.broker).fails_over;
     const Reason reason =
-        FirstExcuse({causes_.WhyLost(send, noticed), causes_.WhyDamaged(event.broker, noticed)});
+        FirstExcuse({causes_.WhyLost(send, noticed), causes_.WhyDamaged(event.broker, noticed),
+                     is_beyond && fails_over ? WhyCleaned(send, noticed) : Reason()});
     const auto describe = [&] {
-      return fmt::format("{} was acknowledged at {}, which now names {}",
-                         NameOfMessage(evidence_, event.id), NameOfPlace(evidence_, event),
-                         NameOfMessage(evidence_, evidence_[noticed].id));
+      const int64_t end = shown.offset + (shown.kind == Kind::kSend ? 1 : 0);
+      return fmt::format("{} was acknowledged at {}, {}", NameOfMessage(evidence_, event.id),
+                         NameOfPlace(evidence_, event),
+                         is_beyond ? fmt::format("but that queue now ends at offset {}", end)
+                                   : "which now names " + NameOfMessage(evidence_, shown.id));
     };
     const auto readers = evidence_.readers_of.find(event.topic);
     if (readers == evidence_.readers_of.end()) return Lose(send, noticed, reason, describe);
@@ -171,6 +178,24 @@ class LossCheck {
     Lose(send, step, reason, describe);
   }
 
+  Reason WhyCleaned(Step send, Step step) const {
+    const Event* cleanup = causes_.First(Effect::kCleans, evidence_[send].broker, send, step);
+    return cleanup == nullptr ? Reason() : causes_.Blame(*cleanup, Excuse::kCleanup);
+  }
+
+  // A reset takes a moment to reach the broker, and longer if a fault is in its way.
+  const Event* ResetOver(Name group, Step send, Step step) const {
+    constexpr Duration kMoment = std::chrono::seconds(5);
+    const Event* reset = causes_.During(Effect::kResets, group, Duration::min(), step);
+    const Event* recent =
+        causes_.During(Effect::kResets, group, evidence_[send].at - kMoment, step);
+    if (reset == nullptr || recent != nullptr) return recent;
+    const Step arrived = causes_.After(reset->at + kMoment, step);
+    const bool hindered = causes_.Unsettling(evidence_.StepOf(*reset), arrived) != nullptr &&
+                          causes_.Unsettling(send, step) != nullptr;
+    return hindered ? reset : nullptr;
+  }
+
   Reason WhyPassed(Name group, Step send, Step step, Claim claim, bool was_behind) const {
     const Event& sent = evidence_[send];
     if (claim == Claim::kDisputed) {
@@ -178,20 +203,18 @@ class LossCheck {
     }
     Reason lost = causes_.WhyLost(send, step);
     if (lost.excuse) return lost;
-    if (const Event* cleanup = causes_.First(Effect::kCleans, sent.broker, send, step)) {
-      return causes_.Blame(*cleanup, Excuse::kCleanup);
-    }
-    // A reset takes a moment to reach the broker, and longer if a fault is in its way.
-    const bool hindered = causes_.Unsettling(send, step) != nullptr;
-    const Duration since = hindered ? Duration::min() : sent.at - std::chrono::seconds(5);
-    if (const Event* reset = causes_.During(Effect::kResets, group, since, step)) {
+    if (Reason cleaned = WhyCleaned(send, step); cleaned.excuse) return cleaned;
+    if (const Event* reset = ResetOver(group, send, step)) {
       return causes_.Blame(*reset, Excuse::kReset);
     }
     Reason earlier = causes_.WhyAnyLost(sent.broker, send);
     if (earlier.excuse && was_behind) return {Excuse::kOffsetBeyondLog, std::move(earlier.text)};
-    if (evidence_.history.BrokerOf(sent.broker).replicas == 1) return lost;
-    // A slave may have kept what its master lost, or have been damaged itself.
-    if (earlier.excuse) return {Excuse::kDivergedSlave, std::move(earlier.text)};
+    const Broker& broker = evidence_.history.BrokerOf(sent.broker);
+    if (broker.replicas == 1) return lost;
+    // A slave may have kept what its master lost, or have been damaged itself. With controllers,
+    // slaves truncate.
+    if (earlier.excuse && !broker.fails_over)
+      return {Excuse::kDivergedSlave, std::move(earlier.text)};
     return FirstExcuse({causes_.WhyDamaged(sent.broker, step), lost});
   }
 

@@ -6,7 +6,6 @@
 namespace hotfire::model::observed {
 namespace {
 
-constexpr Duration kClockSlack = std::chrono::milliseconds(5);
 // A broker may revive a popped message this long before its invisible time has passed.
 constexpr Duration kReviveSlack = std::chrono::seconds(2);
 
@@ -26,6 +25,7 @@ class ReceiptCheck {
     const bool has_results = evidence_.HasResults(event.group, event.id);
     if (event.kind == Kind::kDeliver) {
       Receive(step, receipt);
+      if (event.pop && !evidence_.readers[reader].orderly) CheckInvisible(step, receipt);
       if (event.retries > 0 && !evidence_.readers[reader].pops) CheckRetry(step, receipt);
       if (!has_results && !event.pop) Succeed(step, receipt);
     } else if (event.kind == Kind::kSendBack) {
@@ -129,12 +129,38 @@ class ReceiptCheck {
     due = std::min(due, event.at + event.delay - kClockSlack);
   }
 
+  // Each copy has an invisible time of its own, and a send-back changes it. An orderly pop may
+  // be repeated at once.
+  void CheckInvisible(Step step, const Receipt& receipt) {
+    const Event& event = evidence_[step];
+    const Message& message = evidence_.messages[event.id];
+    if (!evidence_.timed || receipt.previous == kNone || receipt.sent_back) return;
+    if (message.attempts > 1 || message.commits > 1 || message.ambiguous) return;
+    const Event& pop = evidence_[receipt.previous];
+    if (!pop.pop || pop.delay == kNoTime || event.at >= pop.at + pop.delay - kReviveSlack) return;
+    if (evidence_.deleted.contains(evidence_[message.first].topic)) return;
+    const Causes& causes = trial_.causes;
+    const Event* reset = causes.First(Effect::kResets, event.group, 0, step);
+    const Event* fault = causes.Disturbing(event.broker, message.first, step);
+    const Reason reason = FirstExcuse({
+        reset == nullptr ? Reason() : causes.Blame(*reset, Excuse::kReset),
+        causes.WhyClockWasOff(event.broker, event.id, step),
+        fault == nullptr ? Reason() : causes.Blame(*fault, Excuse::kUnsavedOffsets),
+        causes.WhyAnyLost(event.broker, step),
+    });
+    trial_.Report(Invariant::kNotEarly, event.id, step, reason, [&] {
+      return fmt::format("{} popped {} again {} into an invisible time of {}",
+                         evidence_.Text(event.group), NameOfMessage(evidence_, event.id),
+                         Time(event.at - pop.at), Time(pop.delay));
+    });
+  }
+
   void CheckRetry(Step step, const Receipt& receipt) {
     const Event& event = evidence_[step];
     const uint32_t reader = evidence_.links[step].reader;
     if (evidence_.messages[event.id].ambiguous || evidence_.readers[reader].broadcasting) return;
     const auto due = due_.find(std::tuple(reader, event.id, int64_t{event.retries}));
-    const Event* clock = nullptr;
+    Reason clock;
     std::string flaw;
     if (receipt.hand_backs == 0) {
       flaw = ", though it had neither failed it nor sent it back";
@@ -142,12 +168,11 @@ class ReceiptCheck {
       flaw = fmt::format(", over its limit of {}", receipt.max_retries);
     } else if (evidence_.timed && due != due_.end() && event.at < due->second) {
       flaw = fmt::format(", {} early", Time(due->second - event.at));
-      clock = trial_.causes.First(Effect::kStepsClock, 0, 0, step);
+      clock = trial_.causes.WhyClockWasOff(event.broker, event.id, step);
     } else {
       return;
     }
-    const Reason reason = clock != nullptr ? trial_.causes.Blame(*clock, Excuse::kClockStep)
-                                           : trial_.causes.WhyAnyLost(event.broker, step);
+    const Reason reason = FirstExcuse({clock, trial_.causes.WhyAnyLost(event.broker, step)});
     trial_.Report(Invariant::kBoundedRetries, event.id, step, reason, [&] {
       return fmt::format("{} received retry {} of {}{}", NameOfReader(evidence_, reader),
                          event.retries, NameOfMessage(evidence_, event.id), flaw);

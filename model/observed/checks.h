@@ -48,7 +48,8 @@ struct Trial {
   std::array<std::vector<std::string>, kInvariants.size()> slices;
 
   absl::flat_hash_map<std::pair<uint32_t, Name>, Receipt> receipts;  // By reader and id.
-  // Each acknowledged send whose offset came to name another message, and where that showed.
+  // Each acknowledged send whose offset came to name another message, or to lie beyond the queue's
+  // end, and where that showed.
   std::vector<std::pair<Step, Step>> displaced;
   // The commits that brokers took, by reader and queue.
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, std::vector<Step>> commits;
@@ -58,6 +59,7 @@ struct Trial {
 
 // Each uses what those before it leave in the Trial.
 void CheckOffsets(Trial& trial);     // stable-offsets, dense-offsets
+void CheckEnds(Trial& trial);        // Only adds to `displaced`.
 void CheckDeliveries(Trial& trial);  // no-phantoms, transaction-isolation, not-early
 void CheckCommits(Trial& trial);     // monotonic-commits
 void CheckReceipts(Trial& trial);    // no-duplicates, bounded-retries, order

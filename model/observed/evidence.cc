@@ -3,8 +3,6 @@
 namespace hotfire::model::observed {
 namespace {
 
-constexpr Duration kClockSlack = std::chrono::milliseconds(5);
-
 bool IsStaged(const Event& send) {
   return send.transaction || send.delay_level > 0 || send.delay != kNoTime;
 }

@@ -16,6 +16,8 @@ namespace hotfire::model::observed {
 // A position in the history's events. It orders them, even where they have no times.
 using Step = uint32_t;
 
+inline constexpr Duration kClockSlack = std::chrono::milliseconds(5);
+
 inline constexpr std::string_view kRetryPrefix = "%RETRY%";
 inline constexpr std::string_view kDeadLetterPrefix = "%DLQ%";
 

@@ -48,6 +48,7 @@ enum class Kind : uint8_t {
   kQuery,
   kSeek,
   kSkip,
+  kQueueEnd,
   kFault,
   kReset,
   kDeleteTopic,

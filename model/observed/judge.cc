@@ -1,7 +1,5 @@
 #include "hotfire/model/observed/judge.h"
 
-#include <fmt/core.h>
-
 #include "hotfire/model/observed/checks.h"
 
 namespace hotfire::model::observed {
@@ -25,9 +23,8 @@ void Count(const Evidence& evidence, Counts& counts) {
   }
 }
 
-std::vector<Unjudged> ListUnjudged(const Evidence& evidence, bool has_results) {
+std::vector<Unjudged> BeyondReach(bool has_results, bool drained) {
   using enum Invariant;
-  const History& history = evidence.history;
   std::vector<Unjudged> list = {
       {kDeliveredStays, "it takes the brokers' logs"},
       {kReplicasAgree, "it takes the replicas' files"},
@@ -37,11 +34,21 @@ std::vector<Unjudged> ListUnjudged(const Evidence& evidence, bool has_results) {
       {kRoutesConverge, "it takes an audit of each nameserver once faults have healed"},
   };
   if (!has_results) list.push_back({kSafeCommits, "it takes the listeners' results"});
-  if (!history.drained) {
+  if (!drained) {
     list.push_back({kTransactionsResolve, "a commit may have been on its way at the end"});
   }
+  return list;
+}
+
+std::vector<Unjudged> ListUnjudged(const Evidence& evidence, bool has_results) {
+  using enum Invariant;
+  const History& history = evidence.history;
+  std::vector<Unjudged> list = BeyondReach(has_results, history.drained);
   if (std::ranges::none_of(evidence.readers, &Reader::orderly)) {
     list.push_back({kOrder, "no group is orderly"});
+  } else if (std::ranges::all_of(evidence.readers,
+                                 [](const Reader& who) { return !who.orderly || who.pops; })) {
+    list.push_back({kOrder, "each orderly group pops"});
   }
   if (!evidence.timed && !history.served) list.push_back({kNotEarly, "the events have no times"});
   std::ranges::sort(list, {}, &Unjudged::invariant);
@@ -78,6 +85,7 @@ Judgement Judge(const History& history, std::span<const Invariant> required) {
   Trial trial(history, strict);
   Count(trial.evidence, trial.findings.counts());
   CheckOffsets(trial);
+  CheckEnds(trial);
   CheckDeliveries(trial);
   CheckCommits(trial);
   CheckReceipts(trial);
@@ -92,11 +100,12 @@ Judgement Judge(const History& history, std::span<const Invariant> required) {
   for (Violation& violation : judgement.verdict.violations) {
     violation.slice = std::move(trial.slices[static_cast<size_t>(violation.invariant)]);
   }
-  for (const auto& [invariant, why] : judgement.unjudged) {
-    if (std::ranges::count(strict, invariant) == 0) continue;
-    judgement.notes.push_back(fmt::format("{} is required, but was not judged", NameOf(invariant)));
+  for (Unjudged& each : judgement.unjudged) {
+    each.is_required = std::ranges::count(strict, each.invariant) > 0;
   }
   return judgement;
 }
+
+std::vector<Unjudged> NeverJudgedWhenServed() { return BeyondReach(false, false); }
 
 }  // namespace hotfire::model::observed

@@ -13,6 +13,7 @@ namespace hotfire::model::observed {
 struct Unjudged {
   Invariant invariant;
   std::string_view why;
+  bool is_required = false;
 };
 
 struct Judgement {
@@ -24,5 +25,8 @@ struct Judgement {
 
 // `required` adds to the history's own requirements.
 Judgement Judge(const History& history, std::span<const Invariant> required = {});
+
+// Whatever the clients of a served cluster do.
+std::vector<Unjudged> NeverJudgedWhenServed();
 
 }  // namespace hotfire::model::observed

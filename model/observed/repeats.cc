@@ -71,7 +71,8 @@ Reason WhyPoppedAgain(const Trial& trial, const Receipt& receipt) {
     return {Excuse::kInvisibleTimeout, "an earlier pop was not acknowledged in its invisible time"};
   }
   // The broker's note of an ack is a record like any other, and waits for no flush.
-  const Event* fault = trial.causes.Unsettling(receipt.first, receipt.latest);
+  const Name broker = trial.evidence[receipt.latest].broker;
+  const Event* fault = trial.causes.Disturbing(broker, receipt.first, receipt.latest);
   return fault == nullptr ? Reason() : trial.causes.Blame(*fault, Excuse::kUnsavedOffsets);
 }
 
@@ -93,9 +94,10 @@ Reason WhyStoredAgain(const Trial& trial, const Receipt& receipt) {
   }
   if (!message.staged && event.retries == 0) return {};
   const bool fails_over = evidence.history.BrokerOf(event.broker).fails_over;
-  const Event* fault = fails_over ? trial.causes.Unsettling(message.first, receipt.latest)
-                                  : trial.causes.First(Effect::kCrashes, event.broker,
-                                                       message.first, receipt.latest);
+  const Event* fault =
+      fails_over
+          ? trial.causes.Disturbing(event.broker, message.first, receipt.latest)
+          : trial.causes.First(Effect::kCrashes, event.broker, message.first, receipt.latest);
   if (fault != nullptr && (event.retries > 0 || message.due > Duration::min())) {
     return trial.causes.Blame(*fault, Excuse::kUnsavedDelays);
   }

@@ -45,6 +45,12 @@ Subscriptions::Claim Subscriptions::ClaimOfAll(Topic& topic, Name tag) const {
   return entry->second;
 }
 
+bool Subscriptions::Excludes(Name group, const Event& send) {
+  const auto found = topics_.find(std::pair(group, send.topic));
+  return found != topics_.end() && !found->second.has_sql &&
+         ClaimOfAll(found->second, send.label) == Claim::kNone;
+}
+
 Subscriptions::Claim Subscriptions::ClaimOf(Name group, Name client, Step send, Step at) {
   const Event& message = evidence_[send];
   const auto found = topics_.find(std::pair(group, message.topic));

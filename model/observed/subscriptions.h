@@ -17,6 +17,8 @@ class Subscriptions {
 
   // As of the step `at`, at which `client` passed the message. Zero stands for any member.
   Claim ClaimOf(Name group, Name client, Step send, Step at);
+  // Whether each filter that the group has ever had for the topic leaves the message out.
+  bool Excludes(Name group, const Event& send);
 
  private:
   struct Topic {

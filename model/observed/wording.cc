@@ -78,6 +78,8 @@ std::string Describe(const Evidence& evidence, const Event& event) {
     case Kind::kEndTransaction:
       return fmt::format("a producer ends {}: {}", NameOfMessage(evidence, event.id),
                          event.result == Result::kUnknown ? "unknown" : OutcomeOf(event));
+    case Kind::kQueueEnd:
+      return "the master says that the queue ends at " + NameOfPlace(evidence, event);
     case Kind::kFault: {
       const std::string& target = client.empty() ? evidence.Text(event.broker) : client;
       return evidence.Text(event.label) + (target.empty() ? "" : " of " + target);

@@ -43,8 +43,17 @@ reports::ScenarioReport ReportOn(const Arguments& arguments, const History& hist
   model::observed::Judgement judgement = Judge(history, required);
   reports::ScenarioReport report{.runs = 1, .digest = DigestOf(history)};
   report.observed = {.is_empty = judgement.is_empty};
-  for (const auto& [invariant, why] : judgement.unjudged) {
+  const auto falls_short = [&](std::string_view invariant, std::string_view why) {
+    report.finished = false;
+    Complain(fmt::format("{} is required, but could not be judged: {}", invariant, why));
+  };
+  for (const auto& [invariant, why, is_required] : judgement.unjudged) {
     report.observed->unjudged.push_back({NameOf(invariant), why});
+    if (is_required) falls_short(NameOf(invariant), why);
+  }
+  for (const std::string& invariant : arguments.requirements) {
+    if (judgement.is_empty) falls_short(invariant, "no message was sent or received");
+    if (history.cut_short) falls_short(invariant, "the recorder reached its limit");
   }
   report.events = history.events.size();
   if (!history.events.empty()) {
@@ -72,9 +81,11 @@ reports::ScenarioReport ReportOn(const Arguments& arguments, const History& hist
 // `status` is that of whatever else was to be written.
 ExitStatus Conclude(const Arguments& arguments, reports::ScenarioReport scenario, bool saves,
                     sim::Status status) {
-  reports::Report report{.finished = status.ok(), .scenarios = {std::move(scenario)}};
+  // A violation stands, whatever else could not be judged.
+  const bool decided = scenario.finished || scenario.Failed();
+  reports::Report report{.finished = decided && status.ok(), .scenarios = {std::move(scenario)}};
   if (saves) status.Update(OutFolder(arguments).WriteSummary(report));
-  report.finished = status.ok();
+  report.finished = decided && status.ok();
   std::FILE* prose = ProseStream(arguments);
   Print(prose, ToText(report.scenarios[0], reports::ColourFor(prose)));
   if (arguments.json) Print(stdout, ToJson(report));

@@ -11,8 +11,8 @@
 namespace hotfire::cli {
 
 // Judges the history, prints the verdict, and writes history.jsonl and summary.json to --out.
-// Yields kHeld, kViolation, or kUnfinished if a file could not be written. A history in which
-// no client did anything holds.
+// Yields kHeld, kViolation, or kUnfinished if a file could not be written or a requirement could
+// not be judged. Without --require, a history in which no client did anything holds.
 ExitStatus ReportServed(const Arguments& arguments, const std::string& name,
                         const model::observed::History& history,
                         std::span<const model::Invariant> required);

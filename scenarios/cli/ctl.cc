@@ -1,6 +1,7 @@
 // `hotfire ctl`: one order to a running `hotfire serve`, which reads and checks it.
 #include <fmt/core.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "hotfire/broker/protocol/codes.h"
@@ -34,6 +35,10 @@ sim::StatusOr<sim::Address> FindServer(const Arguments& arguments) {
 }  // namespace
 
 ExitStatus Control(const Arguments& arguments) {
+  if (arguments.order == std::vector<std::string>{"help"}) {
+    const std::array words = {arguments.program.c_str(), "ctl", "--help"};
+    return Dispatch(words.size(), words.data());
+  }
   std::string order;
   for (const std::string& word : arguments.order) order += word + ' ';
   if (order.empty()) {

@@ -31,11 +31,7 @@ sim::Status Mistake(fmt::format_string<Values...> format, Values&&... values) {
 // Empty unless no server may run with the line.
 std::string_view WhyRefused(const ConfLine& line) {
   // A simulation can pass over these. A real server that did would be open to all.
-  constexpr auto kProtections = std::to_array<std::string_view>(
-      {"aclEnable", "authenticationEnabled", "authorizationEnabled", "useTLS"});
-  if (std::ranges::count(kProtections, line.key) > 0 && line.effective == "true") {
-    return "there is no access control and no TLS";
-  }
+  if (AsksForProtection(line.key, line.effective)) return kNoProtection;
   if (!line.prevents_run) return "";
   if (line.key == "enableControllerInNamesrv") return "'node controller' takes the same file";
   return line.reason;
@@ -125,6 +121,12 @@ sim::Status Review(NodeConf& conf, const std::string& path, size_t overrides, Ro
 }
 
 }  // namespace
+
+bool AsksForProtection(std::string_view key, std::string_view value) {
+  constexpr auto kProtections = std::to_array<std::string_view>(
+      {"aclEnable", "authenticationEnabled", "authorizationEnabled", "useTLS"});
+  return std::ranges::count(kProtections, key) > 0 && value == "true";
+}
 
 std::string NodeConf::operator[](std::string_view key) const {
   const auto line = std::ranges::find(file.lines, key, &ConfLine::key);

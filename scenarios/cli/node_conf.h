@@ -22,6 +22,10 @@ struct NodeConf {
   std::vector<std::string> notes;  // What would surprise the file's author.
 };
 
+// Whether a setting, with the value that is in effect, asks for what no server here has.
+bool AsksForProtection(std::string_view key, std::string_view value);
+inline constexpr std::string_view kNoProtection = "there is no access control and no TLS";
+
 // Fails with kInvalidArgument, also for a mode that this server does not have.
 sim::StatusOr<NodeConf> ReadNodeConf(const Arguments& arguments, Role role);
 

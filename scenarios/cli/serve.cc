@@ -83,7 +83,7 @@ ExitStatus Serve(const Arguments& arguments) {
   if (absl::IsAlreadyExists(started)) {
     Complain(fmt::format("{}; --port chooses another port, and --port 0 a free one",
                          sim::MessageOf(started)));
-    return ExitStatus::kBadInput;
+    return ExitStatus::kUnfinished;
   }
   if (!started.ok()) return absl::IsUnavailable(started) ? Unfinished(started) : BadInput(started);
   // A folder that cannot be written should show now, and not after the work is done.

@@ -81,7 +81,9 @@ class FaultLog {
     for (const NodeId node : step.nodes) struck_.emplace(step.at, node);
     // A frame is lost whenever the next one comes, and a clock stays where it was put.
     const bool lingers = kind.starts_with("lose-") || kind == "clock";
-    Add(kind, step.nodes, step.at, lingers ? model::kForever : std::max(step.at, ends_[step.at]));
+    // An isolation lists all the others after its own node.
+    const std::vector<NodeId> nodes = kind == "isolate" ? std::vector{step.nodes[0]} : step.nodes;
+    Add(kind, nodes, step.at, lingers ? model::kForever : std::max(step.at, ends_[step.at]));
   }
 
   void Add(std::string_view kind, const std::vector<NodeId>& nodes, Duration at, Duration until) {

@@ -92,6 +92,7 @@ std::span<const LineType> LineTypes() {
       Type("query", {"group", "topic", "offset"}, {"client", "broker", "queue", "other_replica"}),
       Type("seek", {"group", "topic", "offset"}, {"client", "broker", "queue"}),
       Type("skip", {"group", "topic", "offset"}, {"client", "broker", "queue"}),
+      Type("queue-end", {"topic", "offset"}, {"broker", "queue", "other_replica"}),
       Type("fault", {"kind"}, {"node", "broker", "torn", "until"}),
       Type("reset", {}, {"group"}),
       Type("delete-topic", {"topic"}, {}),

@@ -57,7 +57,7 @@ size_t Notebook::Add(Event event) {
 void Notebook::Subscribe(Event subscription, std::string_view expression, Source source) {
   subscription.kind = observed::Kind::kSubscribe;
   subscription.broadcasting = broadcasting.contains(subscription.group);
-  subscription.orderly = orderly.contains(subscription.group);
+  subscription.orderly |= orderly.contains(subscription.group);
   subscription.sql |= expression.size() > kLongestFilter;
   if (!subscription.sql && expression != "*") {
     subscription.label = NameOf(expression, kLongestFilter);

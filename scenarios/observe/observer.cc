@@ -51,12 +51,16 @@ void Observer::NoteReset(std::string_view group) {
   notebook.Add({.group = notebook.NameOf(group), .kind = observed::Kind::kReset});
 }
 
-observed::History Observer::Finish() && {
+observed::History Observer::Finish(Duration origin) && {
   observed::History& history = state_->notebook.history;
   std::erase_if(history.events,
                 [](const observed::Event& event) { return event.line == 0 || !IsWritable(event); });
   NoteFaults(state_->notebook);
   Sort(history);
+  for (observed::Event& event : history.events) {
+    event.at = std::max(event.at, origin) - origin;
+    if (event.until != observed::kNoTime) event.until = std::max(event.until, origin) - origin;
+  }
   NumberLines(history);
   return std::move(history);
 }

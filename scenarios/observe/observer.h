@@ -28,7 +28,7 @@ class Observer {
     virtual void OnFrame(sim::Direction direction, std::string_view bytes, bool dropped) = 0;
   };
 
-  // Both must outlive the observer. Times are those of the cluster's world.
+  // Both must outlive the observer.
   Observer(const Plan& plan, Cluster& cluster);
   ~Observer();
 
@@ -41,7 +41,8 @@ class Observer {
   // a way that no connection shows. An empty name stands for every group.
   void NoteReset(std::string_view group);
 
-  model::observed::History Finish() &&;
+  // Its times count from `origin`.
+  model::observed::History Finish(Duration origin = Duration(0)) &&;
 
  private:
   struct State;

@@ -1,5 +1,7 @@
 #include "hotfire/scenarios/observe/positions.h"
 
+#include <ranges>
+
 namespace hotfire::scenarios {
 
 using observed::Kind;
@@ -76,6 +78,43 @@ void Positions::OnAnswer(const Event& place, NodeId server) {
   if (const auto cursor = cursors_.find(KeyOf(place, place.client)); cursor != cursors_.end()) {
     cursor->second.unconfirmed = -1;
   }
+}
+
+void Positions::OnAcknowledged(const Event& send, NodeId server) {
+  Extent& extent = extents_[KeyOf(send, 0)];
+  extent.is_short |= send.offset < extent.acknowledged;
+  extent.acknowledged = std::max(extent.acknowledged, send.offset + 1);
+  extent.server = server;
+  extent.noted = -1;
+}
+
+// It has had a moment to act on its election, and nothing has struck it since.
+bool Positions::HasTakenOver(NodeId server) const {
+  const model::History& run = notebook_.cluster.recorder().history();
+  const auto elections = std::views::reverse(run.elections);
+  const auto election = std::ranges::find(elections, server, &model::Election::node);
+  const Duration settled = notebook_.cluster.world().now() - std::chrono::seconds(2);
+  if (election == elections.end() || election->learned > settled) return false;
+  return std::ranges::none_of(run.disturbances, [&](const model::Disturbance& span) {
+    return span.node == server && span.kind != model::Disturbance::Kind::kNetwork &&
+           span.to > election->learned;
+  });
+}
+
+void Positions::OnEnd(const Event& place, int64_t end, NodeId server) {
+  Event shown{.offset = end, .queue = place.queue, .topic = place.topic, .broker = place.broker};
+  const auto found = extents_.find(KeyOf(shown, 0));
+  if (found == extents_.end()) return;
+  Extent& extent = found->second;
+  const bool was_short = std::exchange(extent.is_short, end < extent.acknowledged);
+  if (!was_short && !extent.is_short) return;
+  // A client may ask in a tight loop.
+  const Duration now = notebook_.cluster.world().now();
+  if (end == extent.noted && now - extent.noted_at < std::chrono::seconds(1)) return;
+  extent.noted = end;
+  extent.noted_at = now;
+  shown.other_replica = extent.server != server && HasTakenOver(server);
+  Add(Kind::kQueueEnd, shown);
 }
 
 }  // namespace hotfire::scenarios

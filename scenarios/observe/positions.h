@@ -25,6 +25,11 @@ class Positions {
   void OnCommitRefused(size_t position);
   void OnAnswer(const Event& place, NodeId server);
 
+  void OnAcknowledged(const Event& send, NodeId server);
+  // A master says that the queue ends there. It is noted if that leaves out an acknowledged
+  // message, and once more when it no longer does.
+  void OnEnd(const Event& place, int64_t end, NodeId server);
+
  private:
   // By group, client, broker, topic and queue.
   using Key = std::tuple<observed::Name, observed::Name, observed::Name, observed::Name, int32_t>;
@@ -45,15 +50,25 @@ class Positions {
     bool stands = false;
   };
 
+  struct Extent {
+    int64_t acknowledged = 0;  // The offset after the highest.
+    NodeId server = 0;         // That acknowledged the latest.
+    bool is_short = false;
+    int64_t noted = -1;
+    Duration noted_at{0};
+  };
+
   static Key KeyOf(const Event& place, observed::Name client) {
     return {place.group, client, place.broker, place.topic, place.queue};
   }
   size_t Add(observed::Kind kind, Event place);
+  bool HasTakenOver(NodeId server) const;
   void Seek(Cursor& cursor, const Event& place);
 
   Notebook& notebook_;
   absl::flat_hash_map<Key, Cursor> cursors_;
   absl::flat_hash_map<Key, Committed> commits_;  // With no client.
+  absl::flat_hash_map<Key, Extent> extents_;     // With no group either.
 };
 
 }  // namespace hotfire::scenarios

@@ -86,6 +86,7 @@ void BrokerWatch::NotePulled(const Frame& reply, std::string_view body, const As
     deliveries_.push_back(*delivery);
   }
   positions_.OnPulled(place, deliveries_, header->next_offset, pushing_.contains(place.group));
+  if (notebook_.cluster.Leads(server_)) positions_.OnEnd(place, header->max_offset, server_);
 }
 
 void BrokerWatch::NoteSendBack(const Frame& frame, Asked& asked) {
@@ -119,8 +120,9 @@ void BrokerWatch::NotePop(const Frame& frame, Asked& asked) {
   if (asked.place.topic == 0) return;
   asked.place.pop = true;
   asked.place.delay = broker::Millis(std::clamp<int64_t>(pop->invisible_time, 0, INT32_MAX));
-  notebook_.Subscribe(SubscriptionAt(asked.place, IsSql(pop->expression_type)), pop->expression,
-                      Notebook::Source::kRequest);
+  Event subscription = SubscriptionAt(asked.place, IsSql(pop->expression_type));
+  subscription.orderly = pop->orderly;
+  notebook_.Subscribe(subscription, pop->expression, Notebook::Source::kRequest);
 }
 
 void BrokerWatch::NotePopped(std::string_view body, const Asked& asked) {

@@ -134,6 +134,7 @@ void BrokerWatch::NoteSent(const Frame& reply, const Asked& asked) {
                placed->queue_offset >= 0 && placed->queue_offset < kLargestOffset / 2) {
       event.queue = placed->queue_id;
       event.offset = placed->queue_offset + static_cast<int64_t>(index);
+      if (result == Result::kOk) positions_.OnAcknowledged(event, server_);
     }
   }
 }

@@ -98,6 +98,8 @@ sim::Status Server::Start() {
   return absl::UnavailableError(who + " does not start with these settings; --trace says why");
 }
 
+model::observed::History Server::Finish() { return std::move(*observer_).Finish(kBoot); }
+
 std::string Server::Nameservers() const {
   std::string list = ToString(address());
   for (int index = 1; index < setup_.plan.cluster.nameservers; ++index) {

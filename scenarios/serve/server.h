@@ -32,7 +32,7 @@ class Server {
   sim::Status Start();
   // Until the bridge is told to quit.
   void Run() { bridge_.Run(cluster_->world(), booted_); }
-  model::observed::History Finish() { return std::move(*observer_).Finish(); }
+  model::observed::History Finish();
 
   sim::Bridge& bridge() { return bridge_; }
   // The first nameserver's.

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "hotfire/broker/controller/messages.h"
+#include "hotfire/model/observed/judge.h"
 #include "hotfire/scenarios/plan/chaos.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/refusal.h"
@@ -68,6 +69,14 @@ Setup SetupOf(const scenarios::Scenario& scenario, uint64_t seed) {
   if (!plan.producers.empty() || !plan.consumers.empty()) {
     setup.notes.push_back(fmt::format(
         "real clients take the place of the producers and consumers of {}", scenario.name));
+  }
+  if (!scenario.expect.empty()) {
+    setup.notes.emplace_back("'expect' is ignored: it is about the scenario's own clients");
+  }
+  for (const auto& unjudged : model::observed::NeverJudgedWhenServed()) {
+    if (std::erase(plan.require, unjudged.invariant) == 0) continue;
+    setup.notes.push_back(fmt::format("the scenario requires {}, which serve cannot judge: {}",
+                                      NameOf(unjudged.invariant), unjudged.why));
   }
   for (const auto& group : plan.consumers) setup.consumer_groups.push_back(group.name);
   plan.consumers.clear();

@@ -31,7 +31,10 @@ expect 3 'cannot write' orders.jsonl --out orders.jsonl/out
 grep -v m2 orders.jsonl >clean.jsonl
 expect 0 'PASS clean' clean.jsonl
 expect 0 'PASS history' - <clean.jsonl
-expect 0 'progress is required, but was not judged' clean.jsonl --require progress
+expect 3 'progress is required, but could not be judged' clean.jsonl --require progress
+expect 3 'UNPROVEN clean' clean.jsonl --require order
+expect 3 '"passed": false' clean.jsonl --require progress --json
+expect 1 'FAIL orders' orders.jsonl --require progress
 expect 2 "did you mean 'no-loss'" clean.jsonl --require noloss
 
 sed '5a {"type":"fault","at":25,"kind":"power-loss","node":"broker-a-0"}' orders.jsonl >power.jsonl

@@ -32,7 +32,7 @@ std::string Lines(std::string_view story) {
     };
     text += fmt::format("{{'type':'{}'", type);
     imply(" history ", "format", "1");
-    imply(" send subscribe commit query seek skip delete-topic ", "topic", "t");
+    imply(" send subscribe commit query seek skip queue-end delete-topic ", "topic", "t");
     imply(" subscribe deliver consumed ack send-back commit query seek skip ", "group", "g");
     for (std::string word; words >> word;) {
       const size_t mark = word.find('=');
@@ -151,6 +151,104 @@ TEST_F(Observed, LogLossNeedsAFaultWithinItsBound) {
   });
 }
 
+TEST_F(Observed, AnExcuseNeedsAFaultOfTheRightNode) {
+  const std::string pair = "settings replicas=2;subscribe;" + kA;
+  const std::string early = "send id=a delay_level=2 client=p;fault kind=clock node=";
+  Expect({
+      {pair + "fault kind=power-loss node=broker-a-0", "+unflushed-tail"},
+      {pair + "fault kind=power-loss node=broker-a.master", "+unflushed-tail"},
+      {pair + "fault kind=power-loss broker=broker-a node=host7", "+unflushed-tail"},
+      {pair + "fault kind=power-loss node=broker-a-1", "no-loss"},
+      {pair + "fault kind=power-loss node=broker-a-1 broker=broker-a", "no-loss"},
+      {pair + "fault kind=wipe-disk node=broker-a.slave", "no-loss"},
+      {pair + "fault kind=cleanup node=broker-a-1", "no-loss"},
+      {pair + "fault kind=pause node=broker-a-1 until=1h;fault kind=power-loss at=1h", "no-loss"},
+      {pair + "fault kind=pause at=59m until=1h;fault kind=power-loss at=1h", "no-loss"},
+      {pair + "fault kind=pause until=1s;fault kind=power-loss at=1h", "no-loss"},
+      {kA + kGetA + "fault kind=kill node=broker-a-1;" + kGetA, "no-duplicates"},
+      {early + "broker-a-0;deliver id=a at=4s", "+clock-step"},
+      {early + "namesrv-0;deliver id=a at=4s", "not-early"},
+      {early + "p;deliver id=a at=4s", "not-early"},
+      {"send id=a delay=9s client=p;fault kind=clock node=p;deliver id=a at=4s", "+clock-step"},
+      {"reset;send id=a offset=0 at=1h;fault kind=isolate;send id=b offset=1;" + kGetB, "no-loss"},
+      {"reset;fault kind=isolate until=1h;send id=a offset=0 at=1h;send id=b offset=1;" + kGetB,
+       "+reset"},
+  });
+}
+
+TEST_F(Observed, AFailoverLosesOnlyWhatTheSettingsAllow) {
+  const std::string elects = "subscribe;settings replicas=3 enableControllerMode=true";
+  const std::string loose = elects + ";" + kA;
+  const std::string safe =
+      elects + " allAckInSyncStateSet=true minInSyncReplicas=2 flushDiskType=SYNC_FLUSH;" + kA;
+  const std::string power = "fault kind=power-loss node=broker-a-1 at=";
+  const std::string wipe = "fault kind=wipe-disk node=broker-a-2 at=1h";
+  const std::string kill = ";fault kind=kill node=broker-a-0";
+  Expect({
+      {loose + "fault kind=kill node=broker-a-1 at=1s", "+unreplicated-tail"},
+      {loose + "fault kind=isolate node=controller-0", "+unreplicated-tail"},
+      {loose + "fault kind=kill node=broker-a-0 at=3s", "no-loss"},
+      {loose + "fault kind=kill node=c1", "no-loss"},
+      {loose + "fault kind=kill node=broker-b-0", "no-loss"},
+      {loose + wipe, "no-loss"},
+      {elects + " enableElectUncleanMaster=true;" + kA + wipe, "+wiped-disk"},
+      {elects + " enableElectUncleanMaster=true;" + kA + "fault kind=kill at=1h",
+       "+unclean-election"},
+      {safe + wipe, "no-loss"},
+      {safe + "fault kind=wipe-disk node=broker-a at=1h", "+wiped-disk"},
+      {safe + "fault kind=kill node=broker-a-1 until=2h;" + wipe, "+wiped-disk"},
+      {safe + power + "1", "no-loss"},
+      {safe + power + "1" + kill, "+unflushed-replica"},
+      {safe + power + "1h", "no-loss"},
+      {safe + power + "1h" + kill, "no-loss"},
+      {safe + "fault kind=power-loss at=1", "+unflushed-replica"},
+      {safe + "fault kind=power-loss at=1h", "no-loss"},
+      {"fault kind=kill node=c1;" + safe, "no-loss"},
+      {"fault kind=kill node=broker-a-1;" + safe, "+set-shrank"},
+  });
+}
+
+TEST_F(Observed, AMessageIsLostOnceItsQueueEndsBeforeIt) {
+  const std::string open = kOpen + kAB + kGetA;
+  const std::string end = "queue-end offset=1 at=5s";
+  const std::string elects = "settings replicas=2 enableControllerMode=true;";
+  Expect({
+      {open + end, "no-loss"},
+      {open + "queue-end offset=2 at=5s", ""},
+      {open + "queue-end offset=1 at=1s", ""},
+      {open + "fault kind=power-loss at=1;queue-end offset=1 at=2", "+unflushed-tail"},
+      {open + kGetB + end, ""},
+      {open + end + ";" + kGetB, ""},
+      {open + end + ";queue-end offset=2", ""},
+      {open + end + ";send id=c offset=2", ""},
+      {open + "fault kind=disk-full until=5s;" + end, ""},
+      {open + "fault kind=pause until=5s;" + end, ""},
+      {open + elects + end, "no-loss"},
+      {open + elects + "fault kind=kill node=broker-a-1;" + end, ""},
+      {open + elects + "fault kind=kill node=broker-a-0;" + end + " other_replica=true",
+       "+unreplicated-tail"},
+  });
+  const History wiped =
+      Parse(Lines(kOpen + "send id=a offset=0 answered=0;send id=b offset=1 answered=0;" +
+                  "fault kind=wipe-disk;send id=c offset=0 at=1s"))
+          .value();
+  EXPECT_EQ(model::observed::Judge(wiped).verdict.counts.lost, 2);
+}
+
+TEST_F(Observed, APoppedMessageStaysInvisible) {
+  const std::string pop = kA + "deliver id=a pop=true invisible=30s;";
+  const std::string again = "deliver id=a pop=true at=1s;ack id=a";
+  Expect({
+      {pop + again, "not-early"},
+      {pop + "deliver id=a pop=true at=29s;ack id=a", ""},
+      {pop + "send-back id=a;" + again, ""},
+      {"subscribe orderly=true;" + pop + again, ""},
+      {"send id=a result=unknown;" + pop + again, ""},
+      {pop + "fault kind=kill node=broker-a-0;" + again, "+unsaved-offsets"},
+      {pop + "fault kind=kill node=c1;" + again, "not-early"},
+  });
+}
+
 TEST_F(Observed, ADuplicateNeedsACause) {
   const std::string copy = "deliver id=a offset=1";
   const std::string half = "send id=a transaction=true;end-transaction id=a outcome=commit;";
@@ -196,6 +294,11 @@ TEST_F(Observed, WhatIsDeliveredWasSentAndReleased) {
   Expect({
       {"deliver id=a", "no-phantoms"},
       {"consumed id=a", "no-phantoms"},
+      {"deliver id=a;send id=a at=5s", "no-phantoms"},
+      {"deliver id=a;send id=a at=1", ""},
+      {"subscribe filter=x;send id=a tag=y;consumed id=a", "no-phantoms"},
+      {"subscribe filter=x||y;send id=a tag=y;consumed id=a", ""},
+      {"subscribe filter=x;send id=a tag=y;deliver id=a", ""},
       {"send id=a result=rejected;deliver id=a", "no-phantoms"},
       {"send id=a result=unknown;deliver id=a", ""},
       {"send id=a;deliver id=a topic=u", "no-phantoms"},

@@ -268,6 +268,24 @@ class ServeClients : public Served {
     EXPECT_EQ(Entry(after, "groups", "billing").at("lag"), 1);
   }
 
+  Task<> LosesATail(Host& host) {
+    broker_ = AddressOf("broker-a-0");
+    co_await Order(host, "resize-topic orders --to 1");
+    broker::Client client = NewClient(host);
+    broker::Producer producer(client, "shop");
+    for (const char* id : {"A", "B", "C"}) EXPECT_TRUE((co_await Send(producer, id)).ok());
+    co_await Order(host, "wipe-disk broker-a-0 --for 1s");
+    co_await Advance(host, "5s");
+    broker::Caller caller(host, 479, false);
+    const broker::PullHeader pull{.group = "billing",
+                                  .queue = {"orders", 0},
+                                  .sys_flag = broker::PullHeader::kHasSubscription,
+                                  .subscription = "*"};
+    co_await Order(host, "resize-topic orders --to 1");
+    const auto reply = co_await caller.Call({broker_, broker::request::kPull, kLongWait}, pull);
+    EXPECT_EQ(reply.value().code(), broker::response::kPullNotFound);
+  }
+
  protected:
   void Check(Task<> (ServeClients::*test)(Host&), const std::string& arguments = "") {
     ASSERT_NO_FATAL_FAILURE(Start(arguments));
@@ -297,6 +315,13 @@ TEST_F(ServeClients, FailAPassingCommandByAViolation) {
   ASSERT_EQ(ReadLine(), "up");
   Live([&](Host& host) { return Redelivers(host); });
   EXPECT_EQ(Stop(), 1);
+}
+
+TEST_F(ServeClients, SeeALossInAQueueThatEndsShort) {
+  Start("--require no-loss");
+  Live([&](Host& host) { return LosesATail(host); });
+  EXPECT_EQ(Stop(), 1);
+  EXPECT_THAT(Read("hotfire-out/summary.json"), testing::HasSubstr(R"("lost": 3)"));
 }
 
 TEST_F(ServeClients, FollowAFailover) {

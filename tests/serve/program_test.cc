@@ -49,7 +49,7 @@ TEST_F(ServeProgram, RefusesBadInput) {
     EXPECT_THAT(exit.err, HasSubstr(cause));
     EXPECT_EQ(exit.out, "");
   };
-  refuses(fmt::format("--port {}", namesrv_.port), "--port 0");
+  refuses("--port 0 --require progress -- echo ran", "serve cannot judge progress");
   refuses("--port 65536", "0 to 65535");
   refuses("--port 0 --listen everywhere", "not an IPv4 address");
   refuses("--port 0 missing.conf", "missing.conf: cannot read it");
@@ -57,7 +57,43 @@ TEST_F(ServeProgram, RefusesBadInput) {
   refuses("--port 0 --out served.err/below", "cannot write");
   refuses("--port 0 --", "a command must follow");
   refuses("--port 0 --set flushDiskType=never", "flushDiskType");
+  const cli::Exit taken = Hotfire(fmt::format("serve --port {}", namesrv_.port));
+  EXPECT_EQ(taken.status, 3);
+  EXPECT_THAT(taken.err, HasSubstr("--port 0"));
   EXPECT_EQ(Stop(), 0);
+}
+
+TEST_F(ServeProgram, DoesNotPassARequirementThatItCouldNotJudge) {
+  for (const std::string invariant : {"order", "no-loss"}) {
+    const cli::Exit exit = Hotfire("serve --port 0 --require " + invariant + " -- true");
+    EXPECT_EQ(exit.status, 3);
+    EXPECT_THAT(exit.err, HasSubstr(invariant + " is required, but could not be judged"));
+  }
+}
+
+TEST_F(ServeProgram, SaysWhatItDoesNotEnforce) {
+  Write("acl.conf", "brokerName=a\naclEnable = true\ntls.server.mode=enforcing\n");
+  Write("acl.yaml",
+        "cluster: {conf: [acl.conf], config: {useTLS: true}}\ntopics: [orders]\n"
+        "require: [progress]\nexpect: {acked: '>1'}\n");
+  const auto notes = [&](const std::string& arguments) {
+    const cli::Exit exit = Hotfire("serve --port 0 " + arguments + " -- true");
+    EXPECT_EQ(exit.status, 0) << exit.err;
+    return exit.err;
+  };
+  const auto acl = HasSubstr("aclEnable is not enforced");
+  EXPECT_THAT(notes("acl.conf"), AllOf(acl, HasSubstr("tls.server.mode is not enforced")));
+  EXPECT_THAT(notes("--set aclEnable=true"), acl);
+  EXPECT_THAT(notes("acl.conf --set aclEnable=false"), Not(acl));
+  EXPECT_THAT(notes("acl.yaml"),
+              AllOf(acl, HasSubstr("useTLS is not enforced"), HasSubstr("'expect' is ignored"),
+                    HasSubstr("requires progress, which serve cannot judge")));
+}
+
+TEST_F(ServeProgram, CtlHelpNeedsNoServer) {
+  const cli::Exit exit = Hotfire("ctl help");
+  EXPECT_EQ(exit.status, 0);
+  EXPECT_EQ(exit.out, Hotfire("ctl --help").out);
 }
 
 TEST_F(ServeProgram, ReadsStepsAsPeopleTypeThem) {
@@ -142,6 +178,9 @@ steps:
   const Json status = Ctl("status --json").json();
   EXPECT_EQ(Entry(status, "topics", "orders").at("queues"), 5);
   EXPECT_EQ(status.at("ahead_ms"), 5 * 3'600'000);
+  EXPECT_EQ(Stop(), 0);
+  EXPECT_THAT(Read("hotfire-out/history.jsonl"),
+              HasSubstr(R"("until":10800000.000,"at":3600000.000)"));
 }
 
 Task<> CheckNames(Host& host, sim::Address namesrv, sim::Address master) {
