@@ -34,9 +34,15 @@ class Buffer {
   bool empty() const { return size_ == 0; }
   std::string_view view() const { return {data_, size_}; }
 
+  // Makes room for `count` more bytes.
+  void Reserve(size_t count) {
+    if (count > capacity_ - size_) [[unlikely]]
+      Grow(size_ + count);
+  }
+
   // Adds `count` bytes for the caller to fill.
   std::span<char> Extend(size_t count) {
-    if (count > capacity_ - size_) Grow(size_ + count);
+    Reserve(count);
     size_ += count;
     return {data_ + size_ - count, count};
   }

@@ -55,7 +55,7 @@ class Host {
 
   // Notes that this place was reached: `host.Probe<"log-cut-short">()`.
   template <SiteName Name>
-  void Probe() {
+  [[gnu::cold, gnu::noinline]] void Probe() {
     ReachProbe(internal::kSite<Name, SiteKind::kProbe>);
   }
 
@@ -66,10 +66,7 @@ class Host {
   // `host.Log("recovered", "end", end, "clean", false)`. Formats nothing unless someone listens.
   template <typename... KeysAndValues>
   void Log(std::string_view event, const KeysAndValues&... fields) {
-    if (!logging()) return;
-    std::vector<LogField> formatted;
-    if constexpr (sizeof...(fields) > 0) Format(formatted, fields...);
-    WriteLog(event, std::move(formatted));
+    if (logging()) FormatAndWrite(event, fields...);
   }
 
   // For the authors of awaitables. Runs `wakeup` once, never inside this call, in place of any
@@ -88,6 +85,14 @@ class Host {
   virtual std::optional<Duration> ReachFaultPoint(const Site& site) = 0;
   virtual bool logging() const = 0;
   virtual void WriteLog(std::string_view event, std::vector<LogField> fields) = 0;
+
+  template <typename... KeysAndValues>
+  [[gnu::cold, gnu::noinline]] void FormatAndWrite(std::string_view event,
+                                                   const KeysAndValues&... fields) {
+    std::vector<LogField> formatted;
+    if constexpr (sizeof...(fields) > 0) Format(formatted, fields...);
+    WriteLog(event, std::move(formatted));
+  }
 
   template <typename Value, typename... Rest>
   static void Format(std::vector<LogField>& fields, std::string_view key, const Value& value,

@@ -7,15 +7,17 @@
 namespace hotfire::sim {
 namespace {
 
-constexpr size_t kSlabSize = 256 << 10;
+// As large and as aligned as a huge page. Only the part that is used takes memory.
+constexpr size_t kSlabSize = 2 << 20;
 
-struct alignas(64) Slab {
+struct alignas(kSlabSize) Slab {
   std::array<char, kSlabSize> bytes;
 };
 
 struct Arena {
   std::vector<std::unique_ptr<Slab>> slabs;
   size_t used = kSlabSize;
+  void (*prepare)(void* slab, size_t size) = nullptr;
 };
 
 thread_local Arena arena;
@@ -31,11 +33,14 @@ const bool Pool::kBypassed = __has_feature(address_sanitizer);
 const bool Pool::kBypassed = false;
 #endif
 
+void Pool::PrepareSlabsWith(void (*prepare)(void* slab, size_t size)) { arena.prepare = prepare; }
+
 void* Pool::Grow(size_t size) {
   if (kBypassed) return ::operator new(size);
   size = std::max<size_t>(ClassOf(size), 1) * kStep;
   if (arena.used + size > kSlabSize) {
     arena.slabs.push_back(std::make_unique_for_overwrite<Slab>());
+    if (arena.prepare != nullptr) arena.prepare(arena.slabs.back().get(), kSlabSize);
     arena.used = 0;
   }
   arena.used += size;

@@ -13,20 +13,26 @@ class Pool {
   static constexpr size_t kLargest = 8192;  // Larger blocks come from the heap.
 
   static void* Allocate(size_t size) {
-    if (size > kLargest) return ::operator new(size);
+    if (size > kLargest) [[unlikely]]
+      return ::operator new(size);
     Block*& head = free_[ClassOf(size)];
     if (head == nullptr) return Grow(size);
     Block* block = head;
     head = block->next;
+    __builtin_prefetch(head, 1);  // After a burst, the rest of the list has left the cache.
     return block;
   }
 
   // `size` is the one that was allocated.
   static void Free(void* memory, size_t size) noexcept {
-    if (size > kLargest || kBypassed) return ::operator delete(memory);
+    if (size > kLargest || kBypassed) [[unlikely]]
+      return ::operator delete(memory);
     Block*& head = free_[ClassOf(size)];
     head = new (memory) Block{head};
   }
+
+  // Has `prepare` see each slab that this thread takes from now on, before it is touched.
+  static void PrepareSlabsWith(void (*prepare)(void* slab, size_t size));
 
  private:
   struct Block {
@@ -38,7 +44,7 @@ class Pool {
   static const bool kBypassed;
 
   static constexpr size_t ClassOf(size_t size) { return (size + kStep - 1) / kStep; }
-  static void* Grow(size_t size);
+  [[gnu::cold]] static void* Grow(size_t size);
 
   static inline constinit thread_local std::array<Block*, kLargest / kStep + 1> free_{};
 };

@@ -25,7 +25,8 @@ inline std::string_view MessageOf(const Status& status) {
 }  // namespace hotfire::sim
 
 // In a coroutine: evaluates a Status and returns it unless it is OK.
-#define HOTFIRE_CO_TRY(...)                                                            \
-  do {                                                                                 \
-    if (::absl::Status tried = (__VA_ARGS__); !tried.ok()) co_return std::move(tried); \
+#define HOTFIRE_CO_TRY(...)                                             \
+  do {                                                                  \
+    if (::absl::Status tried = (__VA_ARGS__); !tried.ok()) [[unlikely]] \
+      co_return std::move(tried);                                       \
   } while (false)

@@ -1,5 +1,6 @@
 #include "hotfire/sim/search/worker.h"
 
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -30,6 +31,12 @@ void Detach(pid_t parent, int pipe) {
   setrlimit(RLIMIT_CORE, &no_core);
   dup2(pipe, STDOUT_FILENO);
   dup2(pipe, STDERR_FILENO);
+}
+
+// What one seed frees the next will need, and each page that went back would fault in again.
+void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
 }
 
 std::optional<uint64_t> TakeIndex(const Job& job) {
@@ -68,6 +75,7 @@ void WriteAll(int pipe, std::string_view bytes) {
 
 void BecomeWorker(const Job& job, Slot& slot, pid_t parent, int pipe) noexcept {
   Detach(parent, pipe);
+  KeepFreedMemory();
   while (const std::optional<uint64_t> index = TakeIndex(job)) {
     const SeedResult result = RunIndex(job, slot, *index);
     std::fflush(stdout);

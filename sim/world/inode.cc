@@ -25,18 +25,20 @@ uint64_t Inode::stored_end() const {
 }
 
 Inode::Page* Inode::FindPage(uint64_t index) {
-  if (recent_page_ != nullptr && recent_index_ == index) return recent_page_;
+  auto& [recent_index, recent_page] = recent_[index % recent_.size()];
+  if (recent_page != nullptr && recent_index == index) return recent_page;
+  if (pages_.empty() || index > pages_.rbegin()->first) return nullptr;
   const auto found = pages_.find(index);
   if (found == pages_.end()) return nullptr;
-  recent_index_ = index;
-  return recent_page_ = found->second.get();
+  recent_index = index;
+  return recent_page = found->second.get();
 }
 
 Inode::Page& Inode::MakePage(uint64_t index) {
   if (Page* page = FindPage(index)) return *page;
-  recent_index_ = index;
-  recent_page_ = pages_.emplace_hint(pages_.end(), index, std::make_unique<Page>())->second.get();
-  return *recent_page_;
+  Page& page = *pages_.emplace_hint(pages_.end(), index, std::make_unique<Page>())->second;
+  recent_[index % recent_.size()] = {index, &page};
+  return page;
 }
 
 size_t Inode::Read(uint64_t offset, std::span<char> into) {
@@ -102,7 +104,7 @@ void Inode::Resize(uint64_t size) {
 }
 
 void Inode::DropPagesFrom(uint64_t offset) {
-  recent_page_ = nullptr;
+  recent_ = {};
   pages_.erase(pages_.lower_bound((offset + kPageSize - 1) / kPageSize), pages_.end());
   if (Page* page = FindPage(offset / kPageSize)) {
     std::memset(&page->bytes[offset % kPageSize], 0, kPageSize - offset % kPageSize);
@@ -128,7 +130,9 @@ void Inode::Retire(Mark mark, Settle settle) {
 }
 
 void Inode::FinishSync(Mark mark) {
-  Retire(mark, [&](const Undo& undo) { abandoned_.erase(undo.sector); });
+  Retire(mark, [&](const Undo& undo) {
+    if (!abandoned_.empty()) abandoned_.erase(undo.sector);
+  });
   if (mark.turn < durable_turn_) return;
   durable_turn_ = mark.turn;
   durable_size_ = mark.size;

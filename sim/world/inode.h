@@ -98,8 +98,8 @@ class Inode {
   void Restore(uint64_t sector, size_t from, const OldSector& old, std::vector<ByteRange>& changed);
 
   absl::btree_map<uint64_t, std::unique_ptr<Page>> pages_;
-  uint64_t recent_index_ = 0;
-  Page* recent_page_ = nullptr;
+  // By the low bits of the index. Most reads are of what was just written.
+  std::array<std::pair<uint64_t, Page*>, 32> recent_{};
   uint64_t size_ = 0;
   uint64_t durable_size_ = 0;
   std::vector<Undo> undo_;  // Oldest first.

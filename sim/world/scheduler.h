@@ -83,7 +83,8 @@ class Scheduler {
   void Record(uint32_t node, EventKind kind, uint64_t detail) {
     const uint64_t stamp = FoldDigest(calendar_.now(), node << 8 | static_cast<uint8_t>(kind));
     digest_ = FoldDigest(digest_, stamp + detail);
-    if (trace_) trace_({now(), detail, node, kind});
+    if (trace_) [[unlikely]]
+      trace_({now(), detail, node, kind});
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "hotfire/sim/world/world.h"
 
+#include <sys/mman.h>
+
 #include <stdexcept>
 
 namespace hotfire::sim {
@@ -33,6 +35,8 @@ World::World(WorldOptions options)
       network_(*scheduler_, options_.network, Fork("network")),
       delaying_points_(Fork("delaying-points")) {
   Check(options_);
+  // Simulated disks live in the pool. Huge pages spare it most page faults and TLB misses.
+  Pool::PrepareSlabsWith([](void* slab, size_t size) { madvise(slab, size, MADV_HUGEPAGE); });
   next_action_.Calls<&World::RunActions>(*this);
 }
 
