@@ -18,7 +18,11 @@ namespace hotfire::broker {
 // Sorted, so that iteration is the same in every run, and searchable by std::string_view.
 struct NameLess {
   using is_transparent = void;
-  bool operator()(std::string_view one, std::string_view other) const { return one < other; }
+  bool operator()(std::string_view one, std::string_view other) const {
+    // Most names differ in their first byte, which is compared without a call.
+    if (one.empty() || other.empty() || one.front() == other.front()) return one < other;
+    return std::char_traits<char>::lt(one.front(), other.front());
+  }
 };
 template <typename Value>
 using ByName = absl::btree_map<std::string, Value, NameLess>;

@@ -53,17 +53,26 @@ bool Frame::DecodeJson(std::span<char> header) {
   JsonReader json(header);
   bool in_range = true;
   json.Object([&](std::string_view key) {
-    if (key == "code") in_range &= Convert(json.Text(), envelope_.code);
-    if (key == "flag") in_range &= Convert(json.Text(), envelope_.flag);
-    if (key == "opaque") in_range &= Convert(json.Text(), envelope_.opaque);
-    if (key == "version") in_range &= Convert(json.Text(), envelope_.version);
-    if (key == "language") envelope_.language = json.Text();
-    if (key == "remark") envelope_.remark = json.Text();
-    if (key == "extFields") {
+    int32_t* const number = key == "code"      ? &envelope_.code
+                            : key == "flag"    ? &envelope_.flag
+                            : key == "opaque"  ? &envelope_.opaque
+                            : key == "version" ? &envelope_.version
+                                               : nullptr;
+    if (number != nullptr) {
+      in_range &= Convert(json.Text(), *number);
+    } else if (key == "extFields") {
       json.Object([&](std::string_view name) {
         in_range &= fields_.size() < kMostFields;
-        if (in_range) fields_.push_back({name, json.Text()});
+        if (!in_range) return;
+        // Filled where it lies: a copy would stall on the stores that made it.
+        Field& field = fields_.emplace_back();
+        field.key = name;
+        field.value = json.Text();
       });
+    } else if (key == "language") {
+      envelope_.language = json.Text();
+    } else if (key == "remark") {
+      envelope_.remark = json.Text();
     }
   });
   return json.Finish() && in_range;
@@ -91,7 +100,8 @@ const Frame::Field* Frame::Find(std::string_view key, size_t& next) const {
   for (size_t tried = 0; tried < fields_.size(); ++tried) {
     if (next == fields_.size()) next = 0;
     const Field& field = fields_[next++];
-    if (field.key == key) return &field;
+    // Some headers' keys are all one letter long, which is compared without a call.
+    if (field.key.starts_with(key.front()) && field.key == key) return &field;
   }
   return nullptr;
 }
@@ -122,7 +132,7 @@ FrameWriter::FrameWriter(sim::Buffer& out, const Envelope& envelope)
     : out_(out), envelope_(envelope), json_(out), frame_begin_(out.size()) {
   out_.Extend(kPrefixSize);
   if (!envelope.binary) {
-    json_.Begin('{').PlainKey("code").Integer(envelope.code).PlainKey("extFields").Begin('{');
+    json_.Verbatim(R"({"code":)").Integer(envelope.code).Verbatim(R"(,"extFields":{)");
     return;
   }
   AppendInteger<int16_t>(out_, envelope.code);
@@ -137,35 +147,36 @@ FrameWriter::FrameWriter(sim::Buffer& out, const Envelope& envelope)
   fields_begin_ = out_.size();
 }
 
-void FrameWriter::Field(std::string_view key, std::string_view value) {
-  if (!envelope_.binary) {
-    json_.PlainKey(key).String(value);
-    return;
-  }
+void FrameWriter::BinaryField(std::string_view key, std::string_view value) {
   AppendInteger<uint16_t>(out_, key.size());
   out_.Append(key);
   AppendInteger<uint32_t>(out_, value.size());
   out_.Append(value);
 }
 
+void FrameWriter::Field(std::string_view key, std::string_view value) {
+  if (envelope_.binary) return BinaryField(key, value);
+  json_.PlainKey(key).String(value);
+}
+
 void FrameWriter::Field(std::string_view key, int64_t value) {
-  const fmt::format_int digits(value);
-  Field(key, std::string_view(digits.data(), digits.size()));
+  if (envelope_.binary) {
+    const fmt::format_int digits(value);
+    return BinaryField(key, {digits.data(), digits.size()});
+  }
+  json_.PlainKey(key).QuotedInteger(value);
 }
 
 void FrameWriter::Finish(std::string_view body) {
   if (envelope_.binary) {
     StoreInteger<uint32_t>(out_.data() + fields_begin_ - 4, out_.size() - fields_begin_);
   } else {
-    json_.End('}')
-        .PlainKey("flag")
-        .Integer(envelope_.flag)
-        .PlainKey("language")
-        .String(envelope_.language);
-    json_.PlainKey("opaque").Integer(envelope_.opaque);
+    json_.Verbatim(R"(},"flag":)").Integer(envelope_.flag);
+    json_.Verbatim(R"(,"language":)").String(envelope_.language);
+    json_.Verbatim(R"(,"opaque":)").Integer(envelope_.opaque);
     if (!envelope_.remark.empty()) json_.PlainKey("remark").String(envelope_.remark);
-    json_.PlainKey("serializeTypeCurrentRPC").String("JSON");
-    json_.PlainKey("version").Integer(envelope_.version).End('}');
+    json_.Verbatim(R"(,"serializeTypeCurrentRPC":"JSON","version":)");
+    json_.Integer(envelope_.version).End('}');
   }
   const size_t header_size = out_.size() - frame_begin_ - kPrefixSize;
   out_.Append(body);

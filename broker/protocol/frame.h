@@ -73,8 +73,7 @@ class Frame {
     bool ok = true;
     size_t next = 0;
     Header::Fields(header, [&](std::string_view key, auto& value, bool may_lack = false) {
-      const Field* field = Find(key, next);
-      ok &= field == nullptr ? may_lack : Convert(field->value, value);
+      ok &= Read(key, value, may_lack, next);
     });
     return ok ? std::optional(header) : std::nullopt;
   }
@@ -82,6 +81,13 @@ class Frame {
  private:
   bool DecodeJson(std::span<char> header);
   bool DecodeBinary(std::string_view header);
+  // One copy for each type, as a run waits for its code more than for its data.
+  template <typename Value>
+  [[gnu::noinline]] bool Read(std::string_view key, Value& value, bool may_lack,
+                              size_t& next) const {
+    const Field* field = Find(key, next);
+    return field == nullptr ? may_lack : Convert(field->value, value);
+  }
   // Looks from `next` on, where the field is if the sender kept our order.
   const Field* Find(std::string_view key, size_t& next) const;
 
@@ -109,6 +115,8 @@ class FrameWriter {
   void Finish(std::string_view body);
 
  private:
+  void BinaryField(std::string_view key, std::string_view value);
+
   sim::Buffer& out_;
   const Envelope& envelope_;
   JsonWriter json_;
@@ -119,6 +127,8 @@ class FrameWriter {
 template <typename Header>
 void EncodeFrame(sim::Buffer& out, const Envelope& envelope, const Header& header,
                  std::string_view body) {
+  constexpr size_t kRoomForHeader = 768;
+  out.Reserve(kRoomForHeader + body.size());
   FrameWriter writer(out, envelope);
   Header::Fields(header, [&]<typename T>(std::string_view key, T value, bool may_lack = false) {
     if (may_lack && value == T{}) return;

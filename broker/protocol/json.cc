@@ -1,15 +1,52 @@
 #include "hotfire/broker/protocol/json.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
+#include <cstring>
 
 namespace hotfire::broker {
 namespace {
 
+constexpr size_t kLongestInteger = 20;
 constexpr std::string_view kEscapeLetters = "\"\\/bfnrt";
 constexpr std::string_view kEscapedBytes = "\"\\/\b\f\n\r\t";
+
+// Takes a byte, or a vector of them.
+constexpr auto NeedsEscape(auto bytes) { return (bytes == '"') | (bytes == '\\') | (bytes < ' '); }
+
+constexpr std::array<bool, 256> TableOf(auto test) {
+  std::array<bool, 256> table{};
+  for (size_t byte = 0; byte < table.size(); ++byte) table[byte] = test(byte);
+  return table;
+}
+
+constexpr auto kPlain = TableOf([](size_t byte) { return NeedsEscape(byte) == 0; });
+constexpr auto kBare = TableOf([](size_t byte) {
+  return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'z') || byte == '-' ||
+         byte == '+' || byte == '.' || byte == 'E';
+});
+
+// How many bytes at the front of `text` stand for themselves in a string.
+[[gnu::always_inline]] inline size_t PlainLength(std::string_view text) {
+  static_assert(std::endian::native == std::endian::little);
+  using Chunk [[gnu::vector_size(16)]] = uint8_t;
+  size_t length = 0;
+  for (Chunk chunk; length + sizeof chunk <= text.size(); length += sizeof chunk) {
+    std::memcpy(&chunk, &text[length], sizeof chunk);
+    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(NeedsEscape(chunk));
+    if (low != 0) return length + std::countr_zero(low) / 8U;
+    if (high != 0) return length + 8 + std::countr_zero(high) / 8U;
+  }
+  while (length < text.size() && kPlain[static_cast<uint8_t>(text[length])]) ++length;
+  return length;
+}
+
+void Quote(char* to, std::string_view plain) {
+  to[0] = to[plain.size() + 1] = '"';
+  std::copy_n(plain.data(), plain.size(), to + 1);
+}
 
 char* WriteUtf8(char* to, uint32_t point) {
   const int following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
@@ -23,32 +60,14 @@ char* WriteUtf8(char* to, uint32_t point) {
 
 }  // namespace
 
-std::optional<int64_t> ParseInteger(std::string_view text) {
-  int64_t number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
-JsonWriter& JsonWriter::Token(std::string_view token) {
-  if (std::exchange(after_value_, true)) out_.Append(',');
-  out_.Append(token);
-  return *this;
-}
-
-JsonWriter& JsonWriter::Begin(char bracket) {
-  if (std::exchange(after_value_, false)) out_.Append(',');
-  out_.Append(bracket);
-  return *this;
-}
-
-JsonWriter& JsonWriter::End(char bracket) {
-  out_.Append(bracket);
-  after_value_ = true;
-  return *this;
-}
-
 JsonWriter& JsonWriter::Key(std::string_view key) { return String(key).Colon(); }
+
+JsonWriter& JsonWriter::PlainKey(std::string_view key) {
+  char* to = Separate(key.size() + 3, false);
+  to[key.size() + 2] = ':';
+  Quote(to, key);
+  return *this;
+}
 
 JsonWriter& JsonWriter::BareKey(int64_t key) { return Integer(key).Colon(); }
 
@@ -59,35 +78,64 @@ JsonWriter& JsonWriter::Colon() {
 }
 
 JsonWriter& JsonWriter::String(std::string_view text) {
-  char* to = out_.Extend(6 * text.size() + 3).data();
-  if (std::exchange(after_value_, true)) *to++ = ',';
-  *to++ = '"';
-  for (const char letter : text) {
-    if (static_cast<uint8_t>(letter) < 0x20) {
-      to = std::copy_n("\\u00", 4, to);
-      *to++ = static_cast<char>('0' + letter / 16);
-      *to++ = "0123456789ABCDEF"[letter % 16];
-      continue;
+  size_t plain = PlainLength(text);
+  Quote(Separate(plain + 2, true), text.substr(0, plain));
+  while (plain < text.size()) {
+    const char letter = text[plain];
+    text.remove_prefix(plain + 1);
+    out_.Truncate(out_.size() - 1);  // The string goes on after all.
+    if (letter == '"' || letter == '\\') {
+      out_.Append('\\');
+      out_.Append(letter);
+    } else {
+      out_.Append(letter < 16 ? "\\u000" : "\\u001");
+      out_.Append("0123456789ABCDEF"[letter % 16]);
     }
-    if (letter == '"' || letter == '\\') *to++ = '\\';
-    *to++ = letter;
+    plain = PlainLength(text);
+    out_.Append(text.substr(0, plain));
+    out_.Append('"');
   }
-  *to++ = '"';
-  out_.Truncate(to - out_.data());
   return *this;
 }
 
 JsonWriter& JsonWriter::Integer(int64_t number) {
-  const fmt::format_int digits(number);
-  return Token({digits.data(), digits.size()});
+  char* to = Separate(kLongestInteger, true);
+  out_.Truncate(std::to_chars(to, to + kLongestInteger, number).ptr - out_.data());
+  return *this;
 }
 
-JsonWriter& JsonWriter::Boolean(bool truth) { return Token(truth ? "true" : "false"); }
+JsonWriter& JsonWriter::QuotedInteger(int64_t number) {
+  Separate(1, false)[0] = '"';
+  return Integer(number).End('"');
+}
+
+JsonWriter& JsonWriter::Boolean(bool truth) {
+  const std::string_view word = truth ? "true" : "false";
+  std::ranges::copy(word, Separate(word.size(), true));
+  return *this;
+}
+
+char JsonReader::PeekPastSpaces() {
+  while (at_ != end_ && (*at_ == ' ' || *at_ == '\n' || *at_ == '\t' || *at_ == '\r')) ++at_;
+  return at_ == end_ ? '\0' : *at_;
+}
 
 std::string_view JsonReader::Text() {
-  if (Take('"')) return Quoted();
-  const std::string_view bare = Bare();
-  return bare == "null" ? std::string_view() : bare;
+  if (!Take('"')) {
+    const std::string_view bare = Bare();
+    return bare == "null" ? std::string_view() : bare;
+  }
+  char* const begin = at_;
+  char* const stop = begin + PlainLength({begin, end_});
+  if (stop == end_ || *stop != '"') return Unescaped(stop);
+  at_ = stop + 1;
+  return {begin, stop};
+}
+
+std::string_view JsonReader::Key() {
+  const std::string_view key = Peek() == '{' ? Skip() : Text();
+  if (!Take(':')) Fail();
+  return key;
 }
 
 int64_t JsonReader::AsInteger(std::string_view text) {
@@ -96,34 +144,18 @@ int64_t JsonReader::AsInteger(std::string_view text) {
   return number.value_or(0);
 }
 
-std::string_view JsonReader::Key() {
-  std::string_view key;
-  if (Peek() == '{') {
-    const char* begin = at_;
-    Skip();
-    key = {begin, at_};
-  } else {
-    key = Text();
-  }
-  if (!Take(':')) Fail();
-  return key;
-}
-
 std::string_view JsonReader::Bare() {
   const char* begin = at_;
-  at_ = std::find_if_not(at_, end_, [](char letter) {
-    return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') || letter == '-' ||
-           letter == '+' || letter == '.' || letter == 'E';
-  });
+  char* stop = at_;
+  while (stop != end_ && kBare[static_cast<uint8_t>(*stop)]) ++stop;
+  at_ = stop;
   const std::string_view bare(begin, at_);
   if (bare.empty()) Fail();
   return bare;
 }
 
-std::string_view JsonReader::Quoted() {
+[[gnu::noinline]] std::string_view JsonReader::Unescaped(char* to) {
   const char* begin = at_;
-  char* to = at_;
-  while (to != end_ && *to != '"' && *to != '\\') ++to;
   for (at_ = to; at_ != end_;) {
     const char letter = *at_++;
     if (letter == '"') return {begin, to};
@@ -132,6 +164,10 @@ std::string_view JsonReader::Quoted() {
     } else {
       *to++ = letter;
     }
+    const size_t plain = PlainLength({at_, end_});
+    std::memmove(to, at_, plain);
+    to += plain;
+    at_ += plain;
   }
   Fail();
   return {};
@@ -166,7 +202,8 @@ uint32_t JsonReader::CodeUnit() {
 }
 
 // Counts brackets rather than recursing, so that no nesting can overflow the stack.
-void JsonReader::Skip() {
+std::string_view JsonReader::Skip() {
+  const char* begin = at_;
   size_t depth = 0;
   do {
     if (Take('{') || Take('[')) {
@@ -177,6 +214,7 @@ void JsonReader::Skip() {
       Text();
     }
   } while (depth > 0 && ok_);
+  return {begin, at_};
 }
 
 }  // namespace hotfire::broker

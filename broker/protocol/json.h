@@ -2,6 +2,7 @@
 // bare integer or a whole object. Both classes stream, and neither allocates.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -12,25 +13,40 @@
 namespace hotfire::broker {
 
 // The whole of `text` as a decimal integer.
-std::optional<int64_t> ParseInteger(std::string_view text);
+inline std::optional<int64_t> ParseInteger(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (negative) text.remove_prefix(1);
+  uint64_t magnitude = 0;
+  for (const char letter : text) {
+    const auto digit = static_cast<uint8_t>(letter - '0');
+    if (digit > 9 || magnitude > INT64_MAX / 10) return std::nullopt;
+    magnitude = magnitude * 10 + digit;
+  }
+  if (text.empty() || magnitude > uint64_t{INT64_MAX} + (negative ? 1 : 0)) return std::nullopt;
+  return static_cast<int64_t>(negative ? -magnitude : magnitude);
+}
 
 // Puts in the commas: json.Begin('{').Key("a").Integer(1).End('}').
 class JsonWriter {
  public:
   explicit JsonWriter(sim::Buffer& out) : out_(out) {}
 
-  JsonWriter& Begin(char bracket);
-  JsonWriter& End(char bracket);
+  JsonWriter& Begin(char bracket) {
+    Separate(1, false)[0] = bracket;
+    return *this;
+  }
+  JsonWriter& End(char bracket) {
+    out_.Append(bracket);
+    after_value_ = true;
+    return *this;
+  }
   JsonWriter& Key(std::string_view key);
   // For a key of our own, which needs no escapes.
-  JsonWriter& PlainKey(std::string_view key) {
-    const size_t comma = std::exchange(after_value_, false) ? 1 : 0;
-    char* to = out_.Extend(comma + key.size() + 3).data();
-    *to = ',';
-    to[comma] = '"';
-    to = std::copy(key.begin(), key.end(), to + comma + 1);
-    to[0] = '"';
-    to[1] = ':';
+  JsonWriter& PlainKey(std::string_view key);
+  // Constant JSON, commas included, up to where a value or a first key belongs.
+  JsonWriter& Verbatim(std::string_view json) {
+    out_.Append(json);
+    after_value_ = false;
     return *this;
   }
   JsonWriter& BareKey(int64_t key);
@@ -38,10 +54,18 @@ class JsonWriter {
   JsonWriter& Colon();
   JsonWriter& String(std::string_view text);
   JsonWriter& Integer(int64_t number);
+  // Its digits, as a string.
+  JsonWriter& QuotedInteger(int64_t number);
   JsonWriter& Boolean(bool truth);
 
  private:
-  JsonWriter& Token(std::string_view token);
+  // Writes any comma that is due, and yields `size` bytes after it for the caller to fill.
+  char* Separate(size_t size, bool is_value) {
+    const size_t comma = std::exchange(after_value_, is_value) ? 1 : 0;
+    char* to = out_.Extend(comma + size).data();
+    *to = ',';
+    return to + comma;
+  }
 
   sim::Buffer& out_;
   bool after_value_ = false;
@@ -100,27 +124,26 @@ class JsonReader {
     if (!Take(close)) Fail();
   }
 
-  char Peek() {
-    if (at_ != end_ && *at_ > ' ') return *at_;
-    while (at_ != end_ && (*at_ == ' ' || *at_ == '\n' || *at_ == '\t' || *at_ == '\r')) ++at_;
-    return at_ == end_ ? '\0' : *at_;
-  }
+  char Peek() { return at_ != end_ && *at_ > ' ' ? *at_ : PeekPastSpaces(); }
   bool Take(char wanted) {
     if (Peek() != wanted) return false;
     ++at_;
     return true;
   }
-  void Fail() {
+  [[gnu::cold]] void Fail() {
     ok_ = false;
     at_ = end_;
   }
 
+  [[gnu::cold]] char PeekPastSpaces();
   std::string_view Key();
   std::string_view Bare();
-  std::string_view Quoted();
+  // The rest of a string that is plain as far as `to`.
+  std::string_view Unescaped(char* to);
   char* Unescape(char* to);
   uint32_t CodeUnit();
-  void Skip();
+  // Yields the text of the value.
+  std::string_view Skip();
 
   char* at_;
   char* end_;

@@ -30,10 +30,17 @@ sim::Address ReadHost(ByteReader& in, bool ipv6) {
   return host;
 }
 
+std::string_view TakeUnsplit(std::string_view& properties) {
+  const std::string_view pair = properties.substr(0, properties.find('\2'));
+  properties.remove_prefix(std::min(pair.size() + 1, properties.size()));
+  return pair;
+}
+
 }  // namespace
 
 void AppendRecord(sim::Buffer& out, const Record& record) {
   HOTFIRE_ASSERT(record.topic.size() <= 127 && record.properties.size() <= kMaxPropertiesSize);
+  out.Reserve(record.size());
   AppendInteger<uint32_t>(out, record.size());
   AppendInteger<uint32_t>(out, kRecordMagic);
   AppendInteger<uint32_t>(out, record.body_crc);
@@ -116,21 +123,20 @@ bool IsTopicName(std::string_view name) {
 }
 
 std::string OffsetId(sim::Address store_host, int64_t log_offset) {
-  sim::Buffer bytes;
-  AppendHost(bytes, store_host);
-  AppendInteger<int64_t>(bytes, log_offset);
-  std::string id(2 * bytes.size(), '0');
-  for (size_t digit = 0; digit < id.size(); ++digit) {
-    id[digit] = "0123456789ABCDEF"[bytes.view()[digit / 2] >> (digit % 2 == 0 ? 4 : 0) & 15];
-  }
+  std::string id(32, '0');
+  const auto write = [&](size_t end, uint64_t number) {
+    for (; number != 0; number >>= 4) id[--end] = "0123456789ABCDEF"[number & 15];
+  };
+  write(8, store_host.ip);
+  write(16, store_host.port);
+  write(32, log_offset);
   return id;
 }
 
 namespace property {
 
 Pair Take(std::string_view& properties) {
-  const std::string_view pair = properties.substr(0, properties.find('\2'));
-  properties.remove_prefix(std::min(pair.size() + 1, properties.size()));
+  const std::string_view pair = TakeUnsplit(properties);
   const size_t mark = pair.find('\1');
   if (mark == std::string_view::npos) return {pair, {}};
   return {pair.substr(0, mark), pair.substr(mark + 1)};
@@ -138,16 +144,21 @@ Pair Take(std::string_view& properties) {
 
 std::string_view Find(std::string_view properties, std::string_view name) {
   while (!properties.empty()) {
-    if (const Pair pair = Take(properties); pair.name == name) return pair.value;
+    // The first byte rules most pairs out, before they are split.
+    if (!name.empty() && properties.front() != name.front()) {
+      TakeUnsplit(properties);
+    } else if (const Pair pair = Take(properties); pair.name == name) {
+      return pair.value;
+    }
   }
   return {};
 }
 
 void Append(sim::Buffer& properties, Pair pair) {
-  properties.Append(pair.name);
-  properties.Append('\1');
-  properties.Append(pair.value);
-  properties.Append('\2');
+  char* to = properties.Extend(pair.name.size() + pair.value.size() + 2).data();
+  to = std::ranges::copy(pair.name, to).out;
+  *to++ = '\1';
+  *std::ranges::copy(pair.value, to).out = '\2';
 }
 
 }  // namespace property
@@ -160,6 +171,10 @@ int32_t JavaHash(std::string_view text) {
   uint32_t hash = 0;
   for (size_t at = 0; at < text.size();) {  // Java hashes UTF-16 units.
     const auto lead = static_cast<uint8_t>(text[at++]);
+    if (lead < 0x80) {
+      hash = 31 * hash + lead;
+      continue;
+    }
     const int length = std::countl_one(lead);
     uint32_t point = lead & 0x7fU >> length;
     for (int byte = 1; byte < length && at < text.size(); ++byte) {
