@@ -70,8 +70,10 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
     const bool commits = (pull.sys_flag & broker::PullHeader::kCommits) != 0;
     // A lite pull never commits, so it says nothing of what its member has finished.
     const bool lite = (pull.sys_flag & broker::PullHeader::kHasSubscription) != 0;
-    if (history_.MasterOf(exchange.queue).node == server_ && !lite)
-      NoteCommit(exchange, commits ? pull.commit_offset : -1);
+    // A deposed master takes commits too.
+    const model::Shard& shard = history_.shards[history_.queues[exchange.queue].shard];
+    const bool may_lead = shard.has_controller || shard.master().node == server_;
+    if (may_lead && !lite) NoteCommit(exchange, commits ? pull.commit_offset : -1);
   }
   const auto carries_on = [&](const model::Tenure& tenure) {
     return !tenure.moved_to &&
