@@ -28,7 +28,8 @@ constexpr std::array kReservedProperties = {
     property::kRealQueue,         property::kRetryTopic};
 
 template <typename... Arguments>
-sim::Status Invalid(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+[[gnu::cold, gnu::noinline]] sim::Status Invalid(fmt::format_string<Arguments...> format,
+                                                 Arguments&&... arguments) {
   return absl::InvalidArgumentError(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 

@@ -42,7 +42,7 @@ sim::Task<sim::StatusOr<Frame>> Caller::Exchange(Request request, int32_t opaque
                                                  sim::Buffer frame) {
   const LinkPtr link = LinkTo(request.to);
   Pending pending(host_, *link, opaque);
-  link->Send(frame.view());
+  link->Send(std::exchange(frame, {}).view());  // Freed now, it is reused while still cached.
   const bool settled = co_await pending.settled.Wait(host_.Now() + request.timeout);
   if (pending.reply) co_return *std::move(pending.reply);
   if (settled) co_return absl::UnavailableError("the connection failed");

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "hotfire/broker/remoting/peer.h"
+#include "hotfire/sim/runtime/pooled_containers.h"
 #include "hotfire/sim/runtime/task_group.h"
 
 namespace hotfire::broker {
@@ -65,7 +66,7 @@ class Caller {
     std::optional<Peer> peer;  // Once connected.
     sim::Buffer unsent;        // Until then.
     bool closed = false;
-    absl::btree_map<int32_t, Pending*> pending;  // By opaque.
+    sim::PooledMap<int32_t, Pending*> pending;  // By opaque.
   };
   using LinkPtr = std::shared_ptr<Link>;
 

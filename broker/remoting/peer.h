@@ -64,7 +64,7 @@ class Peer {
          header, body);
   }
 
-  void Refuse(const Frame& request, int32_t code, std::string_view why);
+  [[gnu::cold]] void Refuse(const Frame& request, int32_t code, std::string_view why);
 
   // The request's fields. If they are malformed, refuses it and yields none.
   template <typename Header>
@@ -73,8 +73,8 @@ class Peer {
     if (!header) RefuseAsMalformed(request);
     return header;
   }
-  void RefuseAsMalformed(const Frame& request);
-  void RefuseAsUnsupported(const Frame& request);
+  [[gnu::cold]] void RefuseAsMalformed(const Frame& request);
+  [[gnu::cold]] void RefuseAsUnsupported(const Frame& request);
 
   void Close() { stream_->Close(); }
 

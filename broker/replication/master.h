@@ -2,13 +2,12 @@
 // master streams offset:8, size:4 and raw log from there on.
 #pragma once
 
-#include <absl/container/btree_map.h>
-
 #include <list>
 #include <memory>
 
 #include "hotfire/broker/replication/replicas.h"
 #include "hotfire/sim/runtime/network.h"
+#include "hotfire/sim/runtime/pooled_containers.h"
 
 namespace hotfire::broker {
 
@@ -45,7 +44,7 @@ class ReplicationMaster final : public Replicas {
   Store& store_;
   std::list<uint64_t> slave_ends_;  // One for each connection.
   // The sends that wait, by the end of their records. A report wakes only those that it completes.
-  absl::btree_map<uint64_t, sim::Signal*> waiting_;
+  sim::PooledMap<uint64_t, sim::Signal*> waiting_;
   sim::TaskGroup tasks_;
 };
 

@@ -41,8 +41,8 @@ const ConsumeQueue* PeekQueue(Store& store, const Metadata& metadata, const Queu
   return &store.queue(name.topic, name.queue_id);
 }
 
-const GroupConfig* PullProcessor::AdmitGroup(Peer& peer, const Frame& request,
-                                             const PullHeader& header) {
+std::optional<PullProcessor::Admission> PullProcessor::Admit(Peer& peer, const Frame& request,
+                                                             const PullHeader& header) {
   const bool own_subscription = (header.sys_flag & PullHeader::kHasSubscription) != 0;
   if ((options_.settings.broker_permission & TopicConfig::kReadable) == 0) {
     Forbid(peer, request, ForbiddenReply::kBroker, "brokerPermission forbids reading");
@@ -53,15 +53,17 @@ const GroupConfig* PullProcessor::AdmitGroup(Peer& peer, const Frame& request,
   } else if (const TopicConfig* topic = metadata_.FindTopic(header.queue.topic);
              topic != nullptr && (topic->permissions & TopicConfig::kReadable) == 0) {
     Forbid(peer, request, ForbiddenReply::kTopic, "the topic forbids reading");
-  } else if (FindQueue(store_, metadata_, peer, request, header.queue) == nullptr) {
-    return nullptr;
+  } else if (ConsumeQueue* queue = FindQueue(store_, metadata_, peer, request, header.queue);
+             queue == nullptr) {
+    return std::nullopt;
   } else if (!group->broadcast_enable && !own_subscription &&
              groups_.IsBroadcasting(header.group)) {
     Forbid(peer, request, ForbiddenReply::kBroadcasting, "consumeBroadcastEnable is off");
   } else {
-    return group;
+    HOTFIRE_ASSERT(topic != nullptr);
+    return Admission{*queue, topic->sys_flag, group->sys_flag};
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 SelectionPtr PullProcessor::SelectionOf(Peer& peer, const Frame& request,
@@ -100,8 +102,8 @@ void PullProcessor::OnPull(const PeerPtr& peer, Frame request) {
   auto header = peer->ParseOrRefuse<PullHeader>(request);
   if (!header) return;
   header->max_messages = std::max(header->max_messages, 1);
-  const GroupConfig* group = AdmitGroup(*peer, request, *header);
-  if (group == nullptr) return;
+  const std::optional<Admission> admitted = Admit(*peer, request, *header);
+  if (!admitted) return;
   SelectionPtr selection = SelectionOf(*peer, request, *header);
   if (selection == nullptr) return;
   if ((header->sys_flag & PullHeader::kHasSubscription) != 0) {
@@ -110,9 +112,8 @@ void PullProcessor::OnPull(const PeerPtr& peer, Frame request) {
   if ((header->sys_flag & PullHeader::kCommits) != 0 && !options_.is_slave()) {
     metadata_.Commit(header->group, header->queue, header->commit_offset);
   }
-  ConsumeQueue& queue = store_.queue(header->queue.topic, header->queue.queue_id);
-  tasks_.Spawn(Answer({peer, std::move(request), *header, queue, std::move(selection),
-                       metadata_.FindTopic(header->queue.topic)->sys_flag, group->sys_flag}));
+  tasks_.Spawn(Answer({peer, std::move(request), *header, admitted->queue, std::move(selection),
+                       admitted->topic_sys_flag, admitted->group_sys_flag}));
 }
 
 sim::Instant PullProcessor::EndOfHold(int64_t millis) const {

@@ -36,6 +36,12 @@ class PullProcessor {
   void OnBoundRequest(Peer& peer, const Frame& request);
 
  private:
+  struct Admission {
+    ConsumeQueue& queue;
+    int32_t topic_sys_flag;
+    int32_t group_sys_flag;
+  };
+
   struct Pull {
     PeerPtr peer;
     Frame request;
@@ -47,7 +53,7 @@ class PullProcessor {
   };
 
   // These refuse the request if they yield null.
-  const GroupConfig* AdmitGroup(Peer& peer, const Frame& request, const PullHeader& header);
+  std::optional<Admission> Admit(Peer& peer, const Frame& request, const PullHeader& header);
   SelectionPtr SelectionOf(Peer& peer, const Frame& request, const PullHeader& header) const;
 
   sim::Instant EndOfHold(int64_t millis) const;

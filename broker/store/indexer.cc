@@ -107,15 +107,22 @@ Indexer::Obstacle Indexer::Parse(std::string_view& bytes) {
 void Indexer::Feed(uint64_t offset, std::string_view bytes) {
   if (obstacle_ != Obstacle::kNone || offset < parsed_) return;
   HOTFIRE_ASSERT(offset == wanted());
-  if (partial_.empty()) {
-    obstacle_ = Parse(bytes);
-    partial_.Append(bytes);
-    return;
+  const uint64_t end = offset + bytes.size();
+  // Only the record that was begun earlier is pieced together. The rest are read where they lie.
+  while (!partial_.empty() && !bytes.empty()) {
+    const size_t needed =
+        partial_.size() < kBlankSize ? kBlankSize : LoadInteger<uint32_t>(partial_.data());
+    const std::string_view piece = bytes.substr(0, needed - partial_.size());
+    partial_.Append(piece);
+    bytes.remove_prefix(piece.size());
+    std::string_view rest = partial_.view();
+    obstacle_ = Parse(rest);
+    if (rest.empty()) partial_.Clear();
+    if (obstacle_ != Obstacle::kNone || parsed_ >= end) return;  // A blank covers what is left.
   }
+  if (!partial_.empty()) return;
+  obstacle_ = Parse(bytes);
   partial_.Append(bytes);
-  std::string_view rest = partial_.view();
-  obstacle_ = Parse(rest);
-  if (rest.size() < partial_.size()) partial_.DropFront(partial_.size() - rest.size());
 }
 
 sim::Task<sim::Status> Indexer::Dispatch(uint64_t limit) {

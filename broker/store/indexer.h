@@ -2,11 +2,10 @@
 // appends; recovery and a slave hand it raw bytes, which it checks first.
 #pragma once
 
-#include <deque>
-
 #include "hotfire/broker/protocol/record.h"
 #include "hotfire/broker/store/key_index.h"
 #include "hotfire/broker/store/queue_table.h"
+#include "hotfire/sim/runtime/pooled_containers.h"
 
 namespace hotfire::broker {
 
@@ -77,7 +76,7 @@ class Indexer {
   Obstacle obstacle_ = Obstacle::kNone;
   uint64_t parsed_ = 0;
   sim::Buffer partial_;
-  std::deque<Waiting> waiting_;
+  sim::PooledDeque<Waiting> waiting_;
   uint64_t dispatched_ = 0;
   int64_t dispatched_time_ = 0;
 };

@@ -11,6 +11,7 @@
 #include "hotfire/broker/store/index_file.h"
 #include "hotfire/broker/store/segmented_log.h"
 #include "hotfire/sim/runtime/host.h"
+#include "hotfire/sim/runtime/pooled_containers.h"
 
 namespace hotfire::broker {
 
@@ -62,7 +63,7 @@ class KeyIndex {
   const SegmentedLog& log_;
   bool enabled_ = false;
   std::deque<std::shared_ptr<IndexFile>> files_;  // A search keeps its files open.
-  std::deque<Key> pending_;
+  sim::PooledDeque<Key> pending_;
   uint64_t added_ = 0;    // Where the last record ends.
   uint64_t filed_ = 0;    // The same, of those whose keys have left `pending_`.
   QueryByKeyReply last_;  // The last record's store time and offset.

@@ -14,7 +14,8 @@ using model::kNone;
 using Role = model::Queue::Role;
 namespace topic = broker::topic;
 
-constexpr size_t kKeySize = 32;
+constexpr std::string_view kKeyPadding = "000000000000000000000000";
+constexpr size_t kKeySize = kKeyPadding.size() + 2 * sizeof(MessageId);
 
 uint32_t Find(const broker::ByName<uint32_t>& ids, std::string_view name) {
   const auto found = ids.find(name);
@@ -110,9 +111,10 @@ uint32_t Catalog::FindTopic(std::string_view name) const { return Find(topics_, 
 uint32_t Catalog::FindShard(std::string_view name) const { return Find(shards_, name); }
 
 MessageId Catalog::FindMessage(std::string_view key) const {
+  if (key.size() != kKeySize || !key.starts_with(kKeyPadding)) return kNone;
   MessageId message = kNone;
-  const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), message, 16);
-  const bool whole = key.size() == kKeySize && end == key.data() + key.size();
+  const char* const end = key.data() + key.size();
+  const bool whole = std::from_chars(&key[kKeyPadding.size()], end, message, 16).ptr == end;
   return whole && message < history_.sends.size() ? message : kNone;
 }
 

@@ -1,10 +1,9 @@
 #include "hotfire/scenarios/cluster/frame_tap.h"
 
-#include <deque>
-
 #include "hotfire/broker/controller/messages.h"
 #include "hotfire/broker/protocol/codes.h"
 #include "hotfire/scenarios/cluster/wire_watch.h"
+#include "hotfire/sim/runtime/pooled_containers.h"
 
 namespace hotfire::scenarios {
 namespace {
@@ -92,8 +91,8 @@ class FrameTap final : public sim::StreamTap {
   FrameLosses& losses_;
   NodeId client_;
   Watch watch_;
-  absl::flat_hash_map<int32_t, Unanswered> unanswered_;            // By opaque.
-  std::array<std::deque<std::pair<Exchange, size_t>>, 2> unread_;  // By direction.
+  absl::flat_hash_map<int32_t, Unanswered> unanswered_;                  // By opaque.
+  std::array<sim::PooledDeque<std::pair<Exchange, size_t>>, 2> unread_;  // By direction.
   std::string kept_;
 };
 
