@@ -16,9 +16,19 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   Workloads& workloads = cluster.workloads();
   const model::History& history = cluster.recorder().history();
   const auto run_for = [&](Duration span) { world.RunFor(std::min(span, limit - world.now())); };
+  // It takes a pass over the history, so it is not asked again until the time that it gave.
+  Duration staged{0};
+  size_t appends = 0;
+  const auto is_staging = [&] {
+    if (appends != history.appends.size() || world.now() >= staged) {
+      appends = history.appends.size();
+      staged = model::StagedUntil(history);
+    }
+    return world.now() < staged;
+  };
   const auto is_settled = [&] {
-    return workloads.busy == 0 && !cluster.admin().busy() &&
-           world.now() >= model::StagedUntil(history) && model::HasSettled(history);
+    return workloads.busy == 0 && !cluster.admin().busy() && !is_staging() &&
+           model::HasSettled(history);
   };
   const Duration deadline = std::min(limit, plan.duration + DrainLimit(plan, history));
   const Duration patience = Patience(plan, history);
