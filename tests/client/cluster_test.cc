@@ -365,6 +365,7 @@ TEST_P(Clients, AResetRewindsAGroupWhetherOrNotItIsOnline) {
 TEST_P(Clients, AnOffsetOutOfRangeStallsAQueueFor20SecondsUnder49) {
   Send("One", {"old"});
   world_.RunFor(1s);
+  ASSERT_TRUE(Await(Admin(client_).SetGroup(broker_, {.name = "g"})).ok());
   const UpdateOffsetHeader beyond{"g", {"One", 0}, 99};
   ASSERT_TRUE(Succeeded(Await(client_.caller().Call({broker_, request::kUpdateOffset}, beyond))));
   const sim::Duration start = world_.now();

@@ -284,8 +284,9 @@ TEST(Chaos, LosesOnlyRequestsThatThePlanSends) {
   for (const char* request : {"send-back", "end-transaction", "check-transaction", "lock"}) {
     EXPECT_FALSE(plain.contains(request)) << request;
   }
-  EXPECT_EQ(LostRequests("producers: {p: {transaction: }}\n"
-                         "consumers: {a: {orderly: true, from: last}, b: {fails: 1%}}")
+  EXPECT_EQ(LostRequests("cluster: {controllers: 1}\nproducers: {p: {transaction: }}\n"
+                         "consumers: {a: {orderly: true, from: last}, b: {fails: 1%}, c: {kind: "
+                         "simple, fails: 1%}}")
                 .size(),
             kRequestKinds.size());
 }

@@ -221,7 +221,8 @@ constexpr auto kEffects = std::to_array<Effect>({
     {"{at: 10s, when: broker.acknowledging, reset-connections: broker-a-0}", "send-retry", 1, 1},
     {"{at: 10s, lose-request: send}", "consumed", -1, -1},
     {"{at: 10s, lose-reply: send}", "consumed-unacked", 1, 1},
-    {"{at: 10s, resize-topic: orders, to: 1}", "topic-shrunk", 1, 150},
+    {"{at: 5s, stop: orders-consumer-0, for: 10s}, {at: 10s, resize-topic: orders, to: 1}",
+     "topic-shrunk", 1, 150},
     {"{at: 20s, reset-offset: orders-consumer, to: 10s}", "duplicated", 95, 105},
 });
 

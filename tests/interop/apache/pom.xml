@@ -11,6 +11,19 @@
     <rocketmq.version>5.3.3</rocketmq.version>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- RocketMQ's gRPC has version ranges, for which Maven would ask a snapshot repository. -->
+      <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-bom</artifactId>
+        <version>1.53.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.rocketmq</groupId>
