@@ -151,14 +151,18 @@ void DiskWatch::OnRemoval(NodeId id, std::string_view path, sim::WallTime modifi
   const std::optional<uint64_t> file = model::LogOffsetOf(path);
   if (!file) return;
   sim::Node& node = *watched_[id].node;
-  const std::vector<std::string> files = node.disk().Paths(model::kLogFolder);
+  // Listing all of the log's files for each removal would be quadratic.
+  const uint64_t segment = history_.shards[recorder_.node(id).group].On(id).contract.log_segment;
+  const auto lacks = [&](uint64_t offset) {
+    return node.disk().Paths(fmt::format("{}{:020}", model::kLogFolder, offset)).empty();
+  };
   const sim::WallTime clock = node.clock().PeekWall();
   history_.removals.push_back(
       {.node = id,
        .at = recorder_.now(),
        .log_offset = *file,
-       .was_oldest = path == files.front(),
-       .was_newest = path == files.back(),
+       .was_oldest = *file == 0 || lacks(*file - segment),
+       .was_newest = lacks(*file + segment),
        .age = clock - modified,
        .time_of_day = clock - std::chrono::floor<std::chrono::days>(clock)});
 }
