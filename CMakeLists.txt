@@ -5,11 +5,13 @@ option(HOTFIRE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(HOTFIRE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/compiler.cmake)
+include(cmake/precompile.cmake)
 include(cmake/targets.cmake)
 
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
+hotfire_precompile(common fmt::fmt)
 
 foreach(folder sim broker model reports scenarios)
   add_subdirectory(${folder})

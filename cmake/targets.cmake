@@ -17,6 +17,7 @@ function(hotfire_library name)
   target_compile_features(hotfire_${name} PUBLIC cxx_std_20)
   target_compile_options(hotfire_${name} PRIVATE ${HOTFIRE_WARNINGS})
   target_include_directories(hotfire_${name} PUBLIC $<BUILD_INTERFACE:${HOTFIRE_INCLUDE_DIR}>)
+  hotfire_use_precompiled(hotfire_${name} common)
 endfunction()
 
 # Adds each folder below this one that has a CMakeLists.txt.

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
+hotfire_precompile(test "fmt::fmt;GTest::gmock" <gmock/gmock.h> <gtest/gtest.h>)
 
 # hotfire_test(NAME FOLDER LIBRARY...) makes the GoogleTest program NAME_test from a folder.
 function(hotfire_test name folder)
@@ -9,6 +10,7 @@ function(hotfire_test name folder)
   target_compile_options(${name}_test PRIVATE ${HOTFIRE_WARNINGS})
   target_compile_definitions(${name}_test PRIVATE HOTFIRE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
+  hotfire_use_precompiled(${name}_test test)
   # A fixed RapidCheck seed keeps the properties repeatable.
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST
     PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 600)

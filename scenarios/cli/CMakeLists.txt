@@ -4,6 +4,7 @@ find_package(CLI11 REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_library(hotfire_cli OBJECT ${sources})
 target_compile_options(hotfire_cli PRIVATE ${HOTFIRE_WARNINGS})
+hotfire_use_precompiled(hotfire_cli common)
 target_compile_definitions(hotfire_cli PRIVATE HOTFIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hotfire_cli
   PUBLIC hotfire::plan hotfire::reports hotfire::search hotfire::live hotfire::serve
