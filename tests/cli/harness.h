@@ -50,6 +50,7 @@ class Cli : public testing::Test {
 
   Exit Shell(const std::string& command) const {
     const std::string line = "cd " + Quoted(folder_) + " && " + command + " >.out 2>.err";
+    // NOLINTNEXTLINE(bugprone-command-processor): the line is for a shell.
     const int status = std::system(line.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, Read(".out"), Read(".err")};
   }
