@@ -31,6 +31,7 @@ struct Outcome {
 Outcome Shell(const std::string& command) {
   const std::string script =
       "unset HOTFIRE_SEED HOTFIRE_SEEDS; ulimit -c 0; ulimit -s 2048; exec 2>&1; " + command;
+  // NOLINTNEXTLINE(bugprone-command-processor): the line is for a shell.
   FILE* const pipe = ::popen(script.c_str(), "r");
   std::string output;
   for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) output += static_cast<char>(letter);
