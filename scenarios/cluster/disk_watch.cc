@@ -81,8 +81,12 @@ bool DiskWatch::IsOriginal(NodeId id, uint64_t log_offset, std::string_view byte
       written_[recorder_.node(id).group].by_end.equal_range(log_offset + size);
   return std::none_of(begin, end, [&](const auto& entry) {
     const model::Append& known = history_.appends[entry.second];
-    return known.log_offset == log_offset &&
-           (!label || (known.node == id && known.store_time == label->store_time));
+    if (known.log_offset != log_offset) return false;
+    // A master whose write has failed may write another record there within the millisecond.
+    return !label || (known.node == id && known.store_time == label->store_time &&
+                      known.offset == label->queue_offset &&
+                      history_.queues[known.queue].number == label->queue_number &&
+                      known.message == recorder_.catalog().FindMessage(label->unique_key));
   });
 }
 
