@@ -9,7 +9,7 @@ namespace {
 // Cleanup may strike as the question is on its way. Where masters change, each cleans for itself.
 bool MayShow(const Evidence& evidence, const Copy& copy, const Lookup& lookup) {
   return copy.cut == nullptr && (copy.cleaned == nullptr || copy.cleaned->at >= lookup.at ||
-                                 copy.cleaned->node != evidence.history.MasterOf(copy.queue).node);
+                                 evidence.history.shards[copy.shard].has_controller);
 }
 
 bool AgreesOnRecords(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {

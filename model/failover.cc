@@ -104,7 +104,7 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
     while (first->previous != nullptr && first->previous->log_end() > damage.begin) {
       first = first->previous;
     }
-    const Disturbance* down = timeline_.FirstDown(node, std::max(damage.at, written), by);
+    const Disturbance* down = timeline_.FirstAbsence(node, std::max(damage.at, written), by);
     const bool came_back = down != nullptr && (down->to < by || by == kForever);
     if (damage.kind == Damage::Kind::kBitFlip) {
       // A slave copies a flipped bit, and cuts its log there as it becomes master.

@@ -51,6 +51,13 @@ const Disturbance* Timeline::FirstDown(NodeId node, Duration from, Duration to) 
   return found == local_[node].end() ? nullptr : *found;
 }
 
+const Disturbance* Timeline::FirstAbsence(NodeId node, Duration from, Duration to) const {
+  const auto found = std::ranges::find_if(local_[node], [&](const Disturbance* span) {
+    return span->kind <= Disturbance::Kind::kStopped && from <= span->to && span->from <= to;
+  });
+  return found == local_[node].end() ? nullptr : *found;
+}
+
 const Disturbance* Timeline::FirstClockFault(NodeId node, Duration by) const {
   const auto found = std::ranges::find(local_[node], Disturbance::Kind::kClock, &Disturbance::kind);
   return found == local_[node].end() || (*found)->from > by ? nullptr : *found;

@@ -19,6 +19,8 @@ class Timeline {
 
   // The first time in [from, to] that the node's process ended, or null.
   const Disturbance* FirstDown(NodeId node, Duration from, Duration to) const;
+  // The first time that it was down at any moment of [from, to], or null.
+  const Disturbance* FirstAbsence(NodeId node, Duration from, Duration to) const;
   // The first such damage to the node in [from, to], or null.
   const Damage* FirstWipe(NodeId node, Duration from, Duration to) const;
   // Whether a fault could still have been felt at `at`.
