@@ -57,6 +57,7 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
                                   : Reason();
                      },
                      [&] { return evidence.WhyOutOfService(asked.shard); },
+                     [&] { return evidence.WhyOutOfSpace(evidence.history.MasterOf(asked.queue)); },
                      [&] { return evidence.WhyShrunk(asked.queue, lookup.at); });
 }
 

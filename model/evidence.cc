@@ -221,7 +221,8 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
         return which.orderly ? WhyClockWrong(history.MasterOf(queue).node, history.ended)
                              : Reason();
       },
-      [&] { return WhyOutOfService(history.queues[queue].shard); });
+      [&] { return WhyOutOfService(history.queues[queue].shard); },
+      [&] { return WhyOutOfSpace(history.MasterOf(queue)); });
 }
 
 Reason Evidence::WhyOutOfService(uint32_t shard) const {

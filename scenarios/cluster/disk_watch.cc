@@ -93,6 +93,8 @@ bool DiskWatch::IsOriginal(NodeId id, uint64_t log_offset, std::string_view byte
 void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_view bytes) {
   const uint32_t shard = recorder_.node(id).group;
   const Written& written = written_[shard];
+  // Zeros erase a write that failed.
+  if (bytes.find_first_not_of('\0') == std::string_view::npos) return;
   for (auto entry = written.by_end.upper_bound(log_offset);
        entry != written.by_end.end() && entry->first <= log_offset + bytes.size(); ++entry) {
     const model::Append& append = history_.appends[entry->second];
