@@ -174,9 +174,10 @@ class OffsetTrail {
     const NodeId holder = MasterAt(held.since);
     const Timeline& timeline = evidence_.timeline;
     const std::string& master = history_.nodes[holder];
-    // A commit is one-way, and so is dropped unseen while the topic has yet to be created again.
+    // A commit is one-way, and so is dropped unseen until the topic or the group exists again.
     const Duration from = timeline.IsUnsettled(held.since) ? Duration(0) : held.since;
-    const bool is_created_on_demand = history_.queues[queue_].on_demand;
+    const bool is_created_on_demand =
+        history_.queues[queue_].on_demand || history_.shards[shard_].has_controller;
     if (const Damage* wipe =
             timeline.FirstWipe(holder, is_created_on_demand ? from : held.since, by)) {
       return {Excuse::kWipedDisk, fmt::format("{} lost its disk at {}", master, Time(wipe->at))};

@@ -50,15 +50,24 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
     if (!reason.excuse && copy->altered && lookup.by == Lookup::By::kTime)
       reason = evidence.copies.WhyGarbled(*copy);
   }
-  return FirstExcuse([&] { return reason; },
-                     [&] {
-                       return lookup.by == Lookup::By::kTime
-                                  ? evidence.WhyMastersClockWrong(asked.shard, lookup.at)
-                                  : Reason();
-                     },
-                     [&] { return evidence.WhyOutOfService(asked.shard); },
-                     [&] { return evidence.WhyOutOfSpace(evidence.history.MasterOf(asked.queue)); },
-                     [&] { return evidence.WhyShrunk(asked.queue, lookup.at); });
+  return FirstExcuse(
+      [&] { return reason; },
+      [&] {
+        return lookup.by == Lookup::By::kTime
+                   ? evidence.WhyMastersClockWrong(asked.shard, lookup.at)
+                   : Reason();
+      },
+      [&] { return evidence.WhyOutOfService(asked.shard); },
+      [&] { return evidence.WhyTopicMissing(asked.queue); },
+      [&] {
+        const Duration skew = evidence.SkewAt(asked);
+        if (lookup.by != Lookup::By::kTime || skew == Duration(0) ||
+            evidence.timeline.FailoverIn(asked.shard, asked.at - skew, asked.at) == nullptr)
+          return Reason();
+        return Reason{Excuse::kClockStep, "the new master's clock was behind the old one's"};
+      },
+      [&] { return evidence.WhyOutOfSpace(evidence.history.MasterOf(asked.queue)); },
+      [&] { return evidence.WhyShrunk(asked.queue, lookup.at); });
 }
 
 }  // namespace

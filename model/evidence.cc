@@ -197,6 +197,29 @@ Reason Evidence::WhyRoutesDiffer(QueueId queue) const {
   return {};
 }
 
+// The next send that a master takes creates the topic again.
+Reason Evidence::WhyTopicMissing(QueueId queue) const {
+  const Queue& which = history.queues[queue];
+  if (!which.on_demand || which.role != Queue::Role::kPlain) return {};
+  Duration created = kForever;
+  Duration last_sent{0};
+  for (const Copy& copy : copies.all()) {
+    if (copy.shard != which.shard || copy.message == kNone) continue;
+    const Send& send = history.sends[copy.message];
+    if (send.topic != which.owner) continue;
+    created = std::min(created, copy.at);
+    if (copy.acked && copy.cut == nullptr) last_sent = copy.at;
+  }
+  if (created == kForever ||
+      timeline.FailoverIn(which.shard, last_sent, history.ended) == nullptr ||
+      !WhyNotHandedOver(which.shard, created, history.ended, {}).excuse) {
+    return {};
+  }
+  return {Excuse::kUnsyncedTopic,
+          fmt::format("a send created {} at {}, too late for the next master to copy it",
+                      which.topic, Time(created))};
+}
+
 Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
   const Group& which = history.groups[group];
   if (!history.MasterOf(queue).contract.readable)
@@ -222,7 +245,8 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
                              : Reason();
       },
       [&] { return WhyOutOfService(history.queues[queue].shard); },
-      [&] { return WhyOutOfSpace(history.MasterOf(queue)); });
+      [&] { return WhyOutOfSpace(history.MasterOf(queue)); },
+      [&] { return WhyTopicMissing(queue); });
 }
 
 Reason Evidence::WhyOutOfService(uint32_t shard) const {

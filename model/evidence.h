@@ -59,6 +59,8 @@ struct Evidence {
   Reason WhyMovedBack(const Tenure& tenure) const;
   // Why members that ask different nameservers share out different queues.
   Reason WhyRoutesDiffer(QueueId queue) const;
+  // Why the last master lacks the topic of a queue that it holds.
+  Reason WhyTopicMissing(QueueId queue) const;
   // Why the queue was not part of its topic at `at`.
   Reason WhyShrunk(QueueId queue, Duration at) const;
   // Why a replica ended the run unable to write.

@@ -68,6 +68,7 @@ enum class Excuse : uint8_t {
   kSetShrank,
   kUncleanElection,
   kNoElectableReplica,
+  kUnsyncedTopic,
   kInvisibleTimeout,
 };
 
@@ -136,6 +137,7 @@ inline constexpr auto kExcuses = std::to_array<Term>({
     {"set-shrank", "the SyncStateSet shrank while the write waited for it"},
     {"unclean-election", "a member outside the SyncStateSet was elected"},
     {"no-electable-replica", "all of the SyncStateSet, or most controllers, have lost their disks"},
+    {"unsynced-topic", "a new master had not copied a topic that a send had just created"},
     {"invisible-timeout", "no broker held an acknowledgement of the pop when its time ran out"},
 });
 
