@@ -36,7 +36,8 @@ Timers::Timers(const Courier& courier)
       tasks_(host_) {}
 
 sim::Task<sim::Status> Timers::Load() {
-  co_return enabled() ? co_await progress_.Load() : absl::OkStatus();
+  if (!enabled()) co_return absl::OkStatus();
+  co_return co_await progress_.Load();
 }
 
 sim::Task<sim::Status> Timers::Start() {

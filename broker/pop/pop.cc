@@ -29,7 +29,8 @@ class Pop::Master {
     bool cut = false;
     for (Reviver& reviver : revivers_) cut |= reviver.CutProgress();
     // Otherwise another crash could bring back an offset that skips new checkpoints.
-    co_return cut ? co_await metadata_.offsets().Save() : absl::OkStatus();
+    if (!cut) co_return absl::OkStatus();
+    co_return co_await metadata_.offsets().Save();
   }
 
   sim::Task<sim::Status> Stop() {

@@ -238,7 +238,8 @@ sim::Task<> SendProcessor::Process(PeerPtr peer, Frame request, SendHeader heade
     co_return;
   }
   co_await host_.FaultPoint<"store.appended">();
-  const int32_t code = waits ? co_await AwaitPolicies(*placement) : response::kSuccess;
+  int32_t code = response::kSuccess;
+  if (waits) code = co_await AwaitPolicies(*placement);
   co_await host_.FaultPoint<"broker.acknowledging">();
   Acknowledge(*peer, request, code, header, drafts, *placement);
 }

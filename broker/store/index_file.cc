@@ -57,7 +57,8 @@ sim::Task<sim::Status> IndexFile::Open(std::optional<uint32_t> count) {
   header_ = {in.Read<int64_t>(),  in.Read<int64_t>(),  in.Read<uint64_t>(),
              in.Read<uint64_t>(), in.Read<uint32_t>(), in.Read<uint32_t>()};
   synced_ = header_.count = count.value_or(header_.count);
-  if (count) co_return *count <= capacity_ ? co_await RebuildSlots() : Unusable(name_);
+  if (count && *count > capacity_) co_return Unusable(name_);
+  if (count) co_return co_await RebuildSlots();
   slots_.reset();
   co_return header_.count == capacity_ ? absl::OkStatus() : Unusable(name_);
 }

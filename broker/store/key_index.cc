@@ -69,7 +69,8 @@ sim::Task<sim::Status> KeyIndex::Open(IndexMark trusted) {
   }
   added_ = filed_ = mark_.offset;
   enabled_ = settings_.message_index_enable;
-  co_return enabled_ ? co_await CatchUp() : absl::OkStatus();
+  if (!enabled_) co_return absl::OkStatus();
+  co_return co_await CatchUp();
 }
 
 sim::Task<sim::Status> KeyIndex::CatchUp() {

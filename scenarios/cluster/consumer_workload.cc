@@ -129,8 +129,11 @@ class ConsumerWorkload final : public Application {
     ConsumeResult result = ConsumeResult::kFailure;
     if (fails_.per_million > 0 && host_.random().Happens(fails_)) co_return End(call, result);
     try {
-      result = group_.own_listener ? co_await (*group_.own_listener)(host_, message)
-                                   : ConsumeResult::kSuccess;
+      if (group_.own_listener) {
+        result = co_await (*group_.own_listener)(host_, message);
+      } else {
+        result = ConsumeResult::kSuccess;
+      }
     } catch (...) {
       End(call, result);
       throw;
