@@ -2,4 +2,4 @@ hotfire_test(property . hotfire::cluster)
 
 # Only a sweep checks a scenario's `expect`.
 add_test(NAME Library.MeetsItsExpectations
-  COMMAND hotfire run ${PROJECT_SOURCE_DIR}/scenarios/library --seeds 20 --jobs 1 --out out)
+  COMMAND hotfire run ${PROJECT_SOURCE_DIR}/scenarios/library --seeds 30 --jobs 1 --out out)
