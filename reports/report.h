@@ -32,6 +32,34 @@ struct Failure {
   std::vector<std::string> replay;  // A command and its arguments.
 };
 
+// How much there is to read in a run.
+struct RunSize {
+  uint64_t faults = 0;  // Its steps, less those that only start a node or mend the links.
+  uint64_t nodes = 0;
+  uint64_t settings = 0;
+  uint64_t messages = 0;  // That were sent. Zero if the run did not reach its end.
+  double seconds = 0;     // The Plan's duration.
+};
+
+// The smallest run that was found to fail as a finding's example does.
+struct Shrunk {
+  Failure failure;   // Of the small run, with its own repro file.
+  std::string text;  // That file.
+  RunSize from;
+  RunSize to;
+  uint64_t runs = 0;  // That the search took.
+  double cpu_seconds = 0;
+};
+
+// The failures of one scenario that have one cause.
+struct Finding {
+  std::string invariant;
+  std::string cause;            // What they share: their words, less numbers and names.
+  std::vector<uint64_t> seeds;  // In order.
+  size_t example = 0;           // The first of them, as a place in ScenarioReport::failures.
+  std::optional<Shrunk> shrunk;
+};
+
 struct SiteHits {
   std::string_view name;
   sim::SiteKind kind;
@@ -88,6 +116,7 @@ struct ScenarioReport {
   bool finished = true;
   std::optional<sim::Duration> stopped_at;  // A replay that ended there, and so was not judged.
   std::optional<uint64_t> repro_digest;     // What its repro file says that `digest` should be.
+  uint64_t nearby_seeds = 0;                // Tried on a repro's Plan, as its digest had changed.
 
   // Totals over the runs.
   double simulated_seconds = 0;
@@ -99,6 +128,7 @@ struct ScenarioReport {
   std::vector<SiteHits> sites;  // In name order.
 
   std::vector<Failure> failures;     // In seed order.
+  std::vector<Finding> findings;     // GroupByCause(failures): each failure is in one.
   bool judges_expectations = false;  // One seed or one shard is too small a sample.
   std::vector<Expectation> expectations;
   std::vector<UnfiredStep> unfired_steps;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "hotfire/reports/grouping.h"
 #include "hotfire/reports/text.h"
 #include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cli/program.h"
@@ -132,6 +133,7 @@ uint64_t Tally::TotalOf(std::string_view quantity) const {
 
 reports::ScenarioReport Tally::Finish(uint64_t digest, bool whole_sweep) && {
   report_.digest = digest;
+  report_.findings = GroupByCause(report_.failures);
   if (report_.runs == 1) report_.outages = std::move(first_outages_);
   if (returned_ > 0) report_.repro_digest = scenario_.digest;
   report_.judges_expectations = whole_sweep && returned_ > 1;
