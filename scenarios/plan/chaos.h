@@ -7,8 +7,8 @@
 
 namespace hotfire::scenarios {
 
-// The scenario's Plan with this seed and, after its own steps, those that `chaos` draws from it:
-// about one for each 15 s of the duration, and at least one.
+// The scenario's Plan with this seed, with what `vary` draws from it and, after its own steps,
+// those that `chaos` draws: about one for each 15 s of the duration, and at least one.
 Plan PlanFor(const Scenario& scenario, uint64_t seed);
 
 }  // namespace hotfire::scenarios

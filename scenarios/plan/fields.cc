@@ -81,9 +81,4 @@ Fields::Fields(const Value& map, std::string_view where, std::span<const std::st
   }
 }
 
-void Fields::RefuseValue(std::string_view key) const {
-  const Value& value = *Find(key);
-  value.Refuse(Quote(value.key + ": " + value.text) + " is not supported in this version");
-}
-
 }  // namespace hotfire::scenarios

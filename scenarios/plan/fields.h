@@ -63,17 +63,7 @@ class Fields {
     if (const Value* value = Find(key)) field = static_cast<Field>(ChoiceOf(*value, key, names));
   }
 
-  // Accepts a key of an unsupported feature only with the value that turns it off.
-  template <typename Result, typename Reader>
-  void Only(std::string_view key, Result off, Reader reader) const {
-    Result given = off;
-    Read(key, given, reader);
-    if (given != off) RefuseValue(key);
-  }
-
  private:
-  [[noreturn]] void RefuseValue(std::string_view key) const;
-
   const Value& map_;
 };
 

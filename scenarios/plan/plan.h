@@ -170,6 +170,7 @@ enum class StepKind : uint8_t {
   kLoseReply,
   kResizeTopic,  // The topic `subject`, to `count` queues in each broker group.
   kResetOffset,  // Of the consumer group `subject`, to the time `by` since the run began.
+  kErrand,       // The one named `subject`.
 };
 
 // A node ("broker-a-0", "shop-1") or a role ("broker-a.master", "controller.leader").
@@ -232,6 +233,20 @@ struct ConfNames {
   std::string cluster;
 };
 
+// What each seed draws under `vary`, since the file leaves it out. Unset settings are drawn too.
+struct Variation {
+  bool nameservers = true;
+  bool groups = true;
+  bool replicas = true;
+  bool controllers = true;
+  bool disk = true;
+  bool rocketmq = true;
+  bool producers = true;
+  bool consumers = true;
+  bool duration = true;
+  bool final_heal = true;
+};
+
 struct Scenario {
   std::string name;  // The file's, less its folder and extension.
   std::string about;
@@ -244,6 +259,8 @@ struct Scenario {
   // A repro file holds one run: its Plan has the seed, and this is the digest that it gave.
   bool is_repro = false;
   std::optional<uint64_t> digest;
+
+  std::optional<Variation> vary;
 };
 
 }  // namespace hotfire::scenarios

@@ -58,7 +58,6 @@ ClusterPlan ReadCluster(const Value& section, ConfContext& context) {
   fields.Read("config", cluster.config, OverridesOf);
   fields.Read("brokers", cluster.brokers, ReadBrokers);
   fields.Read("controllers", cluster.controllers, CountOf);
-  fields.Only("vary", false, FlagOf);
   const Value* conf = fields.Find("conf");
   const bool has_files = conf != nullptr && !ItemsOf(*conf).empty();
   if (!has_files && cluster.brokers.empty()) return cluster;
@@ -72,6 +71,26 @@ ClusterPlan ReadCluster(const Value& section, ConfContext& context) {
   for (const auto& [key, value] : cluster.config) context.overridden.push_back(key);
   if (has_files) cluster.brokers = ReadConf(*conf, cluster.rocketmq, context);
   return cluster;
+}
+
+std::optional<Variation> ReadVariation(const Value& root, const Plan& plan) {
+  const Value* cluster = root.Find("cluster");
+  const Value* vary = cluster == nullptr ? nullptr : cluster->Find("vary");
+  if (vary == nullptr || !FlagOf(*vary)) return std::nullopt;
+  const auto lacks = [](const Value& map, std::string_view key) {
+    return map.Find(key) == nullptr;
+  };
+  const bool has_files = !plan.cluster.brokers.empty();
+  return Variation{.nameservers = lacks(*cluster, "nameservers"),
+                   .groups = !has_files && lacks(*cluster, "groups"),
+                   .replicas = !has_files && lacks(*cluster, "replicas"),
+                   .controllers = !has_files && lacks(*cluster, "controllers"),
+                   .disk = lacks(*cluster, "disk"),
+                   .rocketmq = !has_files && lacks(*cluster, "rocketmq"),
+                   .producers = lacks(root, "producers"),
+                   .consumers = lacks(root, "consumers"),
+                   .duration = lacks(root, "duration") && plan.steps.empty(),
+                   .final_heal = lacks(root, "final-heal")};
 }
 
 std::vector<TopicPlan> ReadTopics(const Value& section) {

@@ -109,6 +109,7 @@ Scenario ReadScenario(const Value& root, std::string_view file_name, Settings se
   scenario.plan = ReadPlan(root, fields, context);
   scenario.notes = std::move(context.notes);
   scenario.conf_names = std::move(context.names);
+  scenario.vary = ReadVariation(root, scenario.plan);
   fields.Read("chaos", scenario.chaos, ReadChaos);
   fields.Read("expect", scenario.expect, ReadExpectations);
   fields.Read("digest", scenario.digest, DigestOf);
@@ -116,6 +117,7 @@ Scenario ReadScenario(const Value& root, std::string_view file_name, Settings se
   if (scenario.is_repro) {
     scenario.plan = PlanFor(scenario, scenario.plan.seed);
     scenario.chaos.clear();
+    scenario.vary.reset();
   } else if (scenario.digest) {
     fields.Find("digest")->Refuse("a digest belongs to one run, so it needs a 'seed'");
   }

@@ -33,6 +33,9 @@ ClusterPlan ReadCluster(const Value& section, ConfContext& context);
 std::vector<BrokerPlan> ReadConf(const Value& section, broker::Version version,
                                  ConfContext& context);
 
+// None unless the cluster has `vary: true`. `plan` is what `root` spells out.
+std::optional<Variation> ReadVariation(const Value& root, const Plan& plan);
+
 std::vector<TopicPlan> ReadTopics(const Value& section);
 
 // If `section` is null, each topic gets one group.

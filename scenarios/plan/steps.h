@@ -9,7 +9,7 @@
 namespace hotfire::scenarios {
 
 // What stands after a step's name. kBroker is a node's disk: a file may name any node, but only
-// brokers keep anything there, so chaos aims at them alone.
+// brokers and controllers keep anything there, so chaos aims at them alone.
 enum class Operand { kNode, kBroker, kSides, kLink, kRequest, kAll, kTopic, kGroup };
 
 struct StepInfo {

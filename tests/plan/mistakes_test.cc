@@ -72,9 +72,7 @@ TEST(Mistakes, MisplacedKeysAreSentHome) {
 
 TEST(Mistakes, UnsupportedFeaturesSaySo) {
   constexpr std::string_view kCause = "is not supported in this version";
-  for (const std::string key : {"vary: true", "config: {longPollingEnable: false}"}) {
-    Expect("cluster:\n  " + key, kCause);
-  }
+  Expect("cluster:\n  config: {longPollingEnable: false}", kCause);
   ExpectMistake("new-key: 1\nformat: 2", 2, "reads format 1, not '2'");
 }
 

@@ -1,0 +1,7 @@
+about: Everything at once. Each seed draws its own cluster, settings, workload and faults.
+cluster: {vary: true}
+topics: [orders, payments, alerts]
+chaos: all
+expect:
+  acked: ">50"
+  faults: ">3"
