@@ -7,7 +7,7 @@
 namespace hotfire::model {
 
 Violation* Findings::Count(Invariant invariant, Subject subject, const Reason& reason) {
-  if (reason.excuse && std::ranges::count(required_, invariant) == 0) {
+  if (IsExcused(invariant, reason)) {
     ++verdict_.excused[static_cast<size_t>(*reason.excuse)];
     return nullptr;
   }
@@ -19,8 +19,11 @@ Violation* Findings::Count(Invariant invariant, Subject subject, const Reason& r
   }
   std::string cause = reason.text;
   if (reason.excuse) cause += fmt::format(" ({}, which require rules out)", NameOf(*reason.excuse));
-  return &*violations.insert(
-      at, {.invariant = invariant, .cause = std::move(cause), .slice = SliceOf(history_, subject)});
+  return &*violations.insert(at, {.invariant = invariant,
+                                  .cause = std::move(cause),
+                                  .slice = SliceOf(history_, subject),
+                                  .excuse = reason.excuse,
+                                  .subject = subject});
 }
 
 std::string Time(Duration time) {

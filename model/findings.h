@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,33 +18,43 @@ struct Reason {
   std::string text = "no fault explains it";
 };
 
-// What an anomaly is about, as far as it is known.
-struct Subject {
-  MessageId message = kNone;
-  QueueId queue = kNone;
-  uint32_t group = kNone;
-  Duration at = kForever;
+// One breach of an invariant, excused or not.
+struct Anomaly {
+  Invariant invariant;
+  Subject subject;
+  Reason reason;
+  std::string what;
+  bool is_violation = false;
 };
+
+// Hears of every anomaly, for a report of the run.
+using Witness = std::function<void(Anomaly)>;
 
 class Findings {
  public:
-  Findings(const History& history, std::span<const Invariant> required)
-      : history_(history), required_(required) {}
+  Findings(const History& history, std::span<const Invariant> required, Witness witness = {})
+      : history_(history), required_(required), witness_(std::move(witness)) {}
 
-  // `describe` yields what happened, and is called only for an invariant's first violation.
+  // `describe` yields what happened, and is called only for a witness or for an invariant's first
+  // violation.
   template <typename Describe>
   void Add(Invariant invariant, Subject subject, const Reason& reason, Describe describe) {
     if (Violation* first = Count(invariant, subject, reason)) first->what = describe();
+    if (witness_) witness_({invariant, subject, reason, describe(), !IsExcused(invariant, reason)});
   }
 
   Counts& counts() { return verdict_.counts; }
   Verdict Take() { return std::move(verdict_); }
 
  private:
+  bool IsExcused(Invariant invariant, const Reason& reason) const {
+    return reason.excuse && std::ranges::count(required_, invariant) == 0;
+  }
   Violation* Count(Invariant invariant, Subject subject, const Reason& reason);
 
   const History& history_;
   std::span<const Invariant> required_;
+  Witness witness_;
   Verdict verdict_;
 };
 

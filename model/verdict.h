@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -179,6 +181,14 @@ inline constexpr auto kCountFields = std::to_array<CountField>({
     {"faults", &Counts::faults},
 });
 
+// What an anomaly is about, as positions in the History's lists. Each is the greatest if unknown.
+struct Subject {
+  uint32_t message = UINT32_MAX;
+  uint32_t queue = UINT32_MAX;
+  uint32_t group = UINT32_MAX;
+  std::chrono::microseconds at = std::chrono::microseconds::max();
+};
+
 // The first anomaly of one invariant that has no excuse, or whose excuse `require` switched off.
 struct Violation {
   Invariant invariant;
@@ -186,7 +196,9 @@ struct Violation {
   std::string cause;  // The fact behind it, or that none explains it.
   // What led up to it, in order: the faults and the message's own events.
   std::vector<std::string> slice;
-  uint64_t count = 1;  // Of this invariant's violations in the run.
+  uint64_t count = 1;            // Of this invariant's violations in the run.
+  std::optional<Excuse> excuse;  // The one that `require` switched off.
+  Subject subject;
 };
 
 // From a fault to the next send that was stored and acknowledged.

@@ -93,6 +93,7 @@ Json Describe(const ScenarioReport& scenario) {
   for (size_t excuse = 0; excuse < model::kExcuses.size(); ++excuse) {
     json["excused"][std::string(model::kExcuses[excuse].name)] = scenario.excused[excuse];
   }
+  json["faults_by_kind"] = scenario.faults;
   json["outages"] = Json::array();
   for (const Outages& outages : scenario.outages) json["outages"].push_back(Describe(outages));
   json["probes"] = HitsOf(scenario, sim::SiteKind::kProbe);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,7 +21,8 @@ struct Problem {
   std::string what;
   std::string cause;  // Only an invariant's violation has one.
   uint64_t count = 1;
-  std::vector<std::string> slice;  // What led up to it, in order.
+  std::vector<std::string> slice;       // What led up to it, in order.
+  std::optional<model::Excuse> excuse;  // The one that `require` switched off.
 };
 
 struct Failure {
@@ -124,6 +126,7 @@ struct ScenarioReport {
   uint64_t events = 0;
   model::Counts counts;
   std::array<uint64_t, model::kExcuses.size()> excused{};
+  std::map<std::string, uint64_t> faults;  // By the kind of step.
   std::vector<Outages> outages;
   std::vector<SiteHits> sites;  // In name order.
 

@@ -65,8 +65,9 @@ reports::ScenarioReport ReportOn(const Arguments& arguments, const History& hist
   report.notes = std::move(judgement.notes);
   if (judgement.verdict.violations.empty()) return report;
   reports::Failure& failure = report.failures.emplace_back();
-  for (const auto& [invariant, what, cause, slice, count] : judgement.verdict.violations) {
-    failure.problems.push_back({std::string(NameOf(invariant)), what, cause, count, slice});
+  for (const auto& [invariant, what, cause, slice, count, excuse, subject] :
+       judgement.verdict.violations) {
+    failure.problems.push_back({std::string(NameOf(invariant)), what, cause, count, slice, excuse});
   }
   failure.digest = report.digest;
   failure.repro = path;
@@ -110,7 +111,8 @@ sim::StatusOr<History> Load(const std::string& path) {
 
 ExitStatus ReportServed(const Arguments& arguments, const std::string& name, const History& history,
                         std::span<const model::Invariant> required) {
-  const sim::StatusOr<std::string> path = OutFolder(arguments).WriteHistory(
+  const sim::StatusOr<std::string> path = OutFolder(arguments).WriteFile(
+      "history.jsonl",
       [&](const OutFolder::Sink& sink) { scenarios::WriteHistory(history, required, sink); });
   reports::ScenarioReport report = ReportOn(arguments, history, required, path.value_or(""));
   report.name = name;

@@ -33,6 +33,12 @@ constexpr const char* kFooter = R"(Examples:
 
 Exit status: 0 all held; 1 a violation or an unmet expect; 2 bad input; 3 could not finish.)";
 
+constexpr const char* kReplayFooter =
+    R"(With --out it writes report.html, with the run's timeline, whether or not the run fails.
+
+To stop in a debugger at each event that the trace prints:
+  gdb -ex 'break hotfire_event' -ex run --args hotfire replay REPRO --node broker-a-0 --from 20s)";
+
 constexpr const char* kServeFooter =
     R"(After --, a command to run while it serves. It gets NAMESRV_ADDR, ROCKETMQ_NAME_SERVER and
 HOTFIRE_URL, and its exit status is passed on.
@@ -124,7 +130,7 @@ void AddVerdictOptions(CLI::App& command, Arguments& arguments) {
       ->allow_extra_args(false)
       ->delimiter(',');
   AddOption(command, "--out", "DIR", arguments.out, ParseFolder,
-            "Where repro files and summary.json go (default: hotfire-out)");
+            "Where repro files and reports go (default: hotfire-out)");
   command.add_flag("--json", arguments.json, "Print the summary as JSON, alone on standard output");
 }
 
@@ -162,8 +168,21 @@ CLI::App* AddReplay(CLI::App& app, Arguments& arguments) {
       ->required();
   AddOption(replay, "--seed", "N", arguments.seed, ParseCount, "Which seed of a scenario");
   AddOption(replay, "--until", "TIME", arguments.until, ParseDuration,
-            "Stop at this simulated time, without judging the run");
-  replay.add_flag("--trace", arguments.trace, "Print what each node logs, with the simulated time");
+            "Stop at this simulated time, unjudged, and print each node's state");
+  replay.add_flag("--trace", arguments.trace, "Print each event: steps, frames, appends and logs");
+  replay.add_option("--node", arguments.nodes, "Trace only what this node does; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  replay.add_option("--message", arguments.message, "Trace only this message, and tell its life")
+      ->type_name("ID");
+  AddOption(replay, "--from", "TIME", arguments.from, ParseDuration, "Trace from this time on");
+  AddOption(replay, "--to", "TIME", arguments.to, ParseDuration, "Trace up to this time");
+  replay.add_option("--perfetto", arguments.perfetto, "Write the events as a trace for Perfetto")
+      ->type_name("FILE");
+  replay.add_option("--graphviz", arguments.graphviz, "Write the causal slice as a Graphviz graph")
+      ->type_name("FILE");
+  replay.footer(kReplayFooter);
   AddSharedOptions(replay, arguments);
   return &replay;
 }

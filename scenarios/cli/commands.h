@@ -32,6 +32,12 @@ struct Arguments {
   // Only for replay.
   std::optional<sim::Duration> until;
   bool trace = false;
+  std::vector<std::string> nodes;
+  std::optional<std::string> message;
+  std::optional<sim::Duration> from;
+  std::optional<sim::Duration> to;
+  std::optional<std::string> perfetto;
+  std::optional<std::string> graphviz;
 
   // Only for list.
   std::string subject;

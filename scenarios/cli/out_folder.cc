@@ -58,8 +58,9 @@ sim::Status OutFolder::WriteSummary(const reports::Report& report) const {
   return Write(path_ / "summary.json", reports::ToJson(report));
 }
 
-sim::StatusOr<std::string> OutFolder::WriteHistory(const Content& content) const {
-  const fs::path file = path_ / "history.jsonl";
+sim::StatusOr<std::string> OutFolder::WriteFile(const fs::path& name,
+                                                const Content& content) const {
+  const fs::path file = path_ / name;
   if (sim::Status status = Write(file, content); !status.ok()) return status;
   return file.string();
 }

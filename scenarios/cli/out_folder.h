@@ -21,10 +21,13 @@ class OutFolder {
   using Content = std::function<void(const Sink&)>;
 
   explicit OutFolder(const Arguments& arguments) : path_(arguments.out.value_or("hotfire-out")) {}
+  explicit OutFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  // Returns the file's path.
+  sim::StatusOr<std::string> WriteFile(const std::filesystem::path& name,
+                                       const Content& content) const;
 
   sim::Status WriteSummary(const reports::Report& report) const;
-  // Returns the file's path.
-  sim::StatusOr<std::string> WriteHistory(const Content& content) const;
 
   // Returns the file's path. No other content is ever replaced, and equal content is kept once.
   sim::StatusOr<std::string> WriteRepro(std::string_view scenario, uint64_t seed,

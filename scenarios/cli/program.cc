@@ -20,8 +20,8 @@ void Transfer(Bytes& bytes, Value& value) {
   if constexpr (std::is_trivially_copyable_v<Value>) {
     bytes(&value, sizeof(value));
   } else if constexpr (std::is_same_v<Value, RunResult>) {
-    auto& [digest, events, simulated, verdict, site_hits, unfired_steps] = value;
-    TransferEach(bytes, digest, events, simulated, verdict, site_hits, unfired_steps);
+    auto& [digest, events, simulated, verdict, site_hits, unfired_steps, faults] = value;
+    TransferEach(bytes, digest, events, simulated, verdict, site_hits, unfired_steps, faults);
   } else if constexpr (std::is_same_v<Value, model::Verdict>) {
     auto& [counts, excused, violations, outages] = value;
     TransferEach(bytes, counts, excused, violations, outages);
@@ -29,8 +29,8 @@ void Transfer(Bytes& bytes, Value& value) {
     auto& [fault, at, length, ended] = value;
     TransferEach(bytes, fault, at, length, ended);
   } else if constexpr (std::is_same_v<Value, model::Violation>) {
-    auto& [invariant, what, cause, slice, count] = value;
-    TransferEach(bytes, invariant, what, cause, slice, count);
+    auto& [invariant, what, cause, slice, count, excuse, subject] = value;
+    TransferEach(bytes, invariant, what, cause, slice, count, excuse, subject);
   } else {
     size_t size = value.size();
     Transfer(bytes, size);
@@ -64,10 +64,11 @@ struct Reader {
 
 }  // namespace
 
-sim::SeedProgram ProgramOf(const scenarios::Scenario& scenario,
-                           std::optional<sim::Duration> until) {
-  return [&scenario, until](uint64_t seed, const sim::Observers& observers) {
-    RunResult result = RunPlan(PlanFor(scenario, seed), {.observers = observers, .until = until});
+sim::SeedProgram ProgramOf(const scenarios::Scenario& scenario, std::optional<sim::Duration> until,
+                           scenarios::Onlooker* onlooker) {
+  return [&scenario, until, onlooker](uint64_t seed, const sim::Observers& observers) {
+    RunResult result = RunPlan(PlanFor(scenario, seed),
+                               {.observers = observers, .until = until, .onlooker = onlooker});
     std::string failure;
     for (const model::Violation& violation : result.verdict.violations) {
       failure.append(failure.empty() ? "" : "; ").append(NameOf(violation.invariant));

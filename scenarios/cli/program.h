@@ -11,7 +11,8 @@ namespace hotfire::cli {
 
 // `scenario` must outlive the program.
 sim::SeedProgram ProgramOf(const scenarios::Scenario& scenario,
-                           std::optional<sim::Duration> until = std::nullopt);
+                           std::optional<sim::Duration> until = std::nullopt,
+                           scenarios::Onlooker* onlooker = nullptr);
 
 // `payload` must come from that program.
 scenarios::RunResult DecodeResult(std::string_view payload);

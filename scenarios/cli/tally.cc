@@ -65,8 +65,10 @@ reports::Failure* Tally::Add(const sim::SeedResult& result) {
     AddTotals(run);
     AddOutages(result.seed, run.verdict.outages);
     failure.digest = run.digest;
-    for (const auto& [invariant, what, cause, slice, count] : run.verdict.violations) {
-      failure.problems.push_back({std::string(NameOf(invariant)), what, cause, count, slice});
+    for (const auto& [invariant, what, cause, slice, count, excuse, subject] :
+         run.verdict.violations) {
+      failure.problems.push_back(
+          {std::string(NameOf(invariant)), what, cause, count, slice, excuse});
     }
   } else {
     failure.output = LastLines(result.output);
@@ -87,6 +89,10 @@ void Tally::AddTotals(const RunResult& run) {
   }
   for (size_t site = 0; site < run.site_hits.size(); ++site) {
     report_.sites.at(site).hits += run.site_hits[site];
+  }
+  for (size_t kind = 0; kind < run.faults.size(); ++kind) {
+    if (run.faults[kind] == 0) continue;
+    report_.faults[std::string(scenarios::kSteps[kind].name)] += run.faults[kind];
   }
   for (const size_t step : run.unfired_steps) {
     if (step < unfired_.size()) ++unfired_[step];  // The steps after those are chaos.

@@ -3,6 +3,7 @@
 #include "hotfire/model/judge.h"
 #include "hotfire/scenarios/cluster/bounds.h"
 #include "hotfire/scenarios/cluster/injector.h"
+#include "hotfire/scenarios/plan/steps.h"
 
 namespace hotfire::scenarios {
 namespace {
@@ -76,6 +77,13 @@ RunResult RunPlan(const Plan& plan, const RunOptions& options) {
                    .simulated = world.now(),
                    .unfired_steps = injector.Unfired()};
   for (const sim::Site& site : sim::AllSites()) result.site_hits.push_back(world.Hits(site));
+  result.faults.resize(kSteps.size());
+  for (size_t index = 0; index < plan.steps.size(); ++index) {
+    const StepKind kind = plan.steps[index].kind;
+    if (InfoOf(kind).is_fault && !std::ranges::binary_search(result.unfired_steps, index)) {
+      ++result.faults[static_cast<size_t>(kind)];
+    }
+  }
   if (world.now() == limit) {
     result.verdict.counts = model::CountSoFar(history);
   } else {

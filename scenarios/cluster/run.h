@@ -10,10 +10,13 @@
 
 namespace hotfire::scenarios {
 
+class Onlooker;
+
 struct RunOptions {
   sim::Observers observers;
   // Stops there, with no healing and no judging: the verdict then holds only counts.
   std::optional<Duration> until;
+  Onlooker* onlooker = nullptr;
 };
 
 struct RunResult {
@@ -23,6 +26,7 @@ struct RunResult {
   model::Verdict verdict;
   std::vector<uint64_t> site_hits;    // By position in sim::AllSites().
   std::vector<size_t> unfired_steps;  // Indexes of the steps whose fault point was not reached.
+  std::vector<uint32_t> faults;       // How many struck, by StepKind.
 };
 
 // `plan` must be valid. Throws what sim::World throws.
