@@ -51,7 +51,7 @@ Reason Copies::Blame(const Damage& damage, const Copy& copy, Excuse if_power_los
 }
 
 Reason Copies::WhyCut(const Cut& cut, size_t first) const {
-  const std::vector<Copy*>& log = LogOf(cut.shard);
+  const std::vector<const Copy*>& log = LogOf(cut.shard);
   const NodeId master = history_.shards[cut.shard].master().node;
   if (const Damage* wipe = timeline_.FirstWipe(master, log.back()->at, cut.noticed)) {
     return {Excuse::kWipedDisk,
@@ -117,19 +117,19 @@ Reason Copies::WhyLost(const Copy& copy) const {
 }
 
 Reason Copies::WhyLostAt(QueueId queue, int64_t offset) const {
-  for (const Copy* copy = At(queue, offset); copy != nullptr; copy = copy->same_offset) {
+  for (const Copy* copy = At(queue, offset); copy != nullptr; copy = copy->same_offset()) {
     if (copy->cut != nullptr) return WhyLost(*copy);
   }
   return WhyMisfiled(kNone, queue, offset);
 }
 
 Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight) const {
-  for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message) {
+  for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message()) {
     if (Reason reason = WhyGarbled(*copy, sight); reason.excuse) return reason;
   }
   for (QueueId other = 0; other < history_.queues.size(); ++other) {
     if (history_.queues[other].shard != history_.queues[queue].shard) continue;
-    for (const Copy* copy = At(other, offset); copy != nullptr; copy = copy->same_offset) {
+    for (const Copy* copy = At(other, offset); copy != nullptr; copy = copy->same_offset()) {
       if (Reason reason = WhyDamaged(*copy, sight, other != queue); reason.excuse) return reason;
     }
   }

@@ -75,7 +75,7 @@ class OffsetTrail {
   }
 
   bool IsPastEnd(const Commit& commit) const {
-    const std::vector<Copy*>& appends = evidence_.copies.AppendsTo(queue_);
+    const std::vector<const Copy*>& appends = evidence_.copies.AppendsTo(queue_);
     auto after = std::ranges::upper_bound(appends, commit.read, {}, &Copy::at);
     // What another master wrote and this one never had does not count.
     while (after != appends.begin() && after[-1]->node != commit.broker && after[-1]->cut) --after;
@@ -83,7 +83,7 @@ class OffsetTrail {
     if (!history_.shards[shard_].has_controller) return true;
     // Or this one may have written a branch that it has since given up for a longer one.
     const Copy* last = evidence_.copies.At(queue_, commit.offset - 1);
-    while (last != nullptr && (last->at > commit.read || last->cut)) last = last->same_offset;
+    while (last != nullptr && (last->at > commit.read || last->cut)) last = last->same_offset();
     return last == nullptr;
   }
 

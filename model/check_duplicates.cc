@@ -82,7 +82,7 @@ class Duplicates {
   template <typename Fits>
   std::vector<const Copy*> CopiesOf(MessageId message, Fits fits) const {
     std::vector<const Copy*> found;
-    for (const Copy* copy = copies_.Of(message); copy != nullptr; copy = copy->same_message) {
+    for (const Copy* copy = copies_.Of(message); copy != nullptr; copy = copy->same_message()) {
       if (fits(*copy)) found.push_back(copy);
     }
     return found;

@@ -48,7 +48,7 @@ const char* FaultOf(const History& history, const Tenure& tenure, const Delivery
   if (delivery.message == kNone) return "";
   const Send& send = history.sends[delivery.message];
   if (send.topic != history.groups[tenure.group].topic) return ", which was sent to another topic";
-  if (send.body_hash != delivery.body_hash) return ", with another body than was sent";
+  if (delivery.garbled) return ", with another body than was sent";
   return send.rejections == send.attempts ? ", although no broker accepted it" : nullptr;
 }
 
@@ -59,8 +59,7 @@ Reason WhyUnsound(const Evidence& evidence, const Tenure& tenure, const Delivery
                                               SightOf(tenure, delivery));
   const Copy* copy = evidence.copies.Delivered(tenure, delivery);
   if (reason.excuse == Excuse::kTornRecord && copy != nullptr && !copy->compressed &&
-      history.sends[delivery.message].body_hash != delivery.body_hash &&
-      history.MasterOf(tenure.queue).contract.checks_crc) {
+      delivery.garbled && history.MasterOf(tenure.queue).contract.checks_crc) {
     return {std::nullopt, reason.text + ", but a torn body fails its checksum"};
   }
   return reason;
@@ -81,8 +80,8 @@ bool IsUnwanted(const Evidence& evidence, const Tenure& tenure, MessageId messag
 void CheckStableOffsets(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   for (const Copy& copy : evidence.copies.all()) {
-    const Copy* earlier = WasSeen(copy) ? copy.same_offset : nullptr;
-    while (earlier != nullptr && !WasSeen(*earlier)) earlier = earlier->same_offset;
+    const Copy* earlier = WasSeen(copy) ? copy.same_offset() : nullptr;
+    while (earlier != nullptr && !WasSeen(*earlier)) earlier = earlier->same_offset();
     if (earlier == nullptr || earlier->message == copy.message) continue;
     const Subject subject{earlier->message, copy.queue, kNone, copy.at};
     findings.Add(

@@ -14,7 +14,7 @@ bool MayShow(const Evidence& evidence, const Copy& copy, const Lookup& lookup) {
 
 bool AgreesOnRecords(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
   size_t explained = 0;
-  for (const Copy* copy = evidence.copies.Of(asked.message); copy; copy = copy->same_message) {
+  for (const Copy* copy = evidence.copies.Of(asked.message); copy; copy = copy->same_message()) {
     const bool fits =
         lookup.by == Lookup::By::kId
             ? copy->shard == asked.shard && copy->log_offset == asked.log_offset

@@ -41,11 +41,11 @@ bool IsBeforeStart(const Evidence& evidence, uint32_t group, const Copy& copy) {
 // Whether a member may commit past this offset without having consumed it.
 bool NeedsNoSuccess(const Evidence& evidence, const Tenure& tenure, int64_t offset, Duration by) {
   for (const Copy* copy = evidence.copies.At(tenure.queue, offset); copy;
-       copy = copy->same_offset) {
+       copy = copy->same_offset()) {
     if (copy->message == kNone) continue;
     if (copy->group == kNone && evidence.MayBeFilteredOut(tenure.group, copy->message)) return true;
     for (const Copy* other = evidence.copies.Of(copy->message); other;
-         other = other->same_message) {
+         other = other->same_message()) {
       const bool is_later =
           other->retries > copy->retries || evidence.QueueOf(*other).role == Role::kDeadLetter;
       if (other->group == tenure.group && is_later && other->at <= by) return true;
@@ -144,7 +144,8 @@ const Copy* LeadingCopy(const Evidence& evidence, MessageId message, uint32_t gr
                       !queue.is_staging(), queue.is_consumed() && copy.acked);
   };
   const Copy* leading = nullptr;
-  for (const Copy* copy = evidence.copies.Of(message); copy != nullptr; copy = copy->same_message) {
+  for (const Copy* copy = evidence.copies.Of(message); copy != nullptr;
+       copy = copy->same_message()) {
     if ((copy->group != kNone && copy->group != group) ||
         evidence.QueueOf(*copy).role == Role::kOther)
       continue;

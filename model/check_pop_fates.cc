@@ -28,7 +28,7 @@ void CheckRevived(const Evidence& evidence, const Lease& lease, Findings& findin
     return;
   }
   for (const Copy* copy = evidence.copies.Of(lease.copy->message); copy;
-       copy = copy->same_message) {
+       copy = copy->same_message()) {
     if (copy->group == lease.claim.group && copy->retries == lease.copy->retries + 1 &&
         copy->at > lease.seen && copy->at <= due) {
       return;
@@ -105,7 +105,7 @@ Reason WhyNotRevived(const Evidence& evidence, const Lease& lease) {
     // A master's progress may be of a log that it has since given up.
     if (evidence.history.shards[record->shard].has_controller) {
       for (const Copy* rival = evidence.copies.At(record->queue, record->offset); rival;
-           rival = rival->same_offset) {
+           rival = rival->same_offset()) {
         const Reason lost = rival->cut != nullptr ? evidence.copies.WhyLost(*rival) : Reason();
         if (!lost.excuse) continue;
         return {Excuse::kOffsetBeyondLog,
@@ -119,7 +119,7 @@ Reason WhyNotRevived(const Evidence& evidence, const Lease& lease) {
 // Why the group's offset passed a copy that no pop took.
 Reason WhyNeverPopped(const Evidence& evidence, uint32_t group, const Copy& copy) {
   for (const Copy* rival = evidence.copies.At(copy.queue, copy.offset); rival;
-       rival = rival->same_offset) {
+       rival = rival->same_offset()) {
     const Reason lost = rival->cut != nullptr ? evidence.copies.WhyLost(*rival) : Reason();
     if (!lost.excuse) continue;
     return {Excuse::kOffsetBeyondLog, "the group had passed its offset before " + lost.text};

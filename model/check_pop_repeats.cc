@@ -32,7 +32,7 @@ class Repeats {
   void Check(std::span<const std::pair<Duration, const Tenure*>> successes) {
     std::vector<const Copy*> retries;
     size_t stored = 0;
-    for (const Copy* copy = copies_.Of(message_); copy != nullptr; copy = copy->same_message) {
+    for (const Copy* copy = copies_.Of(message_); copy != nullptr; copy = copy->same_message()) {
       const Role role = evidence_.QueueOf(*copy).role;
       if (role == Role::kRetry && copy->group == group_) retries.insert(retries.begin(), copy);
       if (role == Role::kPlain && ++stored > 1 && successes.size() > 1) {

@@ -111,7 +111,7 @@ bool HasTooFewReplicas(const History& history, const Stall& stall) {
 
 // A master has nothing to send to a slave whose log ends before its own begins.
 Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave) {
-  const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
+  const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
   const auto kept = std::ranges::find(log, nullptr, &Copy::cleaned);
   if (kept != log.begin() && !ReadLog(slave).Reaches(kept[-1]->log_end())) {
     return evidence.WhyRemoved(*kept[-1]->cleaned);
@@ -124,7 +124,7 @@ Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave)
 // A master turns away a slave whose log is longer than its own.
 Reason WhyAhead(const Evidence& evidence, uint32_t shard) {
   // The probes lengthen the master's log, so it may have caught up as the run was ending.
-  const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
+  const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
   const auto recent =
       std::ranges::lower_bound(log, evidence.history.ended - kReconnection, {}, &Copy::at);
   const uint64_t end = recent == log.begin() ? 0 : recent[-1]->log_end();

@@ -14,7 +14,7 @@ constexpr Duration kCopying = std::chrono::seconds(1);
 // A slave keeps what its master lost, and its queues stop at the first record that it cannot read.
 Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t index,
                   bool in_queue) {
-  const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
+  const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
   const Copy& copy = *log[index];
   const Replica& master = evidence.history.shards[shard].master();
   for (size_t earlier = in_queue ? 0 : index; earlier <= index; ++earlier) {
@@ -52,7 +52,7 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
     return queue->Lists(copy);
   };
 
-  const std::vector<Copy*>& log = evidence.copies.LogOf(shard);
+  const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
   size_t index = 0;
   // Each cleans up for itself, and a slave that joined late starts at a later segment.
   for (uint64_t absent_until = 0; index < log.size(); ++index) {

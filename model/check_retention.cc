@@ -81,7 +81,8 @@ void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings
   const Send& send = history.sends[message];
   int64_t halves = 0;
   const Copy* latest = nullptr;
-  for (const Copy* copy = evidence.copies.Of(message); copy != nullptr; copy = copy->same_message) {
+  for (const Copy* copy = evidence.copies.Of(message); copy != nullptr;
+       copy = copy->same_message()) {
     if (evidence.QueueOf(*copy).role != Queue::Role::kHalf) continue;
     if (++halves == 1) latest = copy;
   }

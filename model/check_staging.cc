@@ -19,7 +19,7 @@ Reason WhyGivenUp(const Evidence& evidence, const Copy& copy) {
   const Send& send = evidence.history.sends[copy.message];
   // Each check appends the half again.
   int64_t checks = -1;
-  for (const Copy* earlier = &copy; earlier != nullptr; earlier = earlier->same_message) {
+  for (const Copy* earlier = &copy; earlier != nullptr; earlier = earlier->same_message()) {
     checks += evidence.QueueOf(*earlier).role == Role::kHalf ? 1 : 0;
   }
   const std::string fact =
@@ -49,9 +49,9 @@ Duration WaitOf(const History& history, const Append& staged) {
 }  // namespace
 
 Reason Evidence::WhyHalfReused(MessageId message) const {
-  for (const Copy* copy = copies.Of(message); copy != nullptr; copy = copy->same_message) {
-    if (QueueOf(*copy).role != Role::kHalf || copy->same_offset == nullptr) continue;
-    if (const Reason lost = copies.WhyLost(*copy->same_offset); lost.excuse) {
+  for (const Copy* copy = copies.Of(message); copy != nullptr; copy = copy->same_message()) {
+    if (QueueOf(*copy).role != Role::kHalf || copy->same_offset() == nullptr) continue;
+    if (const Reason lost = copies.WhyLost(*copy->same_offset()); lost.excuse) {
       return {Excuse::kHalfReused,
               fmt::format("its half took offset {} again after {}", copy->offset, lost.text)};
     }
@@ -84,8 +84,8 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
       [&] { return is_half ? WhyHalfReused(copy.message) : Reason(); },
       [&] {
         // The scan's saved position may lie beyond a shortened queue.
-        Reason lost =
-            is_half && copy.same_offset != nullptr ? copies.WhyLost(*copy.same_offset) : Reason();
+        Reason lost = is_half && copy.same_offset() != nullptr ? copies.WhyLost(*copy.same_offset())
+                                                               : Reason();
         if (lost.excuse) lost.excuse = Excuse::kOffsetBeyondLog;
         return lost;
       },
@@ -142,7 +142,7 @@ void CheckTransactionsResolve(const Evidence& evidence, Findings& findings) {
     const Copy* copy = send.is_transaction() ? LeadingCopy(evidence, message, kNone) : nullptr;
     if (copy == nullptr) continue;
     const Queue& queue = evidence.QueueOf(*copy);
-    for (const Copy* other = evidence.copies.Of(message); other; other = other->same_message) {
+    for (const Copy* other = evidence.copies.Of(message); other; other = other->same_message()) {
       if (evidence.QueueOf(*other).role != Role::kAbandoned) continue;
       ++findings.counts().transactions_abandoned;
       break;

@@ -8,20 +8,20 @@
 
 namespace hotfire::model {
 
-void Copies::Log::Push(Copy& copy) {
+void Copies::Log::Push(const Copy& copy) {
   records.push_back(&copy);
   last_of_queue[copy.queue] = &copy;
 }
 
 void Copies::Log::Pop() {
-  last_of_queue[records.back()->queue] = records.back()->same_queue;
+  last_of_queue[records.back()->queue] = records.back()->same_queue();
   records.pop_back();
 }
 
-void Copies::Log::Follow(Copy& copy) {
-  if (copy.previous == (records.empty() ? nullptr : records.back())) return Push(copy);
-  std::vector<Copy*> missing;
-  for (Copy* wanted = &copy;; wanted = wanted->previous) {
+void Copies::Log::Follow(const Copy& copy) {
+  if (copy.previous() == (records.empty() ? nullptr : records.back())) return Push(copy);
+  std::vector<const Copy*> missing;
+  for (const Copy* wanted = &copy;; wanted = wanted->previous()) {
     while (!records.empty() && records.back() != wanted &&
            (wanted == nullptr || records.back()->log_offset >= wanted->log_offset)) {
       Pop();
@@ -35,23 +35,24 @@ void Copies::Log::Follow(Copy& copy) {
 Copies::Copies(const History& history, const Timeline& timeline)
     : history_(history),
       timeline_(timeline),
+      all_(history.appends),
       logs_(history.nodes.size()),
       appends_(history.queues.size()),
       by_offset_(history.queues.size()),
-      latest_(history.sends.size()) {
-  all_.reserve(history.appends.size());
+      latest_(history.sends.size(), kNone) {
+  uint32_t added = 0;
   auto removal = history.removals.begin();
   auto copied = history.replications.begin();
   const auto replay_until = [&](Duration at) {
-    for (; copied != history.replications.end() && copied->at <= at && copied->append < all_.size();
+    for (; copied != history.replications.end() && copied->at <= at && copied->append < added;
          ++copied) {
       logs_[copied->node].Follow(all_[copied->append]);
     }
     for (; removal != history.removals.end() && removal->at < at; ++removal) Clean(*removal);
   };
-  for (const Append& append : history.appends) {
-    replay_until(append.at);
-    Add(all_.emplace_back(Copy{append}));
+  for (; added < all_.size(); ++added) {
+    replay_until(all_[added].at);
+    Add(all_[added]);
   }
   replay_until(kForever);
   for (uint32_t shard = 0; shard < history.shards.size(); ++shard) {
@@ -65,25 +66,29 @@ Copies::Copies(const History& history, const Timeline& timeline)
 }
 
 void Copies::Add(Copy& copy) {
+  copy = Copy{static_cast<const Append&>(copy)};  // The history may have been judged before.
   CutLog(copy.shard, copy.node, copy.log_offset, copy.at);
   Log& log = logs_[copy.node];
-  copy.previous = log.records.empty() ? nullptr : log.records.back();
-  copy.same_queue = log.last_of_queue[copy.queue];
+  copy.links.previous = copy.LinkTo(log.records.empty() ? nullptr : log.records.back());
+  copy.links.same_queue = copy.LinkTo(log.last_of_queue[copy.queue]);
   log.Push(copy);
   if (copy.queue == kNone) return;
   appends_[copy.queue].push_back(&copy);
-  if (copy.message != kNone) copy.same_message = std::exchange(latest_[copy.message], &copy);
+  const auto succeed = [&](uint32_t& latest) {
+    return copy.LinkTo(Numbered(std::exchange(latest, IndexOf(copy))));
+  };
+  if (copy.message != kNone) copy.links.same_message = succeed(latest_[copy.message]);
   if (static_cast<uint64_t>(copy.offset) > history_.appends.size()) return;
-  std::vector<Copy*>& by_offset = by_offset_[copy.queue];
-  by_offset.resize(std::max<size_t>(by_offset.size(), copy.offset + 1));
-  copy.same_offset = std::exchange(by_offset[copy.offset], &copy);
+  std::vector<uint32_t>& by_offset = by_offset_[copy.queue];
+  by_offset.resize(std::max<size_t>(by_offset.size(), copy.offset + 1), kNone);
+  copy.links.same_offset = succeed(by_offset[copy.offset]);
 }
 
 // A write at `offset` shows that the node's log had been cut back to there. Where masters change,
 // another replica may yet bring back what it lost.
 void Copies::CutLog(uint32_t shard, NodeId node, uint64_t offset, Duration at) {
   Log& log = logs_[node];
-  const std::vector<Copy*>& records = log.records;
+  const std::vector<const Copy*>& records = log.records;
   size_t first = records.size();
   while (first > 0 && records[first - 1]->log_end() > offset) --first;
   if (first == records.size()) return;
@@ -93,17 +98,17 @@ void Copies::CutLog(uint32_t shard, NodeId node, uint64_t offset, Duration at) {
         Cut{shard, records[first]->log_offset, records.back()->log_end(), at, records[first]});
     cut->reason = WhyCut(*cut, first);
   }
-  for (; records.size() > first; log.Pop()) records.back()->cut = cut;
+  for (; records.size() > first; log.Pop()) Edit(*records.back()).cut = cut;
 }
 
 // Masters that fail over write a tree of logs. Each branch but the last master's is cut.
 void Copies::CutAbandoned(uint32_t shard) {
-  const std::vector<Copy*>& log = LogOf(shard);
+  const std::vector<const Copy*>& log = LogOf(shard);
   std::vector<bool> survives(all_.size());
-  for (const Copy* copy : log) survives[copy - all_.data()] = true;
+  for (const Copy* copy : log) survives[IndexOf(*copy)] = true;
   for (Copy& copy : all_) {
-    if (copy.shard != shard || survives[&copy - all_.data()]) continue;
-    copy.cut = copy.previous != nullptr ? copy.previous->cut : nullptr;
+    if (copy.shard != shard || survives[IndexOf(copy)]) continue;
+    copy.cut = copy.previous() != nullptr ? copy.previous()->cut : nullptr;
     // Nothing shows who has copied the marker that ends a segment.
     if (copy.cut == nullptr && copy.queue == kNone) continue;
     if (copy.cut == nullptr) {
@@ -119,11 +124,11 @@ void Copies::CutAbandoned(uint32_t shard) {
 void Copies::Clean(const Removal& removal) {
   for (uint32_t shard = 0; shard < history_.shards.size() && !removal.was_newest; ++shard) {
     if (!HasLed(shard, removal.node)) continue;
-    const std::vector<Copy*>& log = logs_[removal.node].records;
+    const std::vector<const Copy*>& log = logs_[removal.node].records;
     const uint64_t end = removal.log_offset + history_.shards[shard].master().contract.log_segment;
     auto copy = std::ranges::lower_bound(log, removal.log_offset, {}, &Copy::log_offset);
     for (; copy != log.end() && (*copy)->log_offset < end; ++copy) {
-      if ((*copy)->cleaned == nullptr) (*copy)->cleaned = &removal;
+      if ((*copy)->cleaned == nullptr) Edit(**copy).cleaned = &removal;
     }
   }
 }
@@ -131,11 +136,12 @@ void Copies::Clean(const Removal& removal) {
 void Copies::CompareWithDisk(uint32_t shard) {
   const Replica& master = history_.shards[shard].master();
   SegmentReader disk = ReadLog(master);
-  const std::vector<Copy*>& log = LogOf(shard);
-  for (Copy* copy : log) {
+  const std::vector<const Copy*>& log = LogOf(shard);
+  for (const Copy* copy : log) {
     // Nothing shows when a slave copied the marker that ends a segment, but it goes with its file.
-    if (copy->queue == kNone && copy->previous != nullptr) copy->cleaned = copy->previous->cleaned;
-    copy->altered =
+    if (copy->queue == kNone && copy->previous() != nullptr)
+      Edit(*copy).cleaned = copy->previous()->cleaned;
+    Edit(*copy).altered =
         copy->is_retained() && Hash(disk.At(copy->log_offset, copy->size)) != copy->hash;
   }
   size_t kept = log.size();
@@ -144,25 +150,24 @@ void Copies::CompareWithDisk(uint32_t shard) {
 }
 
 void Copies::MarkSeen() {
-  const auto mutable_copy = [&](const Copy* copy) { return &all_[copy - all_.data()]; };
   for (MessageId message = 0; message < history_.sends.size(); ++message) {
-    if (const Copy* copy = Acked(message)) mutable_copy(copy)->acked = true;
+    if (const Copy* copy = Acked(message)) Edit(*copy).acked = true;
   }
   for (const Tenure& tenure : history_.tenures) {
     for (const Delivery& delivery : tenure.deliveries) {
       const Copy* copy = Delivered(tenure, delivery);
       if (copy == nullptr) continue;
-      mutable_copy(copy)->delivered = true;
+      Edit(*copy).delivered = true;
       if (copy->cut == nullptr) continue;
       const Fetch* fetch = FetchOf(tenure, delivery.offset);
-      mutable_copy(copy)->served_by_master |= fetch == nullptr || fetch->broker == copy->node;
+      Edit(*copy).served_by_master |= fetch == nullptr || fetch->broker == copy->node;
     }
   }
 }
 
 const Copy* Copies::Delivered(const Tenure& tenure, const Delivery& delivery) const {
   const Copy* copy = Find(delivery.message, tenure.queue, delivery.offset, delivery.at);
-  if (copy == nullptr || copy->same_offset == nullptr) return copy;
+  if (copy == nullptr || copy->same_offset() == nullptr) return copy;
   // The message may have been at this offset twice, and only the earlier one when it was fetched.
   const Fetch* fetch = FetchOf(tenure, delivery.offset);
   return fetch == nullptr ? copy
@@ -177,19 +182,19 @@ const Copy* Copies::Acked(MessageId message) const {
   const Copy* copy = Of(message);
   while (copy != nullptr && (copy->shard != history_.queues[send.queue].shard ||
                              copy->offset != send.offset || copy->at > send.acked)) {
-    copy = copy->same_message;
+    copy = copy->same_message();
   }
   return copy;
 }
 
 const Copy* Copies::At(QueueId queue, int64_t offset) const {
-  const std::vector<Copy*>& by_offset = by_offset_[queue];
-  return static_cast<uint64_t>(offset) < by_offset.size() ? by_offset[offset] : nullptr;
+  const std::vector<uint32_t>& by_offset = by_offset_[queue];
+  return static_cast<uint64_t>(offset) < by_offset.size() ? Numbered(by_offset[offset]) : nullptr;
 }
 
 const Copy* Copies::Find(MessageId message, QueueId queue, int64_t offset, Duration by) const {
   const Copy* found = nullptr;
-  for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message) {
+  for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message()) {
     if (copy->queue != queue || copy->offset != offset || copy->at > by) continue;
     // A deposed master may write the twin of its successor's copy.
     if (copy->cut == nullptr) return copy;

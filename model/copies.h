@@ -12,8 +12,6 @@
 
 namespace hotfire::model {
 
-struct Copy;
-
 // A master came back, or was elected, without the log from `begin` to `end`.
 struct Cut {
   uint32_t shard = 0;
@@ -22,25 +20,6 @@ struct Cut {
   Duration noticed{0};
   const Copy* first = nullptr;
   Reason reason;
-};
-
-struct Copy : Append {
-  bool is_lost() const { return cleaned == nullptr && (cut != nullptr || altered); }
-  int64_t expected_offset() const { return same_queue == nullptr ? 0 : same_queue->offset + 1; }
-  bool is_retained() const { return cleaned == nullptr && cut == nullptr; }
-
-  Copy* previous = nullptr;      // The record before it, in the log that it was appended to.
-  Copy* same_queue = nullptr;    // The last there of its queue.
-  Copy* same_message = nullptr;  // An earlier copy of the message.
-  Copy* same_offset = nullptr;   // An earlier copy at this queue offset.
-  Cut* cut = nullptr;
-  const Removal* cleaned = nullptr;
-  bool altered = false;  // It is still in the log, but its bytes are not as written.
-
-  // Who has seen it.
-  bool acked = false;
-  bool delivered = false;
-  bool served_by_master = false;  // Known only if it was cut.
 };
 
 // Bytes were seen on this slave, or else on the master, no later than `by`.
@@ -53,19 +32,22 @@ Sight SightOf(const Tenure& tenure, const Delivery& delivery);
 
 class Copies {
  public:
+  // Fills in the history's copies, so a history can have only one of these at a time.
   Copies(const History& history, const Timeline& timeline);
 
   const std::vector<Copy>& all() const { return all_; }
   const std::deque<Cut>& cuts() const { return cuts_; }
   // What the master's log holds at the end, in order.
-  const std::vector<Copy*>& LogOf(uint32_t shard) const {
+  const std::vector<const Copy*>& LogOf(uint32_t shard) const {
     return logs_[history_.shards[shard].master().node].records;
   }
   // Each in the order of time.
-  const std::vector<Copy*>& AppendsTo(QueueId queue) const { return appends_[queue]; }
+  const std::vector<const Copy*>& AppendsTo(QueueId queue) const { return appends_[queue]; }
 
   // The latest copy of each, or null.
-  const Copy* Of(MessageId message) const { return message == kNone ? nullptr : latest_[message]; }
+  const Copy* Of(MessageId message) const {
+    return message == kNone ? nullptr : Numbered(latest_[message]);
+  }
   const Copy* At(QueueId queue, int64_t offset) const;
   const Copy* Find(MessageId message, QueueId queue, int64_t offset, Duration by) const;
   const Copy* Delivered(const Tenure& tenure, const Delivery& delivery) const;
@@ -91,14 +73,18 @@ class Copies {
  private:
   // What one replica's log holds, as the replay goes on.
   struct Log {
-    void Push(Copy& copy);
+    void Push(const Copy& copy);
     void Pop();
     // Makes it the log that ends with this copy.
-    void Follow(Copy& copy);
+    void Follow(const Copy& copy);
 
-    std::vector<Copy*> records;
-    absl::flat_hash_map<QueueId, Copy*> last_of_queue;
+    std::vector<const Copy*> records;
+    absl::flat_hash_map<QueueId, const Copy*> last_of_queue;
   };
+
+  const Copy* Numbered(uint32_t index) const { return index == kNone ? nullptr : &all_[index]; }
+  uint32_t IndexOf(const Copy& copy) const { return &copy - all_.data(); }
+  Copy& Edit(const Copy& copy) { return all_[IndexOf(copy)]; }
 
   void Add(Copy& copy);
   void CutLog(uint32_t shard, NodeId node, uint64_t offset, Duration at);
@@ -132,7 +118,7 @@ class Copies {
 
   const History& history_;
   const Timeline& timeline_;
-  std::vector<Copy> all_;
+  std::vector<Copy>& all_;
   std::deque<Cut> cuts_;
   std::vector<Log> logs_;  // By node.
   // These three are filled as they are needed, and are only for look-up.
@@ -140,9 +126,10 @@ class Copies {
   mutable absl::flat_hash_map<std::pair<const Damage*, const Cut*>, const Copy*> first_damaged_;
   // By queue: each cleaned record that was its last, and until when.
   mutable absl::flat_hash_map<QueueId, std::vector<std::pair<const Copy*, Duration>>> cleaned_ends_;
-  std::vector<std::vector<Copy*>> appends_;
-  std::vector<std::vector<Copy*>> by_offset_;
-  std::vector<Copy*> latest_;
+  std::vector<std::vector<const Copy*>> appends_;
+  // Positions in `all_`, or kNone.
+  std::vector<std::vector<uint32_t>> by_offset_;
+  std::vector<uint32_t> latest_;
 };
 
 // The reply in which a member received this offset, or null.

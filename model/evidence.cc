@@ -117,7 +117,7 @@ Reason Evidence::WhySkipped(const Tenure& tenure, int64_t offset) const {
 }
 
 Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duration at) const {
-  const std::vector<Copy*>& appends = copies.AppendsTo(queue);
+  const std::vector<const Copy*>& appends = copies.AppendsTo(queue);
   const auto offset_at = [&](Duration time) {
     const auto after = std::ranges::lower_bound(appends, time, {}, &Copy::at);
     return after == appends.begin() ? 0 : after[-1]->offset + 1;

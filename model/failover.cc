@@ -23,9 +23,8 @@ std::optional<Duration> Copies::WrittenBy(const Copy& copy, NodeId node, Duratio
   }
   std::optional<Duration> written;
   if (node == copy.node) written = copy.at;
-  const auto index = static_cast<uint32_t>(&copy - all_.data());
   for (const Replication* each :
-       std::ranges::equal_range(by_append_, index, {}, &Replication::append)) {
+       std::ranges::equal_range(by_append_, IndexOf(copy), {}, &Replication::append)) {
     if (each->node == node && each->at <= by) written = each->at;
   }
   return written;
@@ -101,8 +100,8 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
     }
     const Copy*& first = first_damaged_[{&damage, copy.cut}];
     if (first == nullptr) first = &copy;
-    while (first->previous != nullptr && first->previous->log_end() > damage.begin) {
-      first = first->previous;
+    while (first->previous() != nullptr && first->previous()->log_end() > damage.begin) {
+      first = first->previous();
     }
     const Disturbance* down = timeline_.FirstAbsence(node, std::max(damage.at, written), by);
     const bool came_back = down != nullptr && (down->to < by || by == kForever);
@@ -145,7 +144,7 @@ Reason Copies::WhyRestarted(QueueId queue, int64_t offset) const {
   const auto [known, added] = cleaned_ends_.try_emplace(queue);
   if (added) {
     absl::flat_hash_map<const Copy*, const Copy*> next_of;
-    for (const Copy* copy : appends_[queue]) next_of.try_emplace(copy->same_queue, copy);
+    for (const Copy* copy : appends_[queue]) next_of.try_emplace(copy->same_queue(), copy);
     for (const Copy* last : appends_[queue]) {
       const Copy* next = next_of[last];
       if (last->cleaned == nullptr || (next != nullptr && next->offset != 0)) continue;

@@ -124,8 +124,8 @@ void Leases::FindOrigin(Lease& lease) {
 
 const Copy* Leases::CopyBefore(const Copy& later, QueueId queue, int64_t offset) const {
   const Copy* copy = copies_.At(queue, offset);
-  if (copy == nullptr || copy->same_offset == nullptr) return copy;
-  for (const Copy* earlier = later.previous; earlier != nullptr; earlier = earlier->previous) {
+  if (copy == nullptr || copy->same_offset() == nullptr) return copy;
+  for (const Copy* earlier = later.previous(); earlier != nullptr; earlier = earlier->previous()) {
     if (earlier->queue == queue && earlier->offset <= offset) {
       return earlier->offset == offset ? earlier : nullptr;
     }

@@ -101,8 +101,10 @@ class ConsumerWorkload final : public Application {
   Call Begin(const broker::MessageView& message, uint32_t tenure) {
     HOTFIRE_ASSERT(tenure != model::kNone);
     std::vector<model::Delivery>& deliveries = history_.tenures[tenure].deliveries;
-    deliveries.push_back({recorder_.now(), message.queue_offset(), model::Hash(message.body()),
-                          recorder_.catalog().FindMessage(message.id())});
+    const MessageId id = recorder_.catalog().FindMessage(message.id());
+    const bool garbled =
+        id != model::kNone && history_.sends[id].body_hash != model::Hash(message.body());
+    deliveries.push_back({recorder_.now(), message.queue_offset(), id, garbled});
     return {tenure, static_cast<uint32_t>(deliveries.size() - 1)};
   }
 

@@ -46,6 +46,7 @@ void DiskWatch::NoteUsage(NodeId id) {
   history_.usages.push_back(watched.usage = usage);
   if (usage.most > 100 && !watched.full) {
     watched.full = recorder_.BeginDisturbance(model::Disturbance::Kind::kDisk, id);
+    history_.disturbances.back().slowness = Duration(0);
   } else if (usage.most <= 100 && watched.full) {
     recorder_.EndDisturbance(*std::exchange(watched.full, std::nullopt), kRestartDelay);
   }
@@ -121,9 +122,9 @@ void DiskWatch::NoteAppends(NodeId id, uint64_t log_offset, std::string_view byt
     model::Append append{.at = recorder_.now(),
                          .shard = shard,
                          .node = id,
-                         .size = static_cast<uint32_t>(size),
                          .log_offset = log_offset,
-                         .hash = model::Hash(bytes.substr(0, size))};
+                         .hash = model::Hash(bytes.substr(0, size)),
+                         .size = static_cast<uint32_t>(size)};
     if (label) {
       append.queue = catalog.QueueOf(shard, label->topic, label->queue_number);
       append.message = catalog.FindMessage(label->unique_key);
@@ -146,7 +147,7 @@ void DiskWatch::NoteAppends(NodeId id, uint64_t log_offset, std::string_view byt
       if (log_offset < highest) forked_until = std::max(highest, append.log_end());
       by_end.emplace(append.log_end(), history_.appends.size());
     }
-    history_.appends.push_back(append);
+    history_.appends.push_back({append});
     log_offset += size;
     bytes.remove_prefix(size);
   }

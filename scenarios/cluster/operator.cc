@@ -140,7 +140,8 @@ void Operator::SampleRecords() {
 sim::Task<sim::Status> Operator::LookUp(broker::Admin& admin, model::Lookup lookup, bool is_final) {
   const model::Append append = history_.appends[lookup.append];
   const model::Queue queue = history_.queues[append.queue];
-  const sim::Address master = BrokerOn(history_.MasterOf(append.queue).node);
+  lookup.master = history_.MasterOf(append.queue).node;
+  const sim::Address master = BrokerOn(lookup.master);
   const std::string key = KeyOf(append.message);
   lookup.at = recorder_.now();
   sim::Status status;

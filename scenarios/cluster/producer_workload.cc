@@ -124,11 +124,11 @@ class ProducerWorkload final : public Application {
          .attempts_allowed = static_cast<uint16_t>(1 + retries_),
          .delay_level = static_cast<uint16_t>(group_.delay_level),
          .key = key,
-         .workload = index_,
          .tag = tag,
+         .workload = static_cast<uint16_t>(index_),
+         .outcome = group_.transaction ? Outcome::kUndecided : Outcome::kNoTransaction,
          .began = recorder_.now(),
-         .delay = group_.delay,
-         .outcome = group_.transaction ? Outcome::kUndecided : Outcome::kNoTransaction});
+         .delay = group_.delay});
     return message;
   }
 

@@ -369,7 +369,7 @@ std::vector<std::vector<MessageId>> Cycles(const std::vector<std::pair<int, int>
                                            const std::vector<MessageId>& consumed) {
   History history;
   for (const auto& [began, acked] : spans) {
-    history.sends.push_back({.began = began * 1s, .acked = acked * 1s});
+    history.sends.push_back({.acked = acked * 1s, .began = began * 1s});
   }
   return FindCycles(history, consumed);
 }

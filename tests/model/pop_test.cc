@@ -45,8 +45,7 @@ class Popping {
     return *this;
   }
   Popping& Consume() {
-    facts_.tenures.back().deliveries.push_back(
-        {now(), offset_, story_.Told().sends[0].body_hash, 0});
+    facts_.tenures.back().deliveries.push_back({now(), offset_, 0});
     facts_.tenures.back().finishes.push_back({now(), 0});
     return *this;
   }

@@ -40,8 +40,6 @@ std::string BigEndian(uint64_t value, int width) {
   return bytes;
 }
 
-uint64_t BodyHashOf(MessageId message) { return Hash(std::to_string(message)); }
-
 template <typename List, typename Field, typename Value>
 auto& Latest(List& list, Field field, Value value) {
   const auto found = std::ranges::find(list | std::views::reverse, value, field);
@@ -101,7 +99,6 @@ Story& Story::Wait(Duration time) {
 
 Story& Story::Begin(Letter letter) {
   history_.sends.push_back({.producer = kProducer,
-                            .body_hash = BodyHashOf(history_.sends.size()),
                             .attempts_allowed = 3,
                             .attempts = 1,
                             .delay_level = letter.delay_level,
@@ -150,16 +147,16 @@ void Story::Write(Where where, int64_t offset, MessageId message, int32_t retrie
   const std::string record = fmt::format("{:#<{}}", history_.appends.size(), kRecordSize);
   log_.push_back({.at = now_,
                   .node = master_,
-                  .size = kRecordSize,
                   .log_offset = files.log.size(),
                   .hash = Hash(record),
+                  .size = kRecordSize,
                   .queue = queue,
                   .message = message,
                   .offset = offset,
                   .store_time = now_ / 1ms,
                   .group = retries > 0 ? 0 : kNone,
                   .retries = retries});
-  history_.appends.push_back(log_.back());
+  history_.appends.push_back({log_.back()});
   files.queues[queue].resize(offset * kEntrySize);
   files.queues[queue] += BigEndian(files.log.size(), 8) + BigEndian(kRecordSize, 4);
   files.queues[queue] += BigEndian(0, 8);
@@ -258,13 +255,12 @@ Story& Story::Receive(Who member, int64_t offset, std::optional<MessageId> messa
       message ? *message : Latest(log_, place, std::pair(tenure.queue, offset)).message;
   tenure.fetches.push_back(
       {.served = now_, .broker = tenure.broker, .from = offset, .to = offset + 1});
-  tenure.deliveries.push_back(
-      {.at = now_, .offset = offset, .body_hash = BodyHashOf(given), .message = given});
+  tenure.deliveries.push_back({.at = now_, .offset = offset, .message = given});
   return *this;
 }
 
 Story& Story::ReceiveGarbled(Who member, int64_t offset) {
-  Receive(member, offset).TenureOf(member).deliveries.back().body_hash ^= 1;
+  Receive(member, offset).TenureOf(member).deliveries.back().garbled = true;
   return *this;
 }
 
@@ -386,7 +382,7 @@ Story& Story::Reset(Duration ago) {
 
 Story& Story::LookUp(Lookup::By by, size_t record, std::vector<int64_t> found) {
   for (int64_t& each : found) each *= by == Lookup::By::kTime ? 1 : kRecordSize;
-  history_.lookups.push_back({by, record, now_, std::move(found)});
+  history_.lookups.push_back({by, record, now_, std::move(found), master_});
   return *this;
 }
 

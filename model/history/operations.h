@@ -1,0 +1,42 @@
+// What the operator did, and was told.
+#pragma once
+
+#include <vector>
+
+#include "hotfire/model/history/cluster.h"
+
+namespace hotfire::model {
+
+struct Resize {
+  Duration at{0};
+  uint32_t topic = 0;
+  int32_t queues = 0;
+};
+
+struct Reset {
+  Duration at{0};
+  uint32_t group = 0;
+  Duration to{0};
+};
+
+// An operator asked a master about one of its records.
+struct Lookup {
+  enum class By : uint8_t { kId, kKey, kTime };
+
+  By by = By::kId;
+  size_t append = 0;
+  Duration at{0};
+  // The log offsets of the records in the answer that are that message. By time, the queue offset.
+  std::vector<int64_t> found;
+  NodeId master = 0;
+};
+
+// The latest that a nameserver said of a topic.
+struct Sighting {
+  NodeId nameserver = 0;
+  uint32_t topic = 0;
+  std::vector<uint32_t> shards;  // Those that it names with the topic, and with their real master.
+  bool on_demand = false;        // The topic is auto-created, so no shard need have it.
+};
+
+}  // namespace hotfire::model
