@@ -23,9 +23,9 @@ Counts CountSoFar(const History& history) {
   return counts;
 }
 
-Verdict Judge(const History& history, std::span<const Invariant> required) {
+Verdict Judge(const History& history, std::span<const Invariant> required, Witness witness) {
   const Evidence evidence(history);
-  Findings findings(history, required);
+  Findings findings(history, required, std::move(witness));
   findings.counts() = CountSoFar(history);
   const Rewinds rewinds = CheckMonotonicCommits(evidence, findings);
   if (findings.counts().duplicated > 0) CheckNoDuplicates(evidence, rewinds, findings);

@@ -3,13 +3,13 @@
 
 #include <span>
 
-#include "hotfire/model/history.h"
-#include "hotfire/model/verdict.h"
+#include "hotfire/model/findings.h"
 
 namespace hotfire::model {
 
 // Checks a finished run against every invariant. Those in `required` accept no excuse.
-Verdict Judge(const History& history, std::span<const Invariant> required = {});
+Verdict Judge(const History& history, std::span<const Invariant> required = {},
+              Witness witness = {});
 
 // What can be counted of a run that was cut short.
 Counts CountSoFar(const History& history);
