@@ -63,13 +63,14 @@ constexpr auto kRows = std::to_array<Row>({
     {kSimulated, kOnly5, kLong,
      "channelExpiredTimeout=120000,transactionCheckInterval=30000,"},
     {kSimulated, kOnly5, kFlag,
-     "allAckInSyncStateSet=false,enableControllerMode=false,recallMessageEnable=false,"},
+     "allAckInSyncStateSet=false,enableControllerMode=false,recallMessageEnable=false,"
+     "enablePopMessageThreshold=false,"},
     {kSimulated, kOnly5, kInt,
      "brokerElectionPriority=2147483647,brokerHeartbeatInterval=1000,reviveQueueNum=8,"},
     {kSimulated, kOnly5, kLong,
      "checkSyncStateSetPeriod=5000,controllerHeartBeatTimeoutMills=10000,"
      "haMaxTimeSlaveNotCatchup=15000,reviveInterval=1000,syncBrokerMetadataPeriod=5000,"
-     "syncControllerMetadataPeriod=10000,"},
+     "popInflightMessageThreshold=10000,syncControllerMetadataPeriod=10000,"},
     {kSimulated, kOnly5, kChoice,
      "defaultMessageRequestMode=PULL,"},
     {kFeature, kBoth, kFlag,
@@ -161,7 +162,7 @@ constexpr auto kRows = std::to_array<Row>({
      "enableFastChannelEventProcess,enableLmqStats,enableMixedMessageType,"
      "enableNetWorkFlowControl,enableNotifyAfterPopOrderLockRelease,"
      "enableNotifyBeforePopCalculateLag,enablePopBatchAck,enablePopBufferMerge,enablePopLog,"
-     "enablePopMessageThreshold,enableReconnectForGoAway,enableRetryTopicV2,enableRocksDBLog,"
+     "enableReconnectForGoAway,enableRetryTopicV2,enableRocksDBLog,"
      "enableShutdownGracefully,enableSingleTopicRegister,enableSkipLongAwaitingAck,"
      "enableSplitRegistration,estimateAccumulation,fetchControllerAddrByDnsLookup,"
      "fetchNameSrvAddrByDnsLookup,inBrokerContainer,initPopOffsetByCheckMsgInMem,"
@@ -211,7 +212,7 @@ constexpr auto kRows = std::to_array<Row>({
      "maxHaTransferByteInSecond,maxPopPollingSize,maxReconnectIntervalTimeSeconds,"
      "maxSlaveResendLength,memTableFlushIntervalMs,metricGrpcExporterIntervalInMills,"
      "metricGrpcExporterTimeOutInMills,metricLoggingExporterIntervalInMills,"
-     "popInflightMessageThreshold,popLongPollingForceNotifyInterval,reviveAckWaitMs,"
+     "popLongPollingForceNotifyInterval,reviveAckWaitMs,"
      "reviveMaxSlow,reviveScanTime,rocksdbWalFileRollingThreshold,"
      "statRocksDBCQIntervalSec,"
      "transactionMetricFlushInterval,waitTimeMillsInAckQueue,waitTimeMillsInAdminBrokerQueue,"

@@ -109,6 +109,8 @@ void VisitDeliveryKeys(BrokerSettings& s, Visit& visit) {
   visit("defaultMessageRequestMode", s.default_message_request_mode, std::array{"PULL", "POP"});
   visit("reviveQueueNum", s.revive_queue_num, Range{1, 64});
   visit("reviveInterval", s.revive_interval);
+  visit("enablePopMessageThreshold", s.enable_pop_message_threshold);
+  visit("popInflightMessageThreshold", s.pop_inflight_message_threshold, Range{0});
 }
 
 template <typename Visit>

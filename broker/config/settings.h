@@ -128,6 +128,8 @@ struct BrokerSettings {
   RequestMode default_message_request_mode = RequestMode::kPull;
   int64_t revive_queue_num = 8;
   Millis revive_interval{1'000};
+  bool enable_pop_message_threshold = false;
+  int64_t pop_inflight_message_threshold = 10'000;
 };
 
 // The Java client's settings.

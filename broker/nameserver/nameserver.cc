@@ -94,6 +94,11 @@ class Nameserver final : public Service {
       Remove("deposed", [&](const Member& each) { return each.address == *address; });
       return peer.Reply(request, response::kSuccess);
     }
+    if (topics->topics.size() == 1 && routes_.FindMember(header->broker.address) == nullptr) {
+      host_.Probe<"nameserver.lone-topic-refused">();
+      return peer.Refuse(request, response::kSystemError,
+                         "a broker first registers all its topics");
+    }
     routes_.Register({.cluster = std::string(header->broker.cluster),
                       .name = std::string(header->broker.name),
                       .id = header->broker.id,

@@ -91,6 +91,7 @@ sim::Task<> AckProcessor::Ack(PeerPtr peer, Frame request, std::vector<Popped> a
       co_return peer->Refuse(request, response::kSystemError, sim::MessageOf(stored.status()));
     }
     last = *stored;
+    if (options_.settings.enable_pop_message_threshold) LaneOf(ack).Land(ack);
   }
   if (last) co_await log_.AwaitPolicies(*last);
   co_await host_.FaultPoint<"broker.pop-acked">();
@@ -136,6 +137,10 @@ sim::Task<> AckProcessor::Change(PeerPtr peer, Frame request, Popped old, int64_
   if (!stored.ok()) {
     host_.Probe<"broker.ack-not-stored">();
     co_return peer->Refuse(request, response::kSystemError, sim::MessageOf(stored.status()));
+  }
+  if (options_.settings.enable_pop_message_threshold) {
+    LaneOf(old).Land(old);
+    LaneOf(old).TakeOff(renewed);
   }
   co_await log_.AwaitPolicies(*stored);
   peer->Reply(request, response::kSuccess, renewed.lease);

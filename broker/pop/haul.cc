@@ -30,10 +30,20 @@ bool Haul::IsBlocked(const Lane& lane, int64_t start) {
   return true;
 }
 
+bool Haul::IsCrowded(Lane& lane) {
+  if (!courier_.settings().enable_pop_message_threshold) return false;
+  const std::optional<int64_t> until =
+      lane.CrowdedUntil(courier_.settings().pop_inflight_message_threshold, courier_.NowMillis());
+  if (!until) return false;
+  courier_.host().Probe<"broker.pop-limit-reached">();
+  unblocked_at_ = std::min(unblocked_at_.value_or(INT64_MAX), *until);
+  return true;
+}
+
 sim::Task<> Haul::TakeFrom(Lane& lane, Audience& audience) {
   if (lane.reading) co_return;
   const int64_t start = lane.Position(courier_.host(), header_.init_mode);
-  if (start >= lane.queue().max() || IsBlocked(lane, start)) co_return;
+  if (start >= lane.queue().max() || IsBlocked(lane, start) || IsCrowded(lane)) co_return;
   Popped popped{audience.group,
                 std::string(lane.name().topic),
                 std::string(broker_),
@@ -51,6 +61,7 @@ sim::Task<> Haul::TakeFrom(Lane& lane, Audience& audience) {
   if (header_.orderly) co_return ListCounts(lane, lane.Order(popped, header_.attempt_id));
   lane.popped_at = lease_.pop_time;
   lane.popped_to = next;
+  lane.TakeOff(popped);
   claims_.push_back({&lane, lane.Step(next), std::move(popped)});
 }
 

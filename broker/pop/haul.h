@@ -35,6 +35,7 @@ class Haul {
 
  private:
   bool IsBlocked(const Lane& lane, int64_t start);
+  bool IsCrowded(Lane& lane);
   // Yields the offset after the last entry that it passed.
   sim::Task<int64_t> Read(const Lane& lane, Popped& popped);
   bool Add(const Lane& lane, const Popped& popped, int64_t offset, std::string_view bytes);

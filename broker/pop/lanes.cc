@@ -34,6 +34,7 @@ int64_t Lane::Position(sim::Host& host, int32_t init_mode) {
   std::optional<int64_t> offset = offsets_.metadata().FindOffset(group, name_);
   if (was_reset || !offset) {
     steps_.clear();
+    in_flight_.clear();
     if (batch() != nullptr) orders_.Change()[order_key_].erase(name_.queue_id);
   }
   if (!offset) {
@@ -117,6 +118,23 @@ void Lane::Postpone(int64_t pop_time, int64_t offset, int64_t visible_at) {
   if (batch() == nullptr || batch()->pop_time != pop_time) return;
   if (OrderedBatch::Item* item = ChangeBatch().Find(offset)) item->visible_at = visible_at;
   audience_.Notify();
+}
+
+void Lane::TakeOff(const Popped& popped) {
+  if (!offsets_.metadata().options().settings.enable_pop_message_threshold) return;
+  for (const int64_t offset : popped.offsets) in_flight_.emplace(popped.lease.end(), offset);
+}
+
+void Lane::Land(const Popped& popped) {
+  for (const int64_t offset : popped.offsets) {
+    if (in_flight_.erase({popped.lease.end(), offset}) > 0) audience_.Notify();
+  }
+}
+
+std::optional<int64_t> Lane::CrowdedUntil(int64_t most, int64_t now) {
+  in_flight_.erase(in_flight_.begin(), in_flight_.lower_bound({now + 1, 0}));
+  if (std::cmp_less_equal(in_flight_.size(), most)) return std::nullopt;
+  return in_flight_.begin()->first;
 }
 
 Audience& Lanes::AudienceOf(std::string_view group, std::string_view topic) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
 
 #include <memory>
 #include <vector>
@@ -82,6 +83,12 @@ class Lane {
   [[nodiscard]] bool AckInOrder(int64_t pop_time, int64_t offset);
   void Postpone(int64_t pop_time, int64_t offset, int64_t visible_at);
 
+  // For the limit on messages in flight: those that are popped, unacknowledged and invisible.
+  void TakeOff(const Popped& popped);
+  void Land(const Popped& popped);
+  // When the first of them comes free, if at `now` there are more than `most`.
+  std::optional<int64_t> CrowdedUntil(int64_t most, int64_t now);
+
   bool reading = false;
   // The latest pop's time, and the offset after what it took.
   int64_t popped_at = 0;
@@ -107,6 +114,7 @@ class Lane {
   uint64_t changes_seen_ = 0;
   uint64_t steps_made_ = 0;
   absl::btree_map<uint64_t, Pending> steps_;
+  absl::btree_set<std::pair<int64_t, int64_t>> in_flight_;  // The lease's end, and the offset.
 };
 
 // What it yields lasts as long as it does.

@@ -11,6 +11,18 @@ using namespace std::chrono_literals;
 constexpr sim::Duration kFirstRound = 10s;
 constexpr sim::Duration kRegisterTimeout = 24s;
 
+// As in Apache, a change of one topic is registered alone.
+TopicTable NewsIn(TopicTable table, const std::optional<TopicTable>& told) {
+  if (!told || told->state_version != table.state_version) return table;
+  ByName<TopicConfig> changed;
+  for (const auto& [name, config] : table.topics) {
+    const auto old = told->topics.find(name);
+    if (old == told->topics.end() || old->second != config) changed[name] = config;
+  }
+  if (changed.size() == 1) table.topics = std::move(changed);
+  return table;
+}
+
 }  // namespace
 
 Membership::Membership(sim::Host& host, const BrokerOptions& options, Metadata& metadata,
@@ -45,9 +57,13 @@ sim::Task<> Membership::KeepRegistering(sim::Address nameserver) {
     const sim::Instant next = host_.DeadlineIn(wait);
     ConfigFile<TopicTable>& topics = metadata_.topics();
     uint64_t registered = 0;
+    std::optional<TopicTable> told;  // What it has accepted in this round.
     do {
       registered = topics.version();
-      const sim::Status status = co_await Register(nameserver);
+      TopicTable news = NewsIn(*topics, told);
+      told = *topics;
+      const sim::Status status = co_await Register(nameserver, std::move(news));
+      if (!status.ok()) told.reset();
       metadata_.NoteRegistered(nameserver, registered);
       if (status.ok() && accepted != true) host_.Log("registered", "nameserver", nameserver);
       if (!status.ok() && accepted != false) {
@@ -61,8 +77,7 @@ sim::Task<> Membership::KeepRegistering(sim::Address nameserver) {
   }
 }
 
-sim::Task<sim::Status> Membership::Register(sim::Address nameserver) {
-  TopicTable table = *metadata_.topics();
+sim::Task<sim::Status> Membership::Register(sim::Address nameserver, TopicTable table) {
   const auto allowed = static_cast<int32_t>(options_.settings.broker_permission);
   for (auto& [name, config] : table.topics) {
     config.permissions &= allowed | TopicConfig::kInheritable;

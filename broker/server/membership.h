@@ -30,7 +30,7 @@ class Membership {
     return {options_.name, address_, options_.cluster, options_.id};
   }
   sim::Task<> KeepRegistering(sim::Address nameserver);
-  sim::Task<sim::Status> Register(sim::Address nameserver);
+  sim::Task<sim::Status> Register(sim::Address nameserver, TopicTable table);
   sim::Task<> Unregister(sim::Address nameserver);
   sim::Task<> KeepCopyingMetadata();
   template <typename Table>

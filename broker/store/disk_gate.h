@@ -16,6 +16,7 @@ class DiskGate {
   DiskGate(sim::Host& host, const BrokerSettings& settings) : host_(host), settings_(settings) {}
 
   bool closed() const { return closed_; }
+  sim::Task<> Refresh();
   sim::Task<> KeepWatching();
 
  private:
