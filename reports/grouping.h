@@ -9,8 +9,9 @@
 
 namespace hotfire::reports {
 
-// The problem's words without what differs from run to run, such as numbers and names.
-std::string CauseOf(const Problem& problem);
+// The problem's words with "_" for what differs from run to run: numbers, times, and the `names` of
+// topics and groups. Two problems of one invariant and one shape are taken to have one cause.
+std::string ShapeOf(const Problem& problem, std::span<const std::string> names = {});
 
 // By each failure's first problem, in the order of their first seeds. None is shrunk.
 std::vector<Finding> GroupByCause(std::span<const Failure> failures);

@@ -42,6 +42,31 @@ Json Describe(const Failure& failure) {
   return json;
 }
 
+Json Describe(const RunSize& size) {
+  return {{"faults", size.faults},
+          {"nodes", size.nodes},
+          {"settings", size.settings},
+          {"messages", size.messages},
+          {"seconds", size.seconds}};
+}
+
+Json Describe(const Finding& finding, const Failure& example) {
+  Json json;
+  json["invariant"] = finding.invariant;
+  json["cause"] = finding.cause;
+  json["count"] = finding.seeds.size();
+  json["seeds"] = finding.seeds;
+  json["seed"] = example.seed;
+  json["repro"] = example.repro;
+  if (!finding.shrunk) return json;
+  Json& shrunk = json["shrunk"] = Describe(finding.shrunk->failure);
+  shrunk.update(Describe(finding.shrunk->to));
+  shrunk["from"] = Describe(finding.shrunk->from);
+  shrunk["runs"] = finding.shrunk->runs;
+  shrunk["cpu_seconds"] = finding.shrunk->cpu_seconds;
+  return json;
+}
+
 Json Describe(const Outages& outages) {
   Json json;
   json["fault"] = outages.fault;
@@ -88,6 +113,10 @@ Json Describe(const ScenarioReport& scenario) {
   }
   json["failures"] = Json::array();
   for (const Failure& failure : scenario.failures) json["failures"].push_back(Describe(failure));
+  json["findings"] = Json::array();
+  for (const Finding& finding : scenario.findings) {
+    json["findings"].push_back(Describe(finding, scenario.failures.at(finding.example)));
+  }
   json["first_seed"] = scenario.first_seed;
   json["repeated"] = scenario.repeated;
   for (size_t excuse = 0; excuse < model::kExcuses.size(); ++excuse) {
@@ -115,6 +144,7 @@ Json Describe(const ScenarioReport& scenario) {
   if (scenario.repro_digest) {
     json["repro_digest"] = Hex(*scenario.repro_digest);
     json["digest_matches"] = *scenario.repro_digest == scenario.digest;
+    json["nearby_seeds"] = scenario.nearby_seeds;
   }
   if (scenario.stopped_at) json["stopped_at"] = sim::ToString(*scenario.stopped_at);
   return json;

@@ -23,6 +23,7 @@ struct Problem {
   uint64_t count = 1;
   std::vector<std::string> slice;       // What led up to it, in order.
   std::optional<model::Excuse> excuse;  // The one that `require` switched off.
+  std::string shape;                    // ShapeOf it, where the names in its run are known.
 };
 
 struct Failure {
@@ -56,7 +57,7 @@ struct Shrunk {
 // The failures of one scenario that have one cause.
 struct Finding {
   std::string invariant;
-  std::string cause;            // What they share: their words, less numbers and names.
+  std::string cause;            // What they share: the shape of their first problems.
   std::vector<uint64_t> seeds;  // In order.
   size_t example = 0;           // The first of them, as a place in ScenarioReport::failures.
   std::optional<Shrunk> shrunk;

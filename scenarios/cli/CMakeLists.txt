@@ -1,3 +1,4 @@
+find_package(Boost 1.81 REQUIRED)
 find_package(CLI11 REQUIRED)
 
 # All of the program but RunPlan, so that a test can link one that misbehaves.
@@ -8,7 +9,7 @@ hotfire_use_precompiled(hotfire_cli common)
 target_compile_definitions(hotfire_cli PRIVATE HOTFIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hotfire_cli
   PUBLIC hotfire::plan hotfire::reports hotfire::search hotfire::live hotfire::serve
-  PRIVATE CLI11::CLI11)
+  PRIVATE Boost::headers CLI11::CLI11)
 
 add_executable(hotfire)
 set_target_properties(hotfire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -28,6 +28,7 @@ constexpr const char* kFooter = R"(Examples:
   hotfire run power-loss --require no-loss        with no excuse for a lost message
   hotfire run my.yaml --for 10m --set flushDiskType=SYNC_FLUSH
   hotfire replay power-loss --seed 7 --trace      one run, with its log
+  hotfire shrink hotfire-out/REPRO.yaml           the smallest run that fails as that one does
   hotfire serve --port 0 -- mvn test              a cluster for real clients, while a command runs
   hotfire ctl kill broker-a-0 --for 5s            a fault in that cluster, now
 
@@ -89,14 +90,14 @@ sim::StatusOr<sim::Duration> ParseTimeLimit(std::string_view text) {
 
 sim::StatusOr<sim::Shard> ParseShard(std::string_view text) {
   if (const size_t slash = text.find('/'); slash != std::string_view::npos) {
-    const sim::StatusOr<uint64_t> number = ParseCount(text.substr(0, slash));
+    const sim::StatusOr<uint64_t> index = ParseCount(text.substr(0, slash));
     const sim::StatusOr<uint64_t> count = ParseCount(text.substr(slash + 1));
-    if (number.ok() && count.ok() && *number >= 1 && *number <= *count) {
-      return sim::Shard{*number, *count};
+    if (index.ok() && count.ok() && *index < *count) {
+      return sim::Shard{*index, *count};
     }
   }
   return absl::InvalidArgumentError(
-      fmt::format("'{}' is not I/N with I from 1 to N, such as 1/4", text));
+      fmt::format("'{}' is not I/N with I from 0 to N-1, such as 0/4", text));
 }
 
 sim::StatusOr<std::string> ParseFolder(std::string_view text) {
@@ -122,6 +123,12 @@ void AddOption(CLI::App& command, const std::string& name, const char* value_nam
   command.add_option(name, take, help)->type_name(value_name);
 }
 
+void AddOutputOptions(CLI::App& command, Arguments& arguments) {
+  AddOption(command, "--out", "DIR", arguments.out, ParseFolder,
+            "Where repro files and reports go (default: hotfire-out)");
+  command.add_flag("--json", arguments.json, "Print the summary as JSON, alone on standard output");
+}
+
 void AddVerdictOptions(CLI::App& command, Arguments& arguments) {
   command
       .add_option("--require", arguments.requirements,
@@ -129,9 +136,7 @@ void AddVerdictOptions(CLI::App& command, Arguments& arguments) {
       ->type_name("INVARIANT")
       ->allow_extra_args(false)
       ->delimiter(',');
-  AddOption(command, "--out", "DIR", arguments.out, ParseFolder,
-            "Where repro files and reports go (default: hotfire-out)");
-  command.add_flag("--json", arguments.json, "Print the summary as JSON, alone on standard output");
+  AddOutputOptions(command, arguments);
 }
 
 void AddSharedOptions(CLI::App& command, Arguments& arguments) {
@@ -139,6 +144,21 @@ void AddSharedOptions(CLI::App& command, Arguments& arguments) {
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   AddVerdictOptions(command, arguments);
+}
+
+void AddJobs(CLI::App& command, Arguments& arguments) {
+  AddOption(command, "--jobs", "N", arguments.jobs, ParseJobs,
+            "Worker processes (default: one for each core)");
+}
+
+void AddNearby(CLI::App& command, Arguments& arguments) {
+  AddOption(command, "--nearby", "COUNT", arguments.nearby, ParseCount,
+            "Seeds to try if a repro file passes with a changed digest (default: 50)");
+}
+
+void AddNoShrink(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--no-shrink", arguments.no_shrink,
+                   "Leave failures as large as they were found");
 }
 
 CLI::App* AddRun(CLI::App& app, Arguments& arguments) {
@@ -152,10 +172,12 @@ CLI::App* AddRun(CLI::App& app, Arguments& arguments) {
   AddOption(run, "--seeds", "COUNT", arguments.seeds, ParseSeeds, "How many seeds (default: 100)");
   AddOption(run, "--for", "TIME", arguments.time, ParseTimeLimit,
             "Start seeds for this much real time in all, such as 10m");
-  AddOption(run, "--jobs", "N", arguments.jobs, ParseJobs,
-            "Worker processes (default: one for each core)");
+  AddJobs(run, arguments);
   AddOption(run, "--shard", "I/N", arguments.shard, ParseShard,
-            "Only every Nth seed, starting with the Ith; I counts from 1");
+            "Only every Nth seed, after the first I; I counts from 0, and merge joins them");
+  run.add_flag("--fail-fast", arguments.fail_fast, "Stop at the first seed that fails");
+  AddNoShrink(run, arguments);
+  AddNearby(run, arguments);
   AddSharedOptions(run, arguments);
   return &run;
 }
@@ -183,8 +205,35 @@ CLI::App* AddReplay(CLI::App& app, Arguments& arguments) {
   replay.add_option("--graphviz", arguments.graphviz, "Write the causal slice as a Graphviz graph")
       ->type_name("FILE");
   replay.footer(kReplayFooter);
+  AddNearby(replay, arguments);
   AddSharedOptions(replay, arguments);
   return &replay;
+}
+
+CLI::App* AddShrink(CLI::App& app, Arguments& arguments) {
+  CLI::App& shrink =
+      *app.add_subcommand("shrink", "Write the smallest run that fails as a repro file does");
+  shrink.add_option("REPRO", arguments.scenarios, "A repro file, or a scenario with --seed")
+      ->type_name("")
+      ->required();
+  AddOption(shrink, "--seed", "N", arguments.seed, ParseCount, "Which seed of a scenario");
+  AddOption(shrink, "--runs", "COUNT", arguments.runs, ParseSeeds,
+            "The most runs to try; a large Plan gets fewer (default: 20000)");
+  AddJobs(shrink, arguments);
+  AddNearby(shrink, arguments);
+  AddSharedOptions(shrink, arguments);
+  return &shrink;
+}
+
+CLI::App* AddMerge(CLI::App& app, Arguments& arguments) {
+  CLI::App& merge = *app.add_subcommand("merge", "Join the shards of a sweep into one result");
+  merge.add_option("DIR", arguments.scenarios, "The --out folder of each shard")
+      ->type_name("")
+      ->required();
+  AddJobs(merge, arguments);
+  AddNoShrink(merge, arguments);
+  AddOutputOptions(merge, arguments);
+  return &merge;
 }
 
 void AddList(CLI::App& app, Arguments& arguments) {
@@ -305,6 +354,8 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   const CLI::App* run = AddRun(app, arguments);
   const CLI::App* replay = AddReplay(app, arguments);
+  const CLI::App* shrink = AddShrink(app, arguments);
+  const CLI::App* merge = AddMerge(app, arguments);
   const CLI::App* serve = AddServe(app, arguments);
   const CLI::App* ctl = AddControl(app, arguments);
   const CLI::App* node = AddNode(app, arguments);
@@ -327,6 +378,8 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
     return ExitStatus::kBadInput;
   }
   if (run->parsed()) return Run(arguments);
+  if (shrink->parsed()) return Shrink(arguments);
+  if (merge->parsed()) return Merge(arguments);
   if (serve->parsed()) return Serve(arguments);
   if (ctl->parsed()) return Control(arguments);
   if (node->parsed()) return RunNode(arguments);

@@ -28,6 +28,12 @@ struct Arguments {
   std::optional<sim::Duration> time;
   std::optional<unsigned> jobs;
   std::optional<sim::Shard> shard;
+  bool fail_fast = false;
+  bool no_shrink = false;
+  std::optional<uint64_t> nearby;
+
+  // Only for shrink.
+  std::optional<uint64_t> runs;
 
   // Only for replay.
   std::optional<sim::Duration> until;
@@ -63,6 +69,8 @@ struct Arguments {
 
 ExitStatus Run(const Arguments& arguments);
 ExitStatus Replay(const Arguments& arguments);
+ExitStatus Shrink(const Arguments& arguments);
+ExitStatus Merge(const Arguments& arguments);
 ExitStatus List(const Arguments& arguments);
 // With a command, it may yield that command's status, which is any from 0 to 255.
 ExitStatus Serve(const Arguments& arguments);

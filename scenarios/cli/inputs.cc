@@ -1,5 +1,8 @@
 #include "hotfire/scenarios/cli/inputs.h"
 
+#include <fmt/core.h>
+
+#include "hotfire/scenarios/plan/chaos.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 
 namespace hotfire::cli {
@@ -37,6 +40,31 @@ sim::StatusOr<std::vector<Scenario>> LoadInputs(const Arguments& arguments) {
     }
   }
   return inputs;
+}
+
+sim::StatusOr<Scenario> LoadOneRun(const Arguments& arguments, std::string_view command) {
+  sim::StatusOr<std::vector<Scenario>> inputs = LoadInputs(arguments);
+  if (!inputs.ok()) return inputs.status();
+  if (inputs->size() > 1) {
+    return absl::InvalidArgumentError(
+        fmt::format("{} takes one scenario, not {}; run takes several", command, inputs->size()));
+  }
+  Scenario& scenario = inputs->front();
+  const std::string& argument = arguments.scenarios.front();
+  if (scenario.is_repro) {
+    if (arguments.seed.value_or(scenario.plan.seed) == scenario.plan.seed) return scenario;
+    return absl::InvalidArgumentError(fmt::format(
+        "{} is the repro file of seed {}: leave out --seed", argument, scenario.plan.seed));
+  }
+  if (!arguments.seed) {
+    return absl::InvalidArgumentError(
+        fmt::format("{} is a scenario, not a repro file: choose a run with --seed N", argument));
+  }
+  scenario.plan = PlanFor(scenario, *arguments.seed);
+  scenario.chaos.clear();
+  scenario.vary.reset();
+  scenario.is_repro = true;
+  return scenario;
 }
 
 }  // namespace hotfire::cli

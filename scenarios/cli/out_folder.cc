@@ -35,10 +35,7 @@ std::string FileStem(std::string_view name) {
 
 bool Holds(const fs::path& file, std::string_view text) {
   std::error_code error;
-  if (fs::file_size(file, error) != text.size()) return false;
-  std::string content(text.size(), '\0');
-  std::ifstream(file, std::ios::binary).read(content.data(), std::ssize(content));
-  return content == text;
+  return fs::file_size(file, error) == text.size() && ReadFile(file).value_or("") == text;
 }
 
 std::error_code WriteNew(const fs::path& file, const OutFolder::Content& content) {
@@ -53,6 +50,17 @@ std::error_code WriteNew(const fs::path& file, const OutFolder::Content& content
 }
 
 }  // namespace
+
+sim::StatusOr<std::string> ReadFile(const fs::path& file) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(file, error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot read " + file.string());
+  std::string content(size, '\0');
+  if (std::ifstream(file, std::ios::binary).read(content.data(), std::ssize(content))) {
+    return content;
+  }
+  return absl::ErrnoToStatus(errno, "cannot read " + file.string());
+}
 
 sim::Status OutFolder::WriteSummary(const reports::Report& report) const {
   return Write(path_ / "summary.json", reports::ToJson(report));

@@ -23,6 +23,8 @@ class OutFolder {
   explicit OutFolder(const Arguments& arguments) : path_(arguments.out.value_or("hotfire-out")) {}
   explicit OutFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
+  const std::filesystem::path& path() const { return path_; }
+
   // Returns the file's path.
   sim::StatusOr<std::string> WriteFile(const std::filesystem::path& name,
                                        const Content& content) const;
@@ -39,5 +41,8 @@ class OutFolder {
 
   std::filesystem::path path_;
 };
+
+// All of a regular file. Fails with kNotFound if there is none.
+sim::StatusOr<std::string> ReadFile(const std::filesystem::path& file);
 
 }  // namespace hotfire::cli

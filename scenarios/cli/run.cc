@@ -1,34 +1,31 @@
-// hotfire run: sweeps each scenario in turn.
+// hotfire run: sweeps each scenario in turn, from where an unfinished sweep of them stopped.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
-#include <csignal>
+#include <cstdio>
+#include <filesystem>
 
-#include "hotfire/reports/json.h"
 #include "hotfire/reports/progress.h"
-#include "hotfire/reports/terminal.h"
+#include "hotfire/reports/text.h"
+#include "hotfire/scenarios/cli/checkpoint.h"
 #include "hotfire/scenarios/cli/commands.h"
+#include "hotfire/scenarios/cli/conclusion.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/inputs.h"
+#include "hotfire/scenarios/cli/interruption.h"
+#include "hotfire/scenarios/cli/nearby.h"
 #include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cli/program.h"
+#include "hotfire/scenarios/cli/shrinking.h"
 #include "hotfire/scenarios/cli/tally.h"
 
 namespace hotfire::cli {
 namespace {
 
+using namespace std::chrono_literals;
 using scenarios::Scenario;
 using Clock = std::chrono::steady_clock;
-
-volatile std::sig_atomic_t interrupted = 0;
-
-void CatchSignals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // nohup leaves SIGHUP ignored on purpose.
-    const auto before = std::signal(signal, [](int) { interrupted = 1; });
-    if (signal == SIGHUP && before == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  std::signal(SIGPIPE, SIG_IGN);  // The files are written even if no one reads the text.
-}
 
 sim::Duration Since(Clock::time_point start) {
   return std::chrono::duration_cast<sim::Duration>(Clock::now() - start);
@@ -41,66 +38,154 @@ sim::SweepOptions SweepOptionsOf(const Arguments& arguments) {
   options.seeds = arguments.seeds.value_or(options.seeds);
   options.jobs = arguments.jobs.value_or(0);
   options.shard = arguments.shard.value_or(sim::Shard{});
+  if (arguments.fail_fast) options.stop_after_failures = 1;
   return options;
 }
 
-// Adds the scenario to the report, with as much as was done even if the result is not OK.
-sim::Status SweepScenario(const Arguments& arguments, const Scenario& scenario,
-                          std::optional<sim::Duration> time, reports::Report& report) {
-  sim::SweepOptions options = SweepOptionsOf(arguments);
-  options.time_limit = time;
-  if (scenario.is_repro) options = {.first_seed = scenario.plan.seed, .seeds = 1};
-  reports::Goal goal{.time = options.time_limit};
-  if (options.seeds != sim::SweepOptions::kEverySeed) goal.seeds = CountSeeds(options).value();
+class Runner {
+ public:
+  Runner(const Arguments& arguments, const std::vector<Scenario>& inputs)
+      : arguments_(arguments),
+        inputs_(inputs),
+        state_(CheckpointFor(arguments, SweepOptionsOf(arguments), inputs)),
+        file_(OutFolder(arguments).path() / FileNameOf(state_)) {}
 
-  Tally tally(scenario);
-  sim::Status status;
-  reports::Progress progress(stderr, scenario.name, goal);
-  options.on_result = [&](const sim::SeedResult& result) {
-    reports::Failure* failure = tally.Add(result);
-    if (failure != nullptr) status.Update(SaveRepro(arguments, scenario, *failure));
-  };
-  options.cancelled = [&, start = Clock::now()] {
-    progress.Update(tally.runs(), tally.failed(), Since(start));
-    if (interrupted != 0) status.Update(absl::CancelledError("interrupted"));
-    return !status.ok();
-  };
-  const sim::StatusOr<sim::SweepSummary> swept = Sweep(options, ProgramOf(scenario));
-  status.Update(swept.status());
-
-  const sim::SweepSummary summary = swept.value_or(sim::SweepSummary{});
-  reports::ScenarioReport& added = report.scenarios.emplace_back(
-      std::move(tally).Finish(summary.digest, status.ok() && !arguments.shard));
-  added.repeated = summary.repeated;
-  added.finished = status.ok();
-  if (!added.finished) added.repro_digest.reset();
-  if (scenario.is_repro &&
-      (arguments.seed || arguments.seeds || arguments.time || arguments.shard)) {
-    added.notes.emplace_back("a repro file runs its own seed, whichever seeds the options ask for");
+  ExitStatus Run() {
+    sim::Status status = Resume();
+    state_.no_shrink = arguments_.no_shrink;
+    status.Update(Save());
+    reports::Report report;
+    for (size_t index = 0; index < inputs_.size() && status.ok(); ++index) {
+      ScenarioProgress& progress = state_.scenarios[index];
+      if (!progress.swept) status = inputs_[index].is_repro ? RunOnce(index) : SweepSeeds(index);
+      progress.swept = status.ok();
+      reports::ScenarioReport scenario = ReportOf(state_, progress);
+      // Shrinking takes a while, and a kill meanwhile must not cost the sweep.
+      if (status.ok() && !scenario.failures.empty()) status = Save();
+      if (status.ok()) status = ShrinkFindings(arguments_, scenario);
+      Present(arguments_, std::move(scenario), inputs_.size(), report);
+      if (HasStopped(progress)) break;
+    }
+    state_.finished = status.ok();
+    const sim::Status saved = WriteCheckpoint(arguments_, state_);
+    if (saved.ok() && !status.ok()) {
+      status = sim::Status(status.code(), fmt::format("{}; the same command resumes the sweep",
+                                                      sim::MessageOf(status)));
+    }
+    status.Update(saved);
+    // Only merge has a use for a finished one.
+    if (state_.finished && !state_.shard) std::remove(file_.c_str());
+    return Conclude(arguments_, std::move(report), inputs_.size(), status);
   }
-  return status;
-}
 
-sim::Status SweepAll(const Arguments& arguments, const std::vector<Scenario>& inputs,
-                     reports::Report& report) {
-  std::FILE* prose = ProseStream(arguments);
-  const Clock::time_point start = Clock::now();
-  for (auto scenario = inputs.begin(); scenario != inputs.end(); ++scenario) {
-    // The sweeps that are still to come share the time that is left.
-    std::optional<sim::Duration> time;
-    const int64_t later = std::count_if(scenario + 1, inputs.end(),
-                                        [](const Scenario& each) { return !each.is_repro; });
-    if (arguments.time) time = (*arguments.time - Since(start)) / (later + 1);
-
-    sim::Status status = SweepScenario(arguments, *scenario, time, report);
-    const bool is_whole_sweep = inputs.size() == 1 && report.scenarios.back().runs > 1;
-    Print(prose, ToText(report.scenarios.back(), reports::ColourFor(prose),
-                        is_whole_sweep ? reports::Silent::kNamed : reports::Silent::kCounted));
-    if (inputs.size() > 1) Print(prose, "\n");
-    if (!status.ok()) return status;
+ private:
+  bool HasStopped(const ScenarioProgress& progress) const {
+    return arguments_.fail_fast && !progress.totals.failures.empty();
   }
-  return {};
-}
+
+  sim::Status Resume() {
+    sim::StatusOr<Checkpoint> earlier = ReadCheckpoint(file_);
+    if (absl::IsNotFound(earlier.status()) || (earlier.ok() && earlier->finished)) return {};
+    std::optional<std::string> obstacle = std::string(sim::MessageOf(earlier.status()));
+    if (earlier.ok()) {
+      obstacle = DifferenceOf(*earlier, state_);
+      if (obstacle) obstacle = fmt::format("{} is of another sweep: {}", file_.string(), *obstacle);
+    }
+    if (obstacle) {
+      Complain("starting afresh, since " + *obstacle);
+      return {};
+    }
+    state_ = *std::move(earlier);
+    uint64_t runs = 0;
+    sim::Status status;
+    for (size_t index = 0; index < inputs_.size(); ++index) {
+      Totals& totals = state_.scenarios[index].totals;
+      runs += totals.runs;
+      // The folder may have been moved or tidied since.
+      for (reports::Failure& failure : totals.failures) {
+        if (status.ok()) status = SaveRepro(arguments_, inputs_[index], failure);
+      }
+    }
+    Complain(fmt::format("resuming after {}; delete {} to start afresh",
+                         reports::Counted(runs, "run"), file_.string()));
+    return status;
+  }
+
+  // Ever more seldom as the sweep goes on, and never so often as to slow it.
+  sim::Status Save() {
+    const Clock::time_point start = Clock::now();
+    sim::Status status = WriteCheckpoint(arguments_, state_);
+    reports::Report report;
+    for (const ScenarioProgress& progress : state_.scenarios) {
+      if (progress.totals.runs > 0) report.scenarios.push_back(ReportOf(state_, progress));
+    }
+    status.Update(OutFolder(arguments_).WriteSummary(report));
+    const sim::Duration usual = std::clamp<sim::Duration>(state_.elapsed / 20, 200ms, 30s);
+    due_ = Clock::now() + std::max(usual, 30 * Since(start));
+    return status;
+  }
+
+  sim::Status Add(size_t index, const sim::SeedResult& result) {
+    reports::Failure* failure = AddRun(inputs_[index], result, state_.scenarios[index].totals);
+    return failure == nullptr ? sim::Status() : SaveRepro(arguments_, inputs_[index], *failure);
+  }
+
+  sim::Status RunOnce(size_t index) {
+    ScenarioProgress& progress = state_.scenarios[index];
+    progress.totals = TotalsFor(inputs_[index]);
+    if (arguments_.seed || arguments_.seeds || arguments_.time) {
+      progress.totals.notes.emplace_back(
+          "a repro file runs its own seed, whichever seeds the options ask for");
+    }
+    const auto result = RunRepro(arguments_, inputs_[index], progress.totals);
+    if (!result.ok()) return result.status();
+    progress.digest = result->digest;
+    progress.repeated = result->returned() ? 1 : 0;
+    return Add(index, *result);
+  }
+
+  sim::Status SweepSeeds(size_t index) {
+    ScenarioProgress& progress = state_.scenarios[index];
+    if (HasStopped(progress)) return {};
+    sim::SweepOptions options = SweepOptionsOf(arguments_);
+    options.done = progress.totals.runs;
+    if (arguments_.time) {
+      // The sweeps that are still to come share the time that is left.
+      const auto sweeps =
+          std::ranges::count(std::span(inputs_).subspan(index), false, &Scenario::is_repro);
+      options.time_limit = (*arguments_.time - state_.elapsed) / sweeps;
+    }
+    reports::Goal goal{.time = options.time_limit};
+    if (options.seeds != sim::SweepOptions::kEverySeed) {
+      goal.seeds = CountSeeds(options).value() - options.done;
+    }
+
+    sim::Status status;
+    reports::Progress line(stderr, inputs_[index].name, goal);
+    options.on_result = [&](const sim::SeedResult& result) {
+      progress.digest += ShareOfDigest(options, result);
+      if (result.returned() && IsRepeated(options, result.seed)) ++progress.repeated;
+      status.Update(Add(index, result));
+    };
+    options.cancelled = [&, before = state_.elapsed, start = Clock::now()] {
+      state_.elapsed = before + Since(start);
+      line.Update(progress.totals.runs - options.done, progress.totals.failures.size(),
+                  Since(start));
+      if (Clock::now() >= due_) status.Update(Save());
+      if (interrupted != 0) status.Update(absl::CancelledError("interrupted"));
+      return !status.ok();
+    };
+    const sim::Status swept = Sweep(options, ProgramOf(inputs_[index])).status();
+    status.Update(swept);
+    return status;
+  }
+
+  const Arguments& arguments_;
+  const std::vector<Scenario>& inputs_;
+  Checkpoint state_;
+  std::filesystem::path file_;
+  Clock::time_point due_;  // Of the next checkpoint.
+};
 
 }  // namespace
 
@@ -110,21 +195,8 @@ ExitStatus Run(const Arguments& arguments) {
   if (const auto seeds = CountSeeds(SweepOptionsOf(arguments)); !seeds.ok()) {
     return BadInput(seeds.status());
   }
-  CatchSignals();
-  // An unfinished summary shows at once whether the folder can be written, and keeps an earlier
-  // pass from standing for this run if it is killed.
-  const OutFolder out(arguments);
-  reports::Report report;
-  if (const sim::Status status = out.WriteSummary(report); !status.ok()) return BadInput(status);
-
-  sim::Status status = SweepAll(arguments, *inputs, report);
-  report.finished = status.ok();
-  status.Update(out.WriteSummary(report));
-  report.finished = status.ok();
-  std::FILE* prose = ProseStream(arguments);
-  if (inputs->size() > 1) Print(prose, Conclusion(report, reports::ColourFor(prose)));
-  if (arguments.json) Print(stdout, ToJson(report));
-  return status.ok() ? ExitStatusOf(report) : Unfinished(status);
+  if (const sim::Status status = Begin(arguments); !status.ok()) return BadInput(status);
+  return Runner(arguments, *inputs).Run();
 }
 
 }  // namespace hotfire::cli

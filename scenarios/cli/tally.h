@@ -1,47 +1,43 @@
-// Adds up the runs of one scenario into its report.
+// From a scenario's runs to its report and its repro files.
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <span>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include "hotfire/reports/report.h"
 #include "hotfire/scenarios/cli/commands.h"
+#include "hotfire/scenarios/cli/totals.h"
 #include "hotfire/scenarios/cluster/run.h"
 #include "hotfire/sim/search/seed_run.h"
 
 namespace hotfire::cli {
 
+// A scenario with its Totals, for a command that keeps them no longer than that.
 class Tally {
  public:
-  explicit Tally(const scenarios::Scenario& scenario);
+  explicit Tally(const scenarios::Scenario& scenario)
+      : scenario_(scenario), totals_(TotalsFor(scenario)) {}
 
-  // Takes a result of ProgramOf(scenario). Returns its failure, if it has one, with no repro yet.
-  reports::Failure* Add(const sim::SeedResult& result);
-
-  uint64_t runs() const { return report_.runs; }
-  uint64_t failed() const { return report_.failures.size(); }
-
-  // `expect` binds only a whole sweep of several seeds.
-  reports::ScenarioReport Finish(uint64_t digest, bool whole_sweep) &&;
+  reports::Failure* Add(const sim::SeedResult& result) {
+    return AddRun(scenario_, result, totals_);
+  }
+  Totals& totals() { return totals_; }
+  reports::ScenarioReport Finish(uint64_t digest, bool whole_sweep) && {
+    return ReportOf(std::move(totals_), digest, whole_sweep);
+  }
 
  private:
-  void AddTotals(const scenarios::RunResult& run);
-  void AddOutages(uint64_t seed, std::span<const model::Outage> outages);
-  uint64_t TotalOf(std::string_view quantity) const;
-
   const scenarios::Scenario& scenario_;
-  reports::ScenarioReport report_;
-  std::map<std::string, size_t> outage_places_;  // In the report's list.
-  std::vector<reports::Outages> first_outages_;  // Each one of the first run.
-  uint64_t returned_ = 0;          // Runs that reached their end, and so are in the totals.
-  std::vector<uint64_t> unfired_;  // For each of the scenario's own steps, in how many of those.
+  Totals totals_;
 };
 
 // Writes the failure's repro file, and gives the failure its path and its replay command.
 sim::Status SaveRepro(const Arguments& arguments, const scenarios::Scenario& scenario,
+                      reports::Failure& failure);
+
+// The same for a file whose name begins with `name`, and whose text is at hand.
+sim::Status SaveRepro(const Arguments& arguments, const std::string& name, std::string_view text,
                       reports::Failure& failure);
 
 // The same for a file that exists.

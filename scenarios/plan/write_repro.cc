@@ -1,10 +1,10 @@
-// A Plan as YAML. Every amount is spelt out, so that a change of defaults cannot change the run.
-// A feature that the Plan does not use is left out.
+// A Plan as YAML. A feature that the Plan does not use is left out.
 #include <fmt/core.h>
 #include <yaml-cpp/emitter.h>
 
 #include <set>
 
+#include "hotfire/scenarios/plan/brief_repro.h"
 #include "hotfire/scenarios/plan/choices.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 #include "hotfire/scenarios/plan/steps.h"
@@ -17,10 +17,19 @@ namespace {
 
 using YAML::BeginMap;
 using YAML::BeginSeq;
-using YAML::Emitter;
 using YAML::EndMap;
 using YAML::EndSeq;
 using YAML::Flow;
+
+struct Emitter : YAML::Emitter {
+  // `plain` is what format 1 takes the key for when it is left out.
+  template <typename Value>
+  void Key(const char* key, const Value& value, const std::type_identity_t<Value>& plain) {
+    if (!brief || value != plain) *this << key << value;
+  }
+
+  bool brief = false;
+};
 
 // Flow style for an empty section keeps its brackets on the line of its key.
 void BeginSection(Emitter& out, const char* key, bool empty, YAML::EMITTER_MANIP begin) {
@@ -44,12 +53,16 @@ void WriteOverrides(Emitter& out, const char* section, const Overrides& override
 }
 
 void WriteCluster(Emitter& out, const ClusterPlan& cluster) {
+  if (out.brief && cluster == ClusterPlan{}) return;
   out << "cluster" << BeginMap;
-  out << "nameservers" << cluster.nameservers;
+  out.Key("nameservers", cluster.nameservers, 1);
   if (cluster.controllers > 0) out << "controllers" << cluster.controllers;
-  if (cluster.brokers.empty()) out << "groups" << cluster.groups << "replicas" << cluster.replicas;
-  out << "disk" << FormatBytes(cluster.disk);
-  out << "rocketmq" << (cluster.rocketmq == broker::Version::k5 ? "5" : "4.9");
+  if (cluster.brokers.empty()) {
+    out.Key("groups", cluster.groups, 1);
+    out.Key("replicas", cluster.replicas, 1);
+  }
+  out.Key("disk", FormatBytes(cluster.disk), "64GiB");
+  out.Key<std::string>("rocketmq", cluster.rocketmq == broker::Version::k5 ? "5" : "4.9", "5");
   WriteOverrides(out, "config", cluster.config);
   if (!cluster.brokers.empty()) {
     out << "brokers" << BeginSeq;
@@ -87,9 +100,9 @@ void WriteTransaction(Emitter& out, const TransactionPlan& transaction) {
   out << "transaction" << BeginMap;
   out << "commit" << FormatPercent(commit) << "rollback" << FormatPercent(rollback);
   out << "unknown" << FormatPercent(Chance::kCertain - commit - rollback);
-  out << "takes" << sim::ToString(transaction.takes);
+  out.Key("takes", sim::ToString(transaction.takes), "0s");
   if (transaction.immunity > Duration(0)) out << "immunity" << sim::ToString(transaction.immunity);
-  out << "checker" << WordFor(transaction.checker, kCheckerKinds);
+  out.Key("checker", WordFor(transaction.checker, kCheckerKinds), "truthful");
   if (transaction.checker == CheckerKind::kSlow) {
     out << "checker-takes" << sim::ToString(transaction.checker_takes);
   }
@@ -97,7 +110,8 @@ void WriteTransaction(Emitter& out, const TransactionPlan& transaction) {
 }
 
 void WriteOwnKeys(Emitter& out, const ProducerPlan& producer) {
-  out << "rate" << FormatRate(producer.rate) << "size" << FormatBytes(producer.size);
+  out << "rate" << FormatRate(producer.rate);
+  out.Key("size", FormatBytes(producer.size), "256B");
   if (producer.messages) out << "messages" << *producer.messages;
   if (producer.send != SendMode::kSync) out << "send" << WordFor(producer.send, kSendModes);
   if (producer.batch > 1) out << "batch" << producer.batch;
@@ -118,8 +132,8 @@ void WriteFilter(Emitter& out, const FilterPlan& filter) {
 }
 
 void WriteOwnKeys(Emitter& out, const ConsumerPlan& consumer) {
-  out << "from" << (consumer.from_first ? "first" : "last");
-  out << "takes" << sim::ToString(consumer.takes);
+  out.Key<std::string>("from", consumer.from_first ? "first" : "last", "first");
+  out.Key("takes", sim::ToString(consumer.takes), "0s");
   if (consumer.pulls || consumer.pops) out << "kind" << (consumer.pops ? "simple" : "pull");
   if (consumer.broadcasting) out << "model" << "broadcasting";
   if (consumer.orderly) out << "orderly" << true;
@@ -146,7 +160,8 @@ template <typename Group>
 void WriteGroups(Emitter& out, const char* section, const std::vector<Group>& groups) {
   BeginSection(out, section, groups.empty(), BeginMap);
   for (const Group& group : groups) {
-    out << group.name << Flow << BeginMap << "topic" << group.topic << "count" << group.count;
+    out << group.name << Flow << BeginMap << "topic" << group.topic;
+    out.Key("count", group.count, 1);
     WriteOwnKeys(out, group);
     WriteOverrides(out, "client", group.client);
     WriteMembers(out, group.members);
@@ -190,7 +205,8 @@ void WriteOperand(Emitter& out, const Step& step) {
 void WriteStep(Emitter& out, const Step& step) {
   out << Flow << BeginMap << "at" << sim::ToString(step.at);
   if (!step.when.empty()) {
-    out << "when" << step.when << "nth" << step.nth;
+    out << "when" << step.when;
+    out.Key("nth", step.nth, 1);
     if (!step.on.empty()) out << "on" << step.on;
   }
   out << std::string(NameOf(step.kind));
@@ -207,15 +223,15 @@ void WriteStep(Emitter& out, const Step& step) {
   if (step.kind == StepKind::kFillDisk) out << "to" << FormatPercent(step.share.per_million);
   if (step.kind == StepKind::kResizeTopic) out << "to" << step.count;
   if (step.kind == StepKind::kResetOffset) out << "to" << sim::ToString(step.by);
-  if (Takes(step.kind, "count")) out << "count" << step.count;
+  if (Takes(step.kind, "count")) out.Key("count", step.count, 1);
   if (step.lasts) out << "for" << sim::ToString(*step.lasts);
   out << EndMap;
 }
 
-}  // namespace
-
-std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional<uint64_t> digest) {
+std::string Write(const Scenario& scenario, const Plan& plan, std::optional<uint64_t> digest,
+                  bool brief) {
   Emitter out;
+  out.brief = brief;
   out << BeginMap << "format" << kScenarioFormat;
   if (!Trim(scenario.name).empty()) out << "scenario" << YAML::DoubleQuoted << scenario.name;
   if (!scenario.about.empty()) out << "about" << YAML::DoubleQuoted << scenario.about;
@@ -230,13 +246,29 @@ std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional
   out << "duration" << sim::ToString(plan.duration);
   if (plan.final_heal != FinalHeal::kAll)
     out << "final-heal" << WordFor(plan.final_heal, kFinalHeals);
-  BeginSection(out, "steps", plan.steps.empty(), BeginSeq);
-  for (const Step& step : plan.steps) WriteStep(out, step);
-  out << EndSeq << "require" << Flow << BeginSeq;
-  for (const model::Invariant invariant : plan.require) out << std::string(NameOf(invariant));
-  out << EndSeq << EndMap;
+  if (!brief || !plan.steps.empty()) {
+    BeginSection(out, "steps", plan.steps.empty(), BeginSeq);
+    for (const Step& step : plan.steps) WriteStep(out, step);
+    out << EndSeq;
+  }
+  if (!brief || !plan.require.empty()) {
+    out << "require" << Flow << BeginSeq;
+    for (const model::Invariant invariant : plan.require) out << std::string(NameOf(invariant));
+    out << EndSeq;
+  }
+  out << EndMap;
   HOTFIRE_ASSERT(out.good());
   return std::string(out.c_str()) + "\n";
+}
+
+}  // namespace
+
+std::string WriteRepro(const Scenario& scenario, const Plan& plan, std::optional<uint64_t> digest) {
+  return Write(scenario, plan, digest, false);
+}
+
+std::string WriteBriefRepro(const Scenario& scenario, const Plan& plan, uint64_t digest) {
+  return Write(scenario, plan, digest, true);
 }
 
 }  // namespace hotfire::scenarios

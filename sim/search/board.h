@@ -26,7 +26,7 @@ struct Board {
 
   std::atomic<uint64_t> next;       // How many seeds workers have taken.
   std::atomic<uint64_t> delivered;  // How many results the caller has had.
-  std::atomic<bool> closed;         // Time is up.
+  std::atomic<bool> closed;         // No further seed is to start.
   std::array<Slot, kSlots> slots;
 };
 

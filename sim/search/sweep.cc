@@ -73,10 +73,9 @@ class Sweeper {
   }
 
   void Add(const SeedResult& result) {
-    const uint64_t place = result.seed - job_.options.first_seed;
-    summary_.digest += result.digest * (place == 0 ? 1 : Random(place).Next() | 1);
+    summary_.digest += ShareOfDigest(job_.options, result);
     summary_.cpu += result.cpu;
-    if (result.returned() && job_.IsRepeated(summary_.runs)) ++summary_.repeated;
+    if (result.returned() && IsRepeated(job_.options, result.seed)) ++summary_.repeated;
     ++summary_.runs;
     if (result.passed()) return;
     if (++summary_.failed <= SweepSummary::kMostFailuresKept) summary_.failures.push_back(result);
@@ -111,7 +110,7 @@ class Sweeper {
 }  // namespace
 
 StatusOr<uint64_t> CountSeeds(const SweepOptions& options) {
-  const auto [number, count] = options.shard;
+  const auto [index, count] = options.shard;
   uint64_t seeds = options.seeds;
   if (seeds == 0) return absl::InvalidArgumentError("a sweep needs at least one seed");
   if (const uint64_t later = SweepOptions::kEverySeed - options.first_seed; seeds - 1 > later) {
@@ -121,19 +120,29 @@ StatusOr<uint64_t> CountSeeds(const SweepOptions& options) {
     }
     seeds = later + 1;
   }
-  if (number == 0 || number > count) {
+  if (index >= count) {
     return absl::InvalidArgumentError(
-        fmt::format("there is no shard {}/{}: shards count from 1/N to N/N", number, count));
+        fmt::format("there is no shard {}/{}: shards count from 0 to N-1", index, count));
   }
-  if (number > seeds) {
+  if (index >= seeds) {
     return absl::InvalidArgumentError(
-        fmt::format("shard {}/{} is empty: there are more shards than seeds", number, count));
+        fmt::format("shard {}/{} is empty: there are more shards than seeds", index, count));
   }
   if (options.jobs > SweepOptions::kMostJobs) {
     return absl::InvalidArgumentError(
         fmt::format("a sweep takes at most {} jobs", SweepOptions::kMostJobs));
   }
-  return (seeds - number) / count + 1;
+  return (seeds - 1 - index) / count + 1;
+}
+
+bool IsRepeated(const SweepOptions& options, uint64_t seed) {
+  if (seed == options.first_seed) return options.repeated.per_million > 0;
+  return Random(seed).Fork("repeated").Happens(options.repeated);
+}
+
+uint64_t ShareOfDigest(const SweepOptions& options, const SeedResult& result) {
+  const uint64_t place = result.seed - options.first_seed;
+  return result.digest * (place == 0 ? 1 : Random(place).Next() | 1);
 }
 
 StatusOr<SweepSummary> Sweep(const SweepOptions& options, const SeedProgram& program) {
@@ -141,7 +150,7 @@ StatusOr<SweepSummary> Sweep(const SweepOptions& options, const SeedProgram& pro
   if (!count.ok()) return count.status();
   const StatusOr<internal::SharedBoard> board = internal::MapBoard();
   if (!board.ok()) return board.status();
-  return Sweeper(options, program, *count, **board).Run();
+  return Sweeper(options, program, *count - std::min(*count, options.done), **board).Run();
 }
 
 std::string ToString(const SweepSummary& summary) {

@@ -24,9 +24,9 @@
 
 namespace hotfire::sim {
 
-// Of a sweep's seeds, every `count`th, starting with the `number`th. Both count from 1.
+// Of a sweep's seeds, every `count`th, after the first `index`.
 struct Shard {
-  uint64_t number = 1;
+  uint64_t index = 0;
   uint64_t count = 1;
 };
 
@@ -49,10 +49,11 @@ struct SweepOptions {
   uint64_t seeds = 100;  // Over all shards. kEverySeed leaves the end to `time_limit`.
   unsigned jobs = 0;     // Worker processes. Zero is one for each core.
   Shard shard;
+  uint64_t done = 0;  // So many of the shard's seeds were run before, and are left out.
   // No seed but the first starts after this much real time. Those that have started finish.
   std::optional<Duration> time_limit;
   std::optional<uint64_t> stop_after_failures;
-  // The share of seeds that run twice and must do the same. Unless it is zero, so does the first.
+  // The share of seeds that run twice and must do the same. Unless it is zero, `first_seed` does.
   Chance repeated = Chance::Percent(2);
   HangLimits hang;
 
@@ -83,8 +84,14 @@ struct SweepSummary {
 // calling thread. As with any fork, no other thread may hold a lock that the program needs.
 StatusOr<SweepSummary> Sweep(const SweepOptions& options, const SeedProgram& program);
 
-// How many seeds fall to the shard. Fails as Sweep does for bad options.
+// How many seeds fall to the shard, done or not. Fails as Sweep does for bad options.
 StatusOr<uint64_t> CountSeeds(const SweepOptions& options);
+
+// Whether a sweep runs that seed twice.
+bool IsRepeated(const SweepOptions& options, uint64_t seed);
+
+// What the run adds to its sweep's digest.
+uint64_t ShareOfDigest(const SweepOptions& options, const SeedResult& result);
 
 // A line of totals, then the first few failures with their seeds.
 std::string ToString(const SweepSummary& summary);

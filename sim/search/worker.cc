@@ -60,7 +60,7 @@ SeedResult RunIndex(const Job& job, Slot& slot, uint64_t index) {
         slot.activity == Activity::kBetweenSeeds ? Activity::kRunning : Activity::kRepeating;
     return RunSeed(job.program, seed, {.trace = std::move(trace), .heartbeat = &slot.heartbeat});
   };
-  return job.IsRepeated(index) ? RunAndRepeat(run) : run(nullptr);
+  return IsRepeated(job.options, seed) ? RunAndRepeat(run) : run(nullptr);
 }
 
 void WriteAll(int pipe, std::string_view bytes) {
@@ -78,6 +78,8 @@ void BecomeWorker(const Job& job, Slot& slot, pid_t parent, int pipe) noexcept {
   KeepFreedMemory();
   while (const std::optional<uint64_t> index = TakeIndex(job)) {
     const SeedResult result = RunIndex(job, slot, *index);
+    // Every earlier seed has been taken, and no later one is wanted.
+    if (!result.passed() && job.options.stop_after_failures == 1) job.board.closed = true;
     std::fflush(stdout);
     WriteAll(pipe, EncodeResult(result));
     slot.activity = Activity::kBetweenSeeds;

@@ -10,16 +10,12 @@
 
 namespace hotfire::sim::internal {
 
-// One sweep. An index counts the seeds of its shard from 0.
+// One sweep. An index counts from 0 the seeds that its shard has yet to run.
 struct Job {
   uint64_t SeedAt(uint64_t index) const {
-    return options.first_seed + (options.shard.number - 1) + index * options.shard.count;
+    return options.first_seed + options.shard.index + (options.done + index) * options.shard.count;
   }
   bool IsOpen(uint64_t index) const { return index < count && (index == 0 || !board.closed); }
-  bool IsRepeated(uint64_t index) const {
-    if (index == 0) return options.repeated.per_million > 0;
-    return Random(SeedAt(index)).Fork("repeated").Happens(options.repeated);
-  }
 
   const SweepOptions& options;
   const SeedProgram& program;

@@ -194,8 +194,8 @@ TEST_F(Cli, DigestFollowsTheSeedsAndNotTheJobs) {
 TEST_F(Cli, ShardsAddUpToTheWholeSweep) {
   Write("calm.yaml", Calm());
   const Json whole = Hotfire("run calm.yaml --seeds 5 --json").scenario();
-  const Json first = Hotfire("run calm.yaml --seeds 5 --json --shard 1/2").scenario();
-  const Json second = Hotfire("run calm.yaml --seeds 5 --json --shard 2/2").scenario();
+  const Json first = Hotfire("run calm.yaml --seeds 5 --json --shard 0/2").scenario();
+  const Json second = Hotfire("run calm.yaml --seeds 5 --json --shard 1/2").scenario();
   EXPECT_EQ(Number(first.at("runs")), 3);
   EXPECT_EQ(Number(second.at("runs")), 2);
   EXPECT_EQ(Digest(first) + Digest(second), Digest(whole));
@@ -315,7 +315,7 @@ TEST_F(Cli, BadCommandLineNamesItsCause) {
         {"run calm.yaml --seed 18446744073709551615 --seeds 2", "past the largest"},
         {"run calm.yaml --jobs 0", "--jobs: '0'"},
         {"run calm.yaml --for 10", "--for: '10'"},
-        {"run calm.yaml --shard 0/2", "--shard: '0/2'"},
+        {"run calm.yaml --shard 2/2", "--shard: '2/2'"},
         {"run calm.yaml --shard 3/4 --seeds 2", "more shards than seeds"},
         {"run calm.yaml --set flushDiskType", "--set: expected KEY=VALUE"},
         {"run calm.yaml --set flushDiskTyp=SYNC_FLUSH", "did you mean 'flushDiskType'?"},

@@ -113,8 +113,8 @@ TEST(Sweep, DigestDependsOnEachRunAndItsPlace) {
 }
 
 TEST(Sweep, ShardsDivideTheSeedsAndTheDigest) {
-  const Swept first = SweepAll({.first_seed = 10, .seeds = 5, .shard = {1, 2}}, Sound);
-  const Swept second = SweepAll({.first_seed = 10, .seeds = 5, .shard = {2, 2}}, Sound);
+  const Swept first = SweepAll({.first_seed = 10, .seeds = 5, .shard = {0, 2}}, Sound);
+  const Swept second = SweepAll({.first_seed = 10, .seeds = 5, .shard = {1, 2}}, Sound);
   EXPECT_THAT(first.Seeds(), ElementsAre(10, 12, 14));
   EXPECT_THAT(second.Seeds(), ElementsAre(11, 13));
   EXPECT_EQ(first.summary.digest + second.summary.digest,
@@ -123,8 +123,8 @@ TEST(Sweep, ShardsDivideTheSeedsAndTheDigest) {
 
 TEST(Sweep, RefusesOptionsThatNameNoSeedOrTooMany) {
   const std::vector<SweepOptions> bad = {{.seeds = 0},      {.first_seed = UINT64_MAX, .seeds = 2},
-                                         {.jobs = 100'000}, {.shard = {0, 2}},
-                                         {.shard = {3, 2}}, {.seeds = 2, .shard = {3, 4}}};
+                                         {.jobs = 100'000}, {.shard = {0, 0}},
+                                         {.shard = {2, 2}}, {.seeds = 2, .shard = {2, 4}}};
   for (const SweepOptions& options : bad) {
     EXPECT_TRUE(absl::IsInvalidArgument(Sweep(options, Sound).status()));
   }
