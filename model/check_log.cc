@@ -113,7 +113,8 @@ void CheckDenseOffsets(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   const Copies& copies = evidence.copies;
   for (QueueId queue = 0; queue < history.queues.size(); ++queue) {
-    if (!copies.AppendsTo(queue).empty()) CheckSequence(evidence, queue, findings);
+    if (copies.AppendsTo(queue).empty() || history.queues[queue].deleted) continue;
+    CheckSequence(evidence, queue, findings);
   }
   for (MessageId message = 0; message < history.sends.size(); ++message) {
     const Send& send = history.sends[message];

@@ -73,6 +73,9 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
 }  // namespace
 
 void CheckLookups(const Evidence& evidence, Findings& findings) {
+  for (const WrongAnswer& answer : evidence.history.wrong_answers) {
+    findings.Add(Invariant::kLookups, {.at = answer.at}, {}, [&] { return answer.what; });
+  }
   for (const Lookup& lookup : evidence.history.lookups) {
     const Copy& asked = evidence.copies.all()[lookup.append];
     const bool by_time = lookup.by == Lookup::By::kTime;

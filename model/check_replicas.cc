@@ -64,7 +64,8 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
   for (; index < log.size(); ++index) {
     const Copy& copy = *log[index];
     const bool same = ours.At(copy.log_offset, copy.size) == theirs.At(copy.log_offset, copy.size);
-    if (same && (copy.queue == kNone || !history.expects_progress || lists(copy))) continue;
+    const bool has_queue = copy.queue != kNone && !history.queues[copy.queue].deleted;
+    if (same && (!has_queue || !history.expects_progress || lists(copy))) continue;
     if (!theirs.Reaches(copy.log_end()) || copy.at >= history.ended - kCopying) return;
     const Reason reason =
         FirstExcuse([&] { return WhyDiffers(evidence, shard, slave.node, index, same); },

@@ -48,6 +48,7 @@ struct History {
   std::vector<Reset> resets;
   std::vector<Lookup> lookups;
   std::vector<Sighting> sightings;
+  std::vector<WrongAnswer> wrong_answers;
   uint64_t transaction_checks = 0;
 
   mutable std::vector<Copy> appends;

@@ -11,6 +11,8 @@ using namespace std::chrono_literals;
 
 constexpr Millis kHold = 15s;
 constexpr sim::Duration kPullTimeout = 30s;
+// A slave that lacks the offset says to ask again. Apache's client does so at once, without end.
+constexpr sim::Duration kRebuffPause = 500ms;
 
 // What the views of one reply keep alive.
 struct Parcel {
@@ -52,7 +54,12 @@ sim::Task<std::optional<int64_t>> QueuePuller::Pull(AssignmentPtr assignment) {
       if (assignment->dropped()) break;
       const auto header = reply.ok() ? reply->Parse<PullReply>() : std::nullopt;
       if (header && reply->code() == response::kOffsetMoved) co_return header->next_offset;
-      if (header && Accept(assignment, *std::move(reply), *header)) continue;
+      const bool is_rebuffed = header && reply->code() == response::kPullAgain &&
+                               header->next_offset == assignment->next_offset;
+      if (header && Accept(assignment, *std::move(reply), *header)) {
+        if (is_rebuffed) co_await host_.Sleep(kRebuffPause);
+        continue;
+      }
     } else {
       co_await client_.RefreshRoute(queue.topic);
     }

@@ -20,6 +20,7 @@ struct ControllerOptions {
   uint16_t raft_port = kRaftPort;
   // Where brokers and tools are told to find it when it leads.
   sim::Address advertised;
+  uint64_t snapshot_every = 256;  // Entries of its log.
 };
 
 // Serves until the host is stopping. Fails if it cannot read its log or listen. `options` must

@@ -63,6 +63,7 @@ struct Queue {
   Role role = Role::kPlain;
   uint32_t owner = kNone;  // A plain queue's topic, or the group of a retry or dead-letter queue.
   bool on_demand = false;  // A broker creates its topic when a client first needs it.
+  bool deleted = false;    // An errand deletes its topic, though its records stay in the log.
 };
 
 struct Member {

@@ -1,6 +1,7 @@
 // What the operator did, and was told.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "hotfire/model/history/cluster.h"
@@ -37,6 +38,12 @@ struct Sighting {
   uint32_t topic = 0;
   std::vector<uint32_t> shards;  // Those that it names with the topic, and with their real master.
   bool on_demand = false;        // The topic is auto-created, so no shard need have it.
+};
+
+// A server's answer to an errand was not the one that its request must have.
+struct WrongAnswer {
+  Duration at{0};
+  std::string what;
 };
 
 }  // namespace hotfire::model

@@ -8,6 +8,7 @@
 #include "hotfire/reports/terminal.h"
 #include "hotfire/scenarios/cli/commands.h"
 #include "hotfire/scenarios/cli/console.h"
+#include "hotfire/scenarios/plan/errands.h"
 #include "hotfire/scenarios/plan/library.h"
 #include "hotfire/scenarios/plan/nearest.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
@@ -51,6 +52,7 @@ ExitStatus List(const Arguments& arguments) {
   const std::vector<Glossary> all = {
       Scenarios(),
       Terms("steps", scenarios::kSteps),
+      Terms("errands", scenarios::kErrands),
       Names("fault-points", scenarios::SiteNames(sim::SiteKind::kFaultPoint)),
       Names("probes", scenarios::SiteNames(sim::SiteKind::kProbe)),
       Terms("invariants", model::kInvariants),

@@ -6,6 +6,7 @@
 #include "hotfire/broker/filter/filter.h"
 #include "hotfire/broker/pop/messages.h"
 #include "hotfire/scenarios/cluster/bounds.h"
+#include "hotfire/scenarios/cluster/errand_scripts.h"
 
 namespace hotfire::scenarios {
 namespace {
@@ -143,6 +144,7 @@ model::Queue Catalog::Describe(uint32_t shard, std::string_view name, int32_t nu
   model::Queue queue{shard, std::string(name), number, Role::kPlain, FindTopic(name)};
   queue.on_demand = queue.owner == kNone || plan_.topics[queue.owner].auto_created;
   if (queue.owner != kNone) return queue;
+  queue.deleted = name.starts_with(kDeletedTopicPrefix);
   queue.owner = FindRetrier(name);
   if (queue.owner != kNone) {
     queue.role = name.starts_with(topic::kRetryPrefix) ? Role::kRetry : Role::kDeadLetter;

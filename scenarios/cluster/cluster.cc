@@ -86,6 +86,8 @@ broker::ControllerOptions Cluster::ControllerOptionsOf(NodeId id) {
     if (planned_[other].kind != NodeKind::kController) continue;
     options.peers.push_back(node(other).address(broker::kRaftPort));
   }
+  // No short run would otherwise fill a log.
+  options.snapshot_every >>= world_.Fork("snapshots").Below(8);
   return options;
 }
 

@@ -1,4 +1,6 @@
 // A consumer's application: a listener that takes its time and sometimes fails, or a polling loop.
+#include <stdexcept>
+
 #include "hotfire/broker/client/pull_consumer.h"
 #include "hotfire/broker/client/push_consumer.h"
 #include "hotfire/model/store_format.h"
@@ -14,6 +16,7 @@ using broker::ConsumeResult;
 
 constexpr Duration kPollTimeout = 5s;
 constexpr int kPoisonStreak = 16;
+constexpr uint32_t kThrowsOneIn = 16;  // Of its failures. The rest are returned.
 
 class ConsumerWorkload final : public Application {
  public:
@@ -129,7 +132,11 @@ class ConsumerWorkload final : public Application {
     if (!IsPoisoned()) busy.emplace(workloads_);
     if (takes_ > 0s) co_await host_.Sleep(takes_);
     ConsumeResult result = ConsumeResult::kFailure;
-    if (fails_.per_million > 0 && host_.random().Happens(fails_)) co_return End(call, result);
+    if (fails_.per_million > 0 && host_.random().Happens(fails_)) {
+      End(call, result);
+      if (call.delivery % kThrowsOneIn == 1) throw std::runtime_error("the listener failed");
+      co_return result;
+    }
     try {
       if (group_.own_listener) {
         result = co_await (*group_.own_listener)(host_, message);

@@ -86,6 +86,8 @@ void Injector::Fire(const Step& step, std::optional<NodeId> resolved) {
     cluster_.admin().Resize(step);
   } else if (step.kind == StepKind::kResetOffset) {
     cluster_.admin().Reset(step);
+  } else if (step.kind == StepKind::kErrand) {
+    cluster_.admin().SendOnErrand(step);
   } else if (step.kind == StepKind::kHeal) {
     Release([](const Effect& effect) { return effect.link.has_value(); });
   } else {
@@ -146,10 +148,7 @@ void Injector::Strike(const Step& step, NodeId id) {
       recorder_.NoteMishap(id);
       return world_.network().ResetConnections(node);
     case StepKind::kFlipBit:
-      if (const auto flipped = node.disk().FlipBit(model::kLogFolder)) {
-        cluster_.disks().NoteDamage(Harm::kBitFlip, id, {*flipped});
-      }
-      return;
+      return FlipBit(id);
     case StepKind::kClock:
       node.clock().Step(step.by);
       recorder_.EndDisturbance(recorder_.BeginDisturbance(Kind::kClock, id));
@@ -162,6 +161,16 @@ void Injector::Strike(const Step& step, NodeId id) {
   }
   // The process that was paused has gone, or runs again.
   Release([&](const Effect& held) { return held.node == id && Pauses(held.step->kind); });
+}
+
+void Injector::FlipBit(NodeId id) {
+  sim::VirtualDisk& disk = cluster_.node(id).disk();
+  if (cluster_.planned()[id].kind == NodeKind::kController) {
+    // A controller that finds its log damaged begins afresh.
+    if (disk.FlipBit("raft/")) cluster_.disks().NoteDamage(Harm::kWipe, id, {});
+  } else if (const auto flipped = disk.FlipBit(model::kLogFolder)) {
+    cluster_.disks().NoteDamage(Harm::kBitFlip, id, {*flipped});
+  }
 }
 
 void Injector::CutLinks(const Step& step) {

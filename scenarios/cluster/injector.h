@@ -39,6 +39,7 @@ class Injector {
   void Fire(const Step& step, std::optional<NodeId> resolved);
   void Announce(const Step& step, NodeId id, std::string_view prefix);
   void Strike(const Step& step, NodeId id);
+  void FlipBit(NodeId id);
   void CutLinks(const Step& step);
   void Undo(const Step& step, NodeId id);
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "hotfire/broker/protocol/codes.h"
+#include "hotfire/scenarios/cluster/errand.h"
 #include "hotfire/scenarios/cluster/workloads.h"
 
 namespace hotfire::scenarios {
@@ -31,6 +32,7 @@ sim::Task<> Operator::Run(sim::Host& host) {
                         NameserversOf(plan_));
   broker::Admin admin(client);
   sim::Signal assigned(host);
+  host_ = &host;
   assigned_ = &assigned;
   // Each server gets its jobs one at a time.
   std::map<NodeId, sim::Mutex> turns;
@@ -82,6 +84,15 @@ void Operator::Reset(const Step& step) {
                                 sim::ClockOptions().start + step.by);
     });
   }
+}
+
+void Operator::SendOnErrand(const Step& step) {
+  Assign(model::kNone, [this, &step](broker::Admin&) { return Attend(step); });
+}
+
+sim::Task<sim::Status> Operator::Attend(const Step& errand) {
+  co_await RunErrand(*host_, plan_, recorder_, errand);
+  co_return absl::OkStatus();
 }
 
 void Operator::Audit() {

@@ -19,6 +19,7 @@ class Operator {
 
   void Resize(const Step& step);
   void Reset(const Step& step);
+  void SendOnErrand(const Step& step);
   // The first call only.
   void Audit();
 
@@ -33,6 +34,7 @@ class Operator {
   sim::Task<> Work(sim::Host& host, broker::Admin& admin, sim::Mutex& turn, Job job);
   sim::Task<sim::Status> CheckRoute(broker::Admin& admin, size_t sighting);
   sim::Task<sim::Status> LookUp(broker::Admin& admin, model::Lookup lookup, bool is_final);
+  sim::Task<sim::Status> Attend(const Step& errand);
   void SampleRecords();
 
   const Plan& plan_;
@@ -43,6 +45,7 @@ class Operator {
   size_t unfinished_ = 0;
   bool hired_ = false;
   bool audited_ = false;
+  sim::Host* host_ = nullptr;
   sim::Signal* assigned_ = nullptr;
 };
 

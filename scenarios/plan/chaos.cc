@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 constexpr Duration kMeanGap = 15s;
 constexpr Duration kBurstGap = 2s;
 constexpr Duration kAftermath = 15s;
+constexpr Duration kLongestLeap = 100h;  // Of a clock, past the 72 hours of retention.
 
 // These favour the scale of RocketMQ's timeouts, a few seconds, and still reach its two-minute
 // expiries.
@@ -182,6 +183,7 @@ class Chaos {
       const uint64_t mode = dice_.Below(4);
       if (mode != 0) step.by = dice_.TimeIn(kClockSteps);
       if (dice_.OneIn(2)) step.by = -step.by;
+      if (dice_.OneIn(16)) step.by = dice_.TimeBetween(2h, kLongestLeap);
       if (mode <= 1) step.drift_per_million = 100 * dice_.Between(1, 500);
       if (dice_.OneIn(2)) step.drift_per_million = -step.drift_per_million;
     } else if (Takes(step.kind, "by")) {

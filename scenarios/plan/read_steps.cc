@@ -62,6 +62,9 @@ void ReadOperand(const Value& value, Step& step) {
     case Operand::kGroup:
       step.subject = TextOf(value);
       break;
+    case Operand::kErrand:
+      step.subject = Fold(TextOf(value));
+      break;
     case Operand::kAll:
       if (Fold(TextOf(value)) == "all") break;
       value.Refuse(fmt::format("{} takes only 'all', not {}", value.key, Quote(value.text)));
@@ -119,7 +122,7 @@ Step ReadStep(const Value& item) {
   const Fields fields(item, fmt::format("in the step {}", info.name), keys);
   Step step{.kind = info.kind};
   ReadOperand(*fields.Find(info.name), step);
-  if (!step.subject.empty() && fields.Find("to") == nullptr) {
+  if (!step.subject.empty() && Takes(info.kind, "to") && fields.Find("to") == nullptr) {
     item.Refuse(fmt::format("{} needs 'to', as in 'to: {}'", info.name,
                             info.kind == StepKind::kResizeTopic ? "8" : "10s"));
   }

@@ -10,7 +10,7 @@ namespace hotfire::scenarios {
 
 // What stands after a step's name. kBroker is a node's disk: a file may name any node, but only
 // brokers and controllers keep anything there, so chaos aims at them alone.
-enum class Operand { kNode, kBroker, kSides, kLink, kRequest, kAll, kTopic, kGroup };
+enum class Operand { kNode, kBroker, kSides, kLink, kRequest, kAll, kTopic, kGroup, kErrand };
 
 struct StepInfo {
   StepKind kind;
@@ -38,7 +38,8 @@ inline constexpr auto kSteps = std::to_array<StepInfo>({
     {StepKind::kSlowDisk, "slow-disk", Operand::kBroker, "by for", "delays each disk call"},
     {StepKind::kDiskError, "disk-error", Operand::kBroker, "rate for",
      "fails a share of the disk calls with an I/O error"},
-    {StepKind::kFlipBit, "flip-bit", Operand::kBroker, "", "flips one bit of the commit log"},
+    {StepKind::kFlipBit, "flip-bit", Operand::kBroker, "",
+     "flips one bit of the commit log, or of a controller's log"},
     {StepKind::kFillDisk, "fill-disk", Operand::kBroker, "to for",
      "fills the disk to a share of its capacity, as another program would"},
     {StepKind::kClock, "clock", Operand::kNode, "by drift for",
@@ -58,6 +59,8 @@ inline constexpr auto kSteps = std::to_array<StepInfo>({
      "sets a topic's number of queues in each broker group", false},
     {StepKind::kResetOffset, "reset-offset", Operand::kGroup, "to",
      "moves a consumer group's offsets to a time since the run began", false},
+    {StepKind::kErrand, "errand", Operand::kErrand, "",
+     "makes requests that no producer or consumer does, and checks the answers", false},
 });
 
 constexpr const StepInfo& InfoOf(StepKind kind) { return kSteps[static_cast<size_t>(kind)]; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "hotfire/scenarios/plan/errands.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/nearest.h"
 #include "hotfire/scenarios/plan/refusal.h"
@@ -78,6 +79,10 @@ class StepChecker {
       case Operand::kGroup:
         CheckReset(step);
         break;
+      case Operand::kErrand:
+        if (std::ranges::count(kErrands, step.subject, &model::Term::name) > 0) break;
+        Refuse(name,
+               "unknown errand " + Quote(step.subject) + Hint(step.subject, NamesOf(kErrands)));
       case Operand::kAll:
         break;
     }

@@ -191,6 +191,7 @@ void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan) {
     tuner.Set("messageDelayLevel",
               dice.OneOf({"1s 2s 3s 4s 5s", "1s 5s 1s 2s 7s 3s", "2s 10s 1s"}));
   }
+  tuner.Draw({"recallMessageEnable", "true"}, 50);
   if (open.consumers) tuner.Draw({"enablePropertyFilter", "true"}, 15);
 }
 

@@ -1,6 +1,7 @@
 // The producers, consumers and operator's steps that `vary` draws.
 #include <algorithm>
 
+#include "hotfire/scenarios/plan/errands.h"
 #include "hotfire/scenarios/plan/topology.h"
 #include "hotfire/scenarios/plan/vary.h"
 
@@ -171,6 +172,11 @@ class Workload {
       Step step{.kind = StepKind::kResizeTopic, .at = any_time()};
       step.subject = dice_.Pick(plan_.topics).name;
       step.count = dice_.OneOf({1, 2, 4, 5, 6});
+      plan_.steps.push_back(std::move(step));
+    }
+    for (int left = dice_.OneOf({0, 0, 1, 2}); left > 0; --left) {
+      Step step{.kind = StepKind::kErrand, .at = any_time()};
+      step.subject = dice_.Pick(kErrands).name;
       plan_.steps.push_back(std::move(step));
     }
     const ConsumerPlan& group = dice_.Pick(plan_.consumers);

@@ -194,6 +194,7 @@ void WriteOperand(Emitter& out, const Step& step) {
       break;
     case Operand::kTopic:
     case Operand::kGroup:
+    case Operand::kErrand:
       out << step.subject;
       break;
     case Operand::kAll:

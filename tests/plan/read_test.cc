@@ -225,7 +225,8 @@ TEST(Read, ChaosAllIsEveryFault) {
   EXPECT_EQ(all, Read(WithTopic("chaos: [kill, all]")).chaos);
   for (const StepInfo& info : kSteps) {
     EXPECT_NE(std::ranges::count(all, info.kind),
-              std::ranges::count(std::array{kStart, kHeal, kResizeTopic, kResetOffset}, info.kind));
+              std::ranges::count(std::array{kStart, kHeal, kResizeTopic, kResetOffset, kErrand},
+                                 info.kind));
   }
 }
 
