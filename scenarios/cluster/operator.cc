@@ -19,9 +19,9 @@ sim::Address BrokerOn(NodeId node) { return {sim::World::IpOfNode(node), broker:
 
 }  // namespace
 
-void Operator::Assign(NodeId server, Job job) {
+void Operator::Assign(uint32_t line, Job job) {
   ++unfinished_;
-  waiting_.emplace_back(server, std::move(job));
+  waiting_.emplace_back(line, std::move(job));
   if (assigned_ != nullptr) assigned_->Notify();
   if (!std::exchange(hired_, true))
     world_.AddNode("admin", [this](sim::Host& host) { return Run(host); });
@@ -34,14 +34,14 @@ sim::Task<> Operator::Run(sim::Host& host) {
   sim::Signal assigned(host);
   host_ = &host;
   assigned_ = &assigned;
-  // Each server gets its jobs one at a time.
-  std::map<NodeId, sim::Mutex> turns;
+  // The jobs of one line, such as those for one server, go one at a time.
+  std::map<uint32_t, sim::Mutex> turns;
   sim::TaskGroup jobs(host);
   while (true) {
     while (waiting_.empty()) co_await assigned.Wait();
-    auto [server, job] = std::move(waiting_.front());
+    auto [line, job] = std::move(waiting_.front());
     waiting_.pop_front();
-    jobs.Spawn(Work(host, admin, turns.try_emplace(server, host).first->second, std::move(job)));
+    jobs.Spawn(Work(host, admin, turns.try_emplace(line, host).first->second, std::move(job)));
     // The job takes its place in line before the next can.
     co_await host.Sleep(1us);
   }
@@ -101,7 +101,8 @@ void Operator::Audit() {
     for (uint32_t topic = 0; topic < plan_.topics.size(); ++topic) {
       const size_t sighting = history_.sightings.size();
       history_.sightings.push_back({nameserver, topic, {}, plan_.topics[topic].auto_created});
-      Assign(nameserver,
+      // A route that never comes right must not hold up the others.
+      Assign(static_cast<uint32_t>(history_.nodes.size() + sighting),
              [this, sighting](broker::Admin& admin) { return CheckRoute(admin, sighting); });
     }
   }

@@ -29,7 +29,7 @@ class Operator {
   // Is called again after a pause for as long as it fails.
   using Job = std::function<sim::Task<sim::Status>(broker::Admin&)>;
 
-  void Assign(NodeId server, Job job);
+  void Assign(uint32_t line, Job job);
   sim::Task<> Run(sim::Host& host);
   sim::Task<> Work(sim::Host& host, broker::Admin& admin, sim::Mutex& turn, Job job);
   sim::Task<sim::Status> CheckRoute(broker::Admin& admin, size_t sighting);
@@ -41,7 +41,7 @@ class Operator {
   Recorder& recorder_;
   model::History& history_;
   sim::World& world_;
-  std::deque<std::pair<NodeId, Job>> waiting_;
+  std::deque<std::pair<uint32_t, Job>> waiting_;
   size_t unfinished_ = 0;
   bool hired_ = false;
   bool audited_ = false;

@@ -8,6 +8,7 @@
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/sites.h"
 #include "hotfire/scenarios/plan/steps.h"
+#include "hotfire/scenarios/plan/text.h"
 #include "hotfire/scenarios/plan/topology.h"
 #include "hotfire/scenarios/plan/vary.h"
 
@@ -33,6 +34,29 @@ constexpr std::array kVictims = {NodeKind::kBroker,     NodeKind::kBroker,   Nod
                                  NodeKind::kNameserver, NodeKind::kProducer, NodeKind::kConsumer,
                                  NodeKind::kController};
 
+// Whether the Plan has the feature that the point lies in. A step that waits in vain is wasted.
+bool HasUseFor(const Plan& plan, std::string_view point) {
+  const auto among = [&](std::string_view list) {
+    return std::ranges::count(Words(list), point) > 0;
+  };
+  const auto sends = [&](auto is) { return std::ranges::any_of(plan.producers, is); };
+  const bool retries = std::ranges::any_of(
+      plan.consumers, [&](const ConsumerPlan& group) { return HandsBack(plan, group); });
+  if (among("broker.altering-set broker.changing-role broker.epoch-saved broker.id-granted "
+            "broker.truncated")) {
+    return ControllersOf(plan.cluster) > 0;
+  }
+  if (among("broker.checking broker.committing")) {
+    return sends([](const ProducerPlan& group) { return group.transaction.has_value(); });
+  }
+  if (point == "broker.delivering-delayed") {
+    return retries || sends([](const ProducerPlan& group) {
+             return group.delay > 0s || group.delay_level > 0;
+           });
+  }
+  return point != "broker.sent-back" || retries;
+}
+
 class Chaos {
  public:
   Chaos(const Plan& plan, std::vector<StepKind> kinds)
@@ -43,7 +67,9 @@ class Chaos {
         nodes_(NodesOf(plan)),
         requests_(RequestsOf(plan)),
         fault_points_(SiteNames(sim::SiteKind::kFaultPoint)) {
-    std::erase_if(fault_points_, [&](std::string_view point) { return Reaching(point).empty(); });
+    std::erase_if(fault_points_, [&](std::string_view point) {
+      return Reaching(point).empty() || !HasUseFor(plan, point);
+    });
     // Some bugs need one kind of fault again and again, so half of the seeds use only a few.
     if (dice_.OneIn(2)) {
       dice_.Shuffle(kinds_);
@@ -58,7 +84,7 @@ class Chaos {
     std::multimap<Duration, Step> steps;
     const Step* last = nullptr;
     while (steps.size() < count) {
-      const bool follows = last != nullptr && dice_.OneIn(2);
+      const bool follows = last != nullptr && last->at + kBurstGap < duration_ && dice_.OneIn(2);
       Step step = follows ? DrawSequel(*last) : DrawStep(dice_.Pick(kinds_), 0s, duration_);
       last = &steps.emplace(step.at, std::move(step))->second;
     }
@@ -218,7 +244,7 @@ class Chaos {
       const std::vector<const PlannedNode*> reaching = Reaching(step.when);
       step.on = Name(*dice_.Pick(reaching), false);
     }
-    step.nth = dice_.OneIn(2) ? 1 : dice_.Between(2, 10);
+    step.nth = dice_.OneIn(4) ? dice_.Between(2, 6) : 1;
   }
 
   // It comes in [from, to], or else just before the end, and strikes `victim` if it can.
@@ -240,7 +266,7 @@ class Chaos {
     const StepKind crash = dice_.OneOf({StepKind::kKill, StepKind::kPowerLoss});
     if (dice_.OneIn(2) && std::ranges::count(kinds_, crash) > 0) kind = crash;
     const Duration end = first.at + first.lasts.value_or(kAftermath);
-    switch (dice_.Below(4)) {
+    switch (dice_.Below(end < duration_ ? 4 : 2)) {
       case 0:
         return DrawStep(kind, first.at, first.at + kBurstGap, victim);
       case 1:

@@ -192,6 +192,10 @@ void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan) {
               dice.OneOf({"1s 2s 3s 4s 5s", "1s 5s 1s 2s 7s 3s", "2s 10s 1s"}));
   }
   tuner.Draw({"recallMessageEnable", "true"}, 50);
+  if (dice.OneIn(3)) {
+    tuner.Set("enablePopMessageThreshold", "true");
+    tuner.Draw({"popInflightMessageThreshold", "1 3 8"});
+  }
   if (open.consumers) tuner.Draw({"enablePropertyFilter", "true"}, 15);
 }
 
