@@ -174,12 +174,11 @@ class OffsetTrail {
     const NodeId holder = MasterAt(held.since);
     const Timeline& timeline = evidence_.timeline;
     const std::string& master = history_.nodes[holder];
-    // A commit is one-way, and so is dropped unseen until the topic or the group exists again.
-    const Duration from = timeline.IsUnsettled(held.since) ? Duration(0) : held.since;
-    const bool is_created_on_demand =
-        history_.queues[queue_].on_demand || history_.shards[shard_].has_controller;
-    if (const Damage* wipe =
-            timeline.FirstWipe(holder, is_created_on_demand ? from : held.since, by)) {
+    // A commit is one-way, and so is dropped unseen until the topic exists again. A member that
+    // has lost its disk follows the next master, whose offsets replace its own.
+    const bool is_void = (history_.queues[queue_].on_demand && timeline.IsUnsettled(held.since)) ||
+                         timeline.WasWipedInOffice(shard_, held.since);
+    if (const Damage* wipe = timeline.FirstWipe(holder, is_void ? Duration(0) : held.since, by)) {
       return {Excuse::kWipedDisk, fmt::format("{} lost its disk at {}", master, Time(wipe->at))};
     }
     const Disturbance* down = timeline.FirstDown(holder, held.since, by);

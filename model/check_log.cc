@@ -1,6 +1,8 @@
 // The invariants on what a master's log and queues hold, and on what is delivered from them.
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "hotfire/model/checks.h"
 #include "hotfire/model/store_format.h"
 
@@ -12,7 +14,8 @@ constexpr Duration kDispatch = std::chrono::seconds(1);
 
 bool WasSeen(const Copy& copy) { return copy.acked || copy.delivered; }
 
-void CheckSequence(const Evidence& evidence, QueueId queue, Findings& findings) {
+void CheckSequence(const Evidence& evidence, QueueId queue, uint64_t dispatched,
+                   Findings& findings) {
   const History& history = evidence.history;
   const Copies& copies = evidence.copies;
   QueueReader disk(history, history.MasterOf(queue), queue);
@@ -26,7 +29,7 @@ void CheckSequence(const Evidence& evidence, QueueId queue, Findings& findings) 
                                NameOfQueue(history, queue), copy->offset, copy->expected_offset());
           });
     } else if (copy->is_retained() && copy->at < history.ended - kDispatch &&
-               history.expects_progress && !disk.Lists(*copy)) {
+               copy->log_end() <= dispatched && !disk.Lists(*copy)) {
       const Reason reason =
           FirstExcuse([&] { return copies.WhyMisfiled(kNone, queue, copy->offset); },
                       [&] { return evidence.WhyOutOfSpace(history.MasterOf(queue)); },
@@ -77,6 +80,20 @@ bool IsUnwanted(const Evidence& evidence, const Tenure& tenure, MessageId messag
 
 }  // namespace
 
+uint64_t Evidence::DispatchedBy(const Replica& replica) const {
+  if (history.expects_progress) return UINT64_MAX;
+  // One that is down, or whose disk is unwell, has yet to recover its queues or to catch up.
+  if (!timeline.EndsQuietFor(replica.node, kDispatch)) return 0;
+  const Shard& shard = ShardOf(replica.node);
+  if (!shard.has_controller) return UINT64_MAX;
+  // It dispatches in the log's order, as far as is confirmed, and a fault may be holding that back.
+  for (const Copy* copy : copies.LogOf(&shard - history.shards.data()) | std::views::reverse) {
+    if (copy->queue != kNone && QueueReader(history, replica, copy->queue).Lists(*copy))
+      return copy->log_end();
+  }
+  return 0;
+}
+
 void CheckStableOffsets(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   for (const Copy& copy : evidence.copies.all()) {
@@ -112,9 +129,13 @@ void CheckDeliveredStays(const Evidence& evidence, Findings& findings) {
 void CheckDenseOffsets(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   const Copies& copies = evidence.copies;
+  std::vector<uint64_t> dispatched;
+  dispatched.reserve(history.shards.size());
+  for (const Shard& shard : history.shards)
+    dispatched.push_back(evidence.DispatchedBy(shard.master()));
   for (QueueId queue = 0; queue < history.queues.size(); ++queue) {
     if (copies.AppendsTo(queue).empty() || history.queues[queue].deleted) continue;
-    CheckSequence(evidence, queue, findings);
+    CheckSequence(evidence, queue, dispatched[history.queues[queue].shard], findings);
   }
   for (MessageId message = 0; message < history.sends.size(); ++message) {
     const Send& send = history.sends[message];

@@ -8,8 +8,10 @@ namespace {
 
 // Cleanup may strike as the question is on its way. Where masters change, each cleans for itself.
 bool MayShow(const Evidence& evidence, const Copy& copy, const Lookup& lookup) {
-  return copy.cut == nullptr && (copy.cleaned == nullptr || copy.cleaned->at >= lookup.at ||
-                                 evidence.history.shards[copy.shard].has_controller);
+  if (copy.cut != nullptr) return false;
+  return copy.cleaned == nullptr || copy.cleaned->at >= lookup.at ||
+         (evidence.history.shards[copy.shard].has_controller &&
+          evidence.copies.IsHeldBy(copy, lookup.master, lookup.at));
 }
 
 bool AgreesOnRecords(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
@@ -45,6 +47,8 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
   if (asked.cut != nullptr && lookup.found == std::vector<int64_t>{-1})
     return evidence.copies.WhyLost(asked);
   Reason reason = evidence.copies.WhyMisfiled(asked.message, asked.queue, asked.offset);
+  // A queue that has begun again upsets only a search in that queue.
+  if (reason.excuse == Excuse::kCleanup && lookup.by != Lookup::By::kTime) reason = {};
   // The search passes through other records of the queue.
   for (const Copy* copy : evidence.copies.AppendsTo(asked.queue)) {
     if (!reason.excuse && copy->altered && lookup.by == Lookup::By::kTime)

@@ -65,22 +65,50 @@ void CheckOneAtATime(const Evidence& evidence, const Succession& succession, Fir
   }
 }
 
+// The routes that have the send's queue, and that its producer can have held as it chose that.
+std::vector<const Route*> RoutesOf(const Evidence& evidence, const Send& send) {
+  const std::vector<Route>& all = evidence.history.routes;
+  const Queue& queue = evidence.history.queues[send.queue];
+  std::vector<const Route*> own;
+  std::vector<const Route*> borrowed;
+  for (auto route = std::ranges::upper_bound(all, send.acked, {}, &Route::at);
+       route != all.begin();) {
+    if ((--route)->client != send.producer) continue;
+    if (route->topic != send.topic && route->topic != kNone) continue;
+    if (evidence.timeline.FirstDown(send.producer, route->at, send.began) != nullptr) break;
+    if (queue.number < route->writable[queue.shard])
+      (route->topic == kNone ? borrowed : own).push_back(&*route);
+    // Once it has the topic's own route, it forgets those before and borrows none.
+    if (route->topic == send.topic && route->at < send.began && !route->was_late) return own;
+  }
+  own.insert(own.end(), borrowed.begin(), borrowed.end());
+  return own;
+}
+
+// A key's queue depends on nothing but the set of queues that its producer may write to.
+Reason WhyKeyMoved(const Evidence& evidence, const Send& earlier, const Send& later) {
+  const std::string fact =
+      fmt::format("the key moved from {} to {}", NameOfQueue(evidence.history, earlier.queue),
+                  NameOfQueue(evidence.history, later.queue));
+  const std::vector<const Route*> afterwards = RoutesOf(evidence, later);
+  for (const Route* before : RoutesOf(evidence, earlier)) {
+    for (const Route* after : afterwards) {
+      if (before->writable == after->writable && before->topic == after->topic) continue;
+      return {Excuse::kQueuesChanged,
+              fmt::format("{}, as the routes read at {} and {} had different queues", fact,
+                          Time(before->at), Time(after->at))};
+    }
+  }
+  return {std::nullopt, fact + ", although the producers' routes had the same queues"};
+}
+
 // `first` was sent before `second`, and consumed after it.
 Reason WhyOvertaken(const Evidence& evidence, uint32_t group, const Firsts& firsts, MessageId first,
                     MessageId second) {
   const History& history = evidence.history;
   const Send& earlier = history.sends[first];
   const Send& later = history.sends[second];
-  if (earlier.queue != later.queue) {
-    const std::string fact =
-        fmt::format("the key moved from {} to {}", NameOfQueue(history, earlier.queue),
-                    NameOfQueue(history, later.queue));
-    if (evidence.timeline.QuietBefore(later.acked) <=
-        later.acked - earlier.began + history.convergence) {
-      return {Excuse::kQueuesChanged, fact};
-    }
-    return {std::nullopt, fact + ", with no fault or resize"};
-  }
+  if (earlier.queue != later.queue) return WhyKeyMoved(evidence, earlier, later);
   if (evidence.MayBeFilteredOut(group, first)) {
     return {Excuse::kMixedSubscriptions, "an earlier owner's filter passed it over"};
   }
@@ -137,9 +165,27 @@ void CheckKeys(const Evidence& evidence, uint32_t group, const Firsts& firsts, F
   }
 }
 
+// A key that moves with no cause puts its order at risk, even if consumers happen to keep it.
+void CheckKeysStay(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, const Send*> latest;  // By topic and key.
+  for (MessageId message = 0; message < history.sends.size(); ++message) {
+    const Send& send = history.sends[message];
+    if (send.key == kNone || send.queue == kNone) continue;
+    const Send* before = std::exchange(latest[{send.topic, send.key}], &send);
+    if (before == nullptr || before->queue == send.queue) continue;
+    const Reason reason = WhyKeyMoved(evidence, *before, send);
+    if (reason.excuse) continue;
+    findings.Add(Invariant::kOrder, {message, send.queue, kNone, send.acked}, reason, [&] {
+      return NameOfMessage(history, message) + " went to another queue than the last of its key";
+    });
+  }
+}
+
 }  // namespace
 
 void CheckOrder(const Evidence& evidence, Findings& findings) {
+  if (!evidence.history.routes.empty()) CheckKeysStay(evidence, findings);
   for (uint32_t group = 0; group < evidence.history.groups.size(); ++group) {
     if (!evidence.history.groups[group].orderly) continue;
     Firsts firsts;

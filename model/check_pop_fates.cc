@@ -1,6 +1,5 @@
 // A simple consumer's group: that each message comes back in time, ends as a dead letter by the
 // rule, and is otherwise passed over only for a cause.
-#include <absl/container/btree_set.h>
 #include <fmt/core.h>
 
 #include "hotfire/model/checks.h"
@@ -135,6 +134,25 @@ Reason WhyNeverPopped(const Evidence& evidence, uint32_t group, const Copy& copy
   return evidence.WhyReset(group, copy.queue, end, evidence.history.ended);
 }
 
+// By group and then message: whether a simple consumer has consumed it, or it is a dead letter.
+std::vector<bool> FindDone(const History& history) {
+  std::vector<bool> done(history.groups.size() * history.sends.size());
+  const auto note = [&](uint32_t group, MessageId message) {
+    if (message != kNone) done[group * history.sends.size() + message] = true;
+  };
+  for (const Append& append : history.appends) {
+    if (append.group != kNone && history.queues[append.queue].role == Role::kDeadLetter)
+      note(append.group, append.message);
+  }
+  for (const Handout& handout : history.handouts) {
+    const Tenure& tenure = history.tenures[handout.tenure];
+    for (const Finish& finish : tenure.finishes) {
+      if (!finish.failed) note(tenure.group, tenure.deliveries[finish.delivery].message);
+    }
+  }
+  return done;
+}
+
 }  // namespace
 
 void CheckPopFates(const Evidence& evidence, Findings& findings) {
@@ -189,48 +207,40 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
 
 Duration InvisibleUntil(const History& history) {
   if (history.handouts.empty() && history.revive_notes.empty()) return Duration(0);
-  absl::btree_map<std::pair<QueueId, int64_t>, MessageId> stored;
-  absl::btree_map<std::pair<uint32_t, MessageId>, Duration> out;  // Until when, by group.
-  absl::btree_set<std::pair<uint32_t, MessageId>> done;
+  const std::vector<bool> done = FindDone(history);
+  const Duration freed = history.removals.empty() ? Duration(0) : history.removals.back().at;
   Duration until{0};
-  auto note = history.revive_notes.begin();
-  for (const Append& append : history.appends) {
-    if (append.message != kNone) {
-      stored[{append.queue, append.offset}] = append.message;
-      if (history.queues[append.queue].role == Role::kDeadLetter) {
-        done.emplace(append.group, append.message);
-      }
+  const auto wait_for = [&](uint32_t group, MessageId message, Duration end) {
+    if (message == kNone || done[group * history.sends.size() + message]) return;
+    until = std::max(until, std::max({end + history.clock_offsets, history.healed, freed}) +
+                                history.convergence);
+  };
+  absl::flat_hash_map<std::pair<QueueId, int64_t>, MessageId> stored;
+  stored.reserve(history.sends.size());
+  auto unread = history.appends.begin();
+  for (const ReviveNote& note : history.revive_notes) {
+    if (!note.invisible) continue;
+    const Append& append = history.appends[note.append];
+    for (; &*unread != &append; ++unread) {
+      if (unread->message != kNone) stored[{unread->queue, unread->offset}] = unread->message;
     }
-    if (note == history.revive_notes.end() || &history.appends[note->append] != &append) continue;
-    const ReviveNote& read = *note++;
-    if (!read.invisible) continue;
     // Even a message with an ack might wrongly come again.
     const Duration left =
         history.queues[append.queue].is_staging()
-            ? std::min(*read.invisible, history.groups[read.claim.group].invisible)
+            ? std::min(*note.invisible, history.groups[note.claim.group].invisible)
             : Duration(0);
     const Duration revive = history.WriterOf(append).contract.revive;
     until = std::max(until, std::max(append.at + left, history.healed) + revive);
-    for (const int64_t offset : read.offsets) {
-      const auto message = stored.find({read.claim.queue, offset});
-      if (message != stored.end()) out[{read.claim.group, message->second}] = append.at + left;
+    for (const int64_t offset : note.offsets) {
+      const auto message = stored.find({note.claim.queue, offset});
+      if (message != stored.end()) wait_for(note.claim.group, message->second, append.at + left);
     }
   }
   for (const Handout& handout : history.handouts) {
     const Tenure& tenure = history.tenures[handout.tenure];
     for (const auto& [offset, message] : handout.messages) {
-      Duration& end = out[{tenure.group, message}];
-      end = std::max(end, tenure.answered + handout.invisible);
+      wait_for(tenure.group, message, tenure.answered + handout.invisible);
     }
-    for (const Finish& finish : tenure.finishes) {
-      if (!finish.failed) done.emplace(tenure.group, tenure.deliveries[finish.delivery].message);
-    }
-  }
-  const Duration freed = history.removals.empty() ? Duration(0) : history.removals.back().at;
-  for (const auto& [key, end] : out) {
-    if (done.contains(key)) continue;
-    until = std::max(until, std::max({end + history.clock_offsets, history.healed, freed}) +
-                                history.convergence);
   }
   return until;
 }

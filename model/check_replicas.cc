@@ -53,6 +53,7 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
   };
 
   const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
+  const uint64_t dispatched = evidence.DispatchedBy(slave);
   size_t index = 0;
   // Each cleans up for itself, and a slave that joined late starts at a later segment.
   for (uint64_t absent_until = 0; index < log.size(); ++index) {
@@ -65,7 +66,7 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
     const Copy& copy = *log[index];
     const bool same = ours.At(copy.log_offset, copy.size) == theirs.At(copy.log_offset, copy.size);
     const bool has_queue = copy.queue != kNone && !history.queues[copy.queue].deleted;
-    if (same && (!has_queue || !history.expects_progress || lists(copy))) continue;
+    if (same && (!has_queue || copy.log_end() > dispatched || lists(copy))) continue;
     if (!theirs.Reaches(copy.log_end()) || copy.at >= history.ended - kCopying) return;
     const Reason reason =
         FirstExcuse([&] { return WhyDiffers(evidence, shard, slave.node, index, same); },
@@ -77,19 +78,30 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
   }
 }
 
+// A member that reaches no master has had no word on where to truncate.
+bool IsLed(const Evidence& evidence, uint32_t shard, NodeId slave) {
+  const History& history = evidence.history;
+  if (!history.shards[shard].has_controller) return true;
+  if (history.expects_progress)
+    return evidence.WhyOutOfService(shard).excuse != Excuse::kNoElectableReplica;
+  // With faults left, only its copy of what the last master wrote shows that it has.
+  const auto last = std::ranges::find(history.replications.rbegin(), history.replications.rend(),
+                                      slave, &Replication::node);
+  if (last == history.replications.rend()) return false;
+  const Copy& copy = evidence.copies.all()[last->append];
+  const Election& election = *evidence.timeline.ElectionsOf(shard).back();
+  return copy.node == election.node && copy.at >= election.at && copy.cut == nullptr;
+}
+
 }  // namespace
 
 void CheckReplicasAgree(const Evidence& evidence, Findings& findings) {
   for (uint32_t shard = 0; shard < evidence.history.shards.size(); ++shard) {
     const Shard& group = evidence.history.shards[shard];
-    // A member that reaches no master has had no word on where to truncate.
-    const bool is_led = !group.has_controller ||
-                        (evidence.history.expects_progress &&
-                         evidence.WhyOutOfService(shard).excuse != Excuse::kNoElectableReplica);
     for (const Replica& slave : group.replicas) {
       // One that is left broken has not recovered its files.
-      if (&slave == &group.master() || !is_led || !slave.healed || !group.master().healed) continue;
-      Compare(evidence, shard, slave, findings);
+      if (&slave == &group.master() || !slave.healed || !group.master().healed) continue;
+      if (IsLed(evidence, shard, slave.node)) Compare(evidence, shard, slave, findings);
     }
   }
 }

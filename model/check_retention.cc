@@ -11,17 +11,9 @@ using namespace std::chrono_literals;
 
 constexpr Duration kSlack = 2s;
 
-const Replica& ReplicaOn(const History& history, NodeId node) {
-  for (const Shard& shard : history.shards) {
-    const auto found = std::ranges::find(shard.replicas, node, &Replica::node);
-    if (found != shard.replicas.end()) return *found;
-  }
-  return history.shards.front().master();
-}
-
 // Why the settings let the file go, or nothing if they do not.
 std::string GroundsFor(const Evidence& evidence, const Removal& removal) {
-  const Contract& contract = ReplicaOn(evidence.history, removal.node).contract;
+  const Contract& contract = evidence.ShardOf(removal.node).On(removal.node).contract;
   // A pass decides as it begins, and a fault can hold it up for any time.
   const Duration recent = removal.at - kSlack;
   const bool prompt = evidence.timeline.LongestQuiet(removal.node, recent, removal.at) == kSlack;
@@ -57,19 +49,38 @@ std::string TollOf(const Evidence& evidence, const Removal& removal) {
   return count == 0 ? "no message" : fmt::format("{} messages, from {} to {}", count, first, last);
 }
 
+// Since when the master must have known that its disk was too full to take this copy, if it must.
+// `serving` is one of its earlier appends, since which it has been no more than slowed.
+std::optional<Duration> KnownFullSince(const Evidence& evidence, const Copy& copy,
+                                       Duration& serving) {
+  const Timeline& timeline = evidence.timeline;
+  const Contract& contract = evidence.history.WriterOf(copy).contract;
+  const Duration window = contract.clean_interval + kSlack;
+  const std::optional<Duration> slowness = timeline.SlownessIn(copy.node, serving, copy.at);
+  if (!slowness || serving == kForever) serving = copy.at;
+  Duration since = copy.at - window;
+  if (timeline.LongestQuiet(copy.node, since, copy.at) < window) {
+    if (!slowness || copy.message == kNone) return std::nullopt;
+    // A slow disk puts off each look at its usage. A put that was let in may wait for any time, so
+    // what counts is when its send began.
+    since = evidence.history.sends[copy.message].began - window - 2 * *slowness;
+    if (since < serving) return std::nullopt;
+  }
+  if (timeline.UsageIn(copy.node, since, copy.at).least <= contract.refuse_mark)
+    return std::nullopt;
+  return since;
+}
+
 void CheckRefusals(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
+  std::vector<Duration> serving(history.nodes.size(), kForever);
   for (const Copy& copy : evidence.copies.all()) {
-    const Replica& master = history.WriterOf(copy);
-    const Duration window = master.contract.clean_interval + kSlack;
-    if (evidence.timeline.UsageIn(master.node, copy.at - window, copy.at).least <=
-            master.contract.refuse_mark ||
-        evidence.timeline.LongestQuiet(master.node, copy.at - window, copy.at) < window) {
-      continue;
-    }
+    const std::optional<Duration> since = KnownFullSince(evidence, copy, serving[copy.node]);
+    if (!since) continue;
     findings.Add(Invariant::kRetention, {copy.message, copy.queue, kNone, copy.at}, {}, [&] {
       return fmt::format("at {} {} took a put, with its disk over {}% full for {}", Time(copy.at),
-                         history.nodes[master.node], master.contract.refuse_mark, Time(window));
+                         history.nodes[copy.node], history.WriterOf(copy).contract.refuse_mark,
+                         Time(copy.at - *since));
     });
   }
 }

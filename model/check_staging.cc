@@ -1,6 +1,8 @@
 // The invariants on messages that wait before they reach their topic: transactions and delays.
-#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
+
+#include <ranges>
 
 #include "hotfire/model/checks.h"
 #include "hotfire/model/judge.h"
@@ -102,31 +104,24 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
 Duration StagedUntil(const History& history) {
   Duration until = InvisibleUntil(history);
   if (std::ranges::none_of(history.queues, &Queue::is_staging)) return until;
-  absl::btree_map<std::pair<MessageId, uint32_t>, const Append*> waiting;  // By message and group.
-  for (const Append& append : history.appends) {
-    if (append.message == kNone ||
-        (append.group == kNone && !history.sends[append.message].is_staged()))
-      continue;
-    if (!history.queues[append.queue].is_staging()) {
-      waiting.erase({append.message, append.group});
-      continue;
-    }
-    if (append.group != kNone || !history.sends[append.message].rollback_read) {
-      waiting[{append.message, append.group}] = &append;
-    }
+  absl::flat_hash_set<std::pair<MessageId, uint32_t>> seen;  // By message and group.
+  for (const Append& append : history.appends | std::views::reverse) {
+    if (append.message == kNone) continue;
+    const Send& send = history.sends[append.message];
+    if (append.group == kNone && !send.is_staged()) continue;
+    const bool is_latest = seen.emplace(append.message, append.group).second;
+    if (!history.queues[append.queue].is_staging()) continue;
     // Even one that was released may be released again, by the next scan or after a restart.
     const Duration wait = WaitOf(history, append);
     const bool is_half = history.queues[append.queue].role == Role::kHalf;
     until = std::max({until, append.at + wait, history.healed + (is_half ? wait : kRestart)});
-  }
-  for (const auto& [key, append] : waiting) {
-    const Duration wait = WaitOf(history, *append);
+    if (!is_latest || (append.group == kNone && send.rollback_read)) continue;
     // A delay level is never more than one delay ahead, whatever the clock does.
-    const bool by_level = history.queues[append->queue].role == Role::kSchedule;
+    const bool by_level = history.queues[append.queue].role == Role::kSchedule;
     const Duration clocks =
         by_level ? std::min(wait, history.clock_offsets) : history.clock_offsets;
     until =
-        std::max(until, std::max(append->at + wait + clocks, history.healed) + history.convergence);
+        std::max(until, std::max(append.at + wait + clocks, history.healed) + history.convergence);
     // A broker that refuses puts releases nothing until cleanup has made room.
     if (!history.removals.empty()) {
       until = std::max(until, history.removals.back().at + wait + history.convergence);

@@ -51,6 +51,11 @@ std::vector<const Succession*> Evidence::SuccessionsOf(uint32_t group) const {
   return found;
 }
 
+const Shard& Evidence::ShardOf(NodeId broker) const {
+  return *std::ranges::find_if(history.shards,
+                               [&](const Shard& shard) { return shard.Has(broker); });
+}
+
 size_t Evidence::CountTakers(uint32_t group, MessageId message) const {
   return std::ranges::count_if(history.groups[group].members, [&](const Member& member) {
     return !member.filter || member.filter(message);
@@ -70,15 +75,9 @@ bool Evidence::WasHindered(const Replica& broker, Duration from, Duration to) co
   const int32_t used =
       timeline.UsageIn(broker.node, from - contract.clean_interval - kSkew, to).most;
   // Under allAckInSyncStateSet a master does not read what a slave has yet to copy.
-  const auto holds_up_slave = [&](const Disturbance& span) {
-    const auto shares_shard = [&](const Shard& shard) {
-      return shard.Has(span.node) && shard.Has(broker.node);
-    };
-    return span.from <= to && span.to >= from &&
-           (span.kind == Disturbance::Kind::kNetwork ||
-            std::ranges::any_of(history.shards, shares_shard));
-  };
-  if (contract.all_ack && std::ranges::any_of(history.disturbances, holds_up_slave)) return true;
+  if (contract.all_ack && timeline.WasShardDisturbed(ShardOf(broker.node), from, to)) {
+    return true;
+  }
   return timeline.LongestQuiet(broker.node, from, to) < to - from ||
          used > std::min(contract.force_mark, contract.refuse_mark);
 }
@@ -251,18 +250,14 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
 
 Reason Evidence::WhyOutOfService(uint32_t shard) const {
   const Replica& master = history.shards[shard].master();
-  const auto set = std::ranges::find(history.sync_sets.rbegin(), history.sync_sets.rend(), shard,
-                                     &SyncSet::shard);
-  if (set != history.sync_sets.rend() && !master.contract.elects_unclean &&
-      std::ranges::all_of(set->members, [&](const SyncSet::Identity& member) {
-        return timeline.FirstWipe(member.node, member.since, history.ended) != nullptr;
-      })) {
+  const SyncSet* set = LatestSetOf(history, shard);
+  if (set != nullptr && !master.contract.elects_unclean && ElectableIn(history, *set).empty()) {
     return {Excuse::kNoElectableReplica,
             fmt::format("every member that {} has had in its SyncStateSet since {} lost its disk",
                         history.shards[shard].name, Time(set->at))};
   }
   // One controller that forgets is taught again by the rest, but a majority is not.
-  const Duration decided = set == history.sync_sets.rend() ? Duration(0) : set->at;
+  const Duration decided = set == nullptr ? Duration(0) : set->at;
   const size_t wiped = std::ranges::count_if(history.controllers, [&](NodeId controller) {
     return timeline.FirstWipe(controller, decided, history.ended) != nullptr;
   });

@@ -34,6 +34,7 @@ struct Evidence {
   const Succession& SuccessionOf(uint32_t group, QueueId queue) const;
   std::vector<const Succession*> SuccessionsOf(uint32_t group) const;
   const Queue& QueueOf(const Copy& copy) const { return history.queues[copy.queue]; }
+  const Shard& ShardOf(NodeId broker) const;
   // How many of the group's members have a filter that takes the message.
   size_t CountTakers(uint32_t group, MessageId message) const;
 
@@ -44,6 +45,9 @@ struct Evidence {
   Duration SkewAt(const Copy& copy) const;
   // Whether a fault, or a disk over its mark, can have kept the broker from a put in [from, to].
   bool WasHindered(const Replica& broker, Duration from, Duration to) const;
+
+  // The log offset up to which the replica's queues are due to list its master's log.
+  uint64_t DispatchedBy(const Replica& replica) const;
 
   // Why `older` was still at work on its queue at `at`, although `newer` had taken it.
   Reason WhyBothHeld(const Tenure& older, const Tenure& newer, Duration at) const;

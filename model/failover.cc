@@ -30,6 +30,14 @@ std::optional<Duration> Copies::WrittenBy(const Copy& copy, NodeId node, Duratio
   return written;
 }
 
+bool Copies::IsHeldBy(const Copy& copy, NodeId node, Duration at) const {
+  const std::optional<Duration> written = WrittenBy(copy, node, at);
+  return written && std::ranges::none_of(history_.removals, [&](const Removal& file) {
+           return file.node == node && *written < file.at && file.at < at &&
+                  copy.log_offset - file.log_offset < ContractOf(copy).log_segment;
+         });
+}
+
 size_t Copies::CountHolders(const Copy& copy, Duration by) const {
   return std::ranges::count_if(history_.shards[copy.shard].replicas, [&](const Replica& replica) {
     return WrittenBy(copy, replica.node, by).has_value();

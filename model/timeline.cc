@@ -4,6 +4,24 @@
 
 namespace hotfire::model {
 
+const SyncSet* LatestSetOf(const History& history, uint32_t shard) {
+  const auto set = std::ranges::find(history.sync_sets.rbegin(), history.sync_sets.rend(), shard,
+                                     &SyncSet::shard);
+  return set == history.sync_sets.rend() ? nullptr : &*set;
+}
+
+std::vector<NodeId> ElectableIn(const History& history, const SyncSet& set) {
+  std::vector<NodeId> electable;
+  for (const SyncSet::Identity& member : set.members) {
+    const auto wipes_it = [&](const Damage& damage) {
+      return damage.kind == Damage::Kind::kWipe && damage.node == member.node &&
+             damage.at >= member.since;
+    };
+    if (std::ranges::none_of(history.damages, wipes_it)) electable.push_back(member.node);
+  }
+  return electable;
+}
+
 Timeline::Timeline(const History& history)
     : history_(history),
       local_(history.nodes.size()),
@@ -32,6 +50,31 @@ Duration Timeline::LongestQuiet(NodeId node, Duration from, Duration to) const {
     from = std::max(from, span->to);
   }
   return from < to ? std::max(longest, to - from) : longest;
+}
+
+std::optional<Duration> Timeline::SlownessIn(NodeId node, Duration from, Duration to) const {
+  Duration slowness{0};
+  for (const Disturbance* span : local_[node]) {
+    if (span->from > to || span->to < from) continue;
+    if (!span->slowness) return std::nullopt;
+    slowness = std::max(slowness, *span->slowness);
+  }
+  return slowness;
+}
+
+bool Timeline::WasShardDisturbed(const Shard& shard, Duration from, Duration to) const {
+  const auto is_member = [&](NodeId node) { return shard.Has(node); };
+  const auto is_party = [&](NodeId node) {
+    return is_member(node) || std::ranges::count(history_.controllers, node) > 0;
+  };
+  return std::ranges::any_of(history_.disturbances, [&](const Disturbance& span) {
+    if (span.from > to || span.to < from) return false;
+    if (span.kind != Disturbance::Kind::kNetwork) return is_member(span.node);
+    const auto& [one, other] = span.sides;
+    if (one.empty()) return is_party(span.node);
+    return (std::ranges::any_of(one, is_member) && std::ranges::any_of(other, is_party)) ||
+           (std::ranges::any_of(one, is_party) && std::ranges::any_of(other, is_member));
+  });
 }
 
 Duration Timeline::QuietBefore(Duration at) const {
@@ -86,6 +129,12 @@ NodeId Timeline::MasterAt(uint32_t shard, Duration at) const {
   const auto later = std::ranges::upper_bound(elections, at, {}, &Election::at);
   return later == elections.begin() ? history_.shards[shard].replicas.front().node
                                     : later[-1]->node;
+}
+
+bool Timeline::WasWipedInOffice(uint32_t shard, Duration at) const {
+  const std::vector<const Election*>& elections = elections_[shard];
+  const auto later = std::ranges::upper_bound(elections, at, {}, &Election::at);
+  return later != elections.begin() && FirstWipe(later[-1]->node, later[-1]->at, at) != nullptr;
 }
 
 const Election* Timeline::FailoverIn(uint32_t shard, Duration from, Duration to) const {

@@ -8,12 +8,27 @@
 
 namespace hotfire::model {
 
+// The shard's latest SyncStateSet, or null.
+const SyncSet* LatestSetOf(const History& history, uint32_t shard);
+// The members of the set that still have their disks.
+std::vector<NodeId> ElectableIn(const History& history, const SyncSet& set);
+
 class Timeline {
  public:
   explicit Timeline(const History& history);
 
   // The longest stretch of [from, to] in which the node ran, and its disk and clock were sound.
   Duration LongestQuiet(NodeId node, Duration from, Duration to) const;
+  // The longest that a call to the node's disk took in [from, to]. None if anything but a slow or
+  // full disk disturbed the node.
+  std::optional<Duration> SlownessIn(NodeId node, Duration from, Duration to) const;
+  // Whether the node has been undisturbed for so long as the run ends.
+  bool EndsQuietFor(NodeId node, Duration span) const {
+    return LongestQuiet(node, history_.ended - span, history_.ended) == span;
+  }
+  // Whether a fault in [from, to] struck one of the shard's members, or a link from one of them to
+  // another or to a controller.
+  bool WasShardDisturbed(const Shard& shard, Duration from, Duration to) const;
   // How long before `at` nothing had been wrong with any link, server or consumer.
   Duration QuietBefore(Duration at) const;
 
@@ -36,6 +51,8 @@ class Timeline {
     return elections_[shard];
   }
   NodeId MasterAt(uint32_t shard, Duration at) const;
+  // Whether the master at `at` was so only in name, having lost its disk since it was elected.
+  bool WasWipedInOffice(uint32_t shard, Duration at) const;
   // The first election, after the shard's very first, that was under way in [from, to], or null.
   const Election* FailoverIn(uint32_t shard, Duration from, Duration to) const;
 

@@ -2,6 +2,7 @@
 
 #include "hotfire/broker/controller/messages.h"
 #include "hotfire/broker/protocol/codes.h"
+#include "hotfire/scenarios/cluster/route_watch.h"
 #include "hotfire/scenarios/cluster/wire_watch.h"
 #include "hotfire/sim/runtime/pooled_containers.h"
 
@@ -116,6 +117,9 @@ sim::TapFactory TapFrames(Recorder& recorder, Government& government, FrameLosse
     if (others) return others(client, server, port);
     const bool is_operator = from >= recorder.history().nodes.size();
     if (port == broker::kReplicationPort || is_operator) return nullptr;
+    if (is(to, NodeKind::kNameserver))
+      return std::make_unique<FrameTap<RouteWatch>>(recorder, losses, from,
+                                                    RouteWatch(recorder, from));
     return std::make_unique<FrameTap<WireWatch>>(recorder, losses, from,
                                                  WireWatch(recorder, from, to));
   };

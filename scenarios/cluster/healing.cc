@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hotfire/model/timeline.h"
+
 namespace hotfire::scenarios {
 namespace {
 
@@ -14,22 +16,6 @@ void HealAtLeast(size_t needed, const std::vector<NodeId>& nodes, std::vector<bo
     healed[node] = true;
     ++count;
   }
-}
-
-// The members of the latest SyncStateSet that still have their disks.
-std::vector<NodeId> ElectableIn(const model::History& history, uint32_t shard) {
-  std::vector<NodeId> electable;
-  const auto set = std::ranges::find(history.sync_sets.rbegin(), history.sync_sets.rend(), shard,
-                                     &model::SyncSet::shard);
-  if (set == history.sync_sets.rend()) return electable;
-  for (const auto& member : set->members) {
-    const auto wipes_it = [&](const model::Damage& damage) {
-      return damage.kind == model::Damage::Kind::kWipe && damage.node == member.node &&
-             damage.at >= member.since;
-    };
-    if (std::ranges::none_of(history.damages, wipes_it)) electable.push_back(member.node);
-  }
-  return electable;
 }
 
 }  // namespace
@@ -48,7 +34,8 @@ std::vector<bool> ChooseQuorum(std::span<const PlannedNode> nodes, const model::
   for (uint32_t index = 0; index < history.shards.size(); ++index) {
     const model::Shard& shard = history.shards[index];
     const model::Replica& master = shard.master();
-    const std::vector<NodeId> electable = ElectableIn(history, index);
+    const model::SyncSet* set = model::LatestSetOf(history, index);
+    const auto electable = set != nullptr ? ElectableIn(history, *set) : std::vector<NodeId>();
     // A controller replaces only a master that falls silent, and only from the set.
     if (conditions[master.node] != Condition::kGone || electable.empty())
       healed[master.node] = true;

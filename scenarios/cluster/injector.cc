@@ -157,6 +157,8 @@ void Injector::Strike(const Step& step, NodeId id) {
     default:
       // A full disk counts as a disturbance by its usage, whatever filled it.
       Hold(step, id, step.kind == StepKind::kFillDisk ? std::nullopt : std::optional(Kind::kDisk));
+      if (step.kind == StepKind::kSlowDisk)
+        recorder_.history().disturbances.back().slowness = step.by;
       return ApplyToDisk(id, step.kind);
   }
   // The process that was paused has gone, or runs again.
@@ -184,6 +186,9 @@ void Injector::CutLinks(const Step& step) {
                                  .bytes_per_second = step.bytes_per_second};
       Hold(step, fault.from.front()->id() - 1, Kind::kNetwork, world_.network().Inject(fault));
       effects_.back().between = fault;
+      auto& [from, to] = recorder_.history().disturbances.back().sides;
+      for (const sim::Node* node : fault.from) from.push_back(node->id() - 1);
+      for (const sim::Node* node : fault.to) to.push_back(node->id() - 1);
     }
   }
 }

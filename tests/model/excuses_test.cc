@@ -399,16 +399,22 @@ TEST(FailedSendBack, AfterAFaultEndsWhenRoutesHaveConverged) {
   EXPECT_EQ(says(kConvergence + kTick), kViolated);
 }
 
-TEST(QueuesChanged, NeedsAKeyThatMovedBeforeRoutesHadConverged) {
-  const auto says = [](Duration quiet, Where second) {
-    Story story = Story({}, {.orderly = true}).Isolate(kMaster, 1h).Wait(quiet);
-    story = Keyed(Keyed(story, 7), 7, second).TakeQueue(kSecond, second);
-    story.Consume(kSecond, second == kOrders ? 1 : 0).Wait(1s);
-    return story.Take(kFirst, 0).Consume(kFirst, 0).Says(kOrder);
-  };
-  EXPECT_EQ(says(kConvergence, kMoreOrders), "queues-changed");
-  EXPECT_EQ(says(kConvergence + kTick, kMoreOrders), kViolated);
-  EXPECT_EQ(says(kConvergence, kOrders), kViolated);
+// The second message of a key goes to this queue, and is consumed first.
+std::string SaysOfOvertaking(Story story, Where second) {
+  story = Keyed(story, 7, second).TakeQueue(kSecond, second);
+  story.Consume(kSecond, second == kOrders ? 1 : 0).Wait(1s);
+  return story.Take(kFirst, 0).Consume(kFirst, 0).Says(kOrder);
+}
+
+TEST(QueuesChanged, NeedsRoutesWithDifferentQueues) {
+  const Story story = Keyed(Story({}, {.orderly = true}).ReadRoute(2), 7).Kill(kNameserver);
+  EXPECT_EQ(SaysOfOvertaking(Story(story).ReadRoute(3), kMoreOrders), "queues-changed");
+  EXPECT_EQ(SaysOfOvertaking(Story(story).ReadRoute(2), kMoreOrders), kViolated);
+  EXPECT_EQ(SaysOfOvertaking(Story(story).ReadRoute(3).ReadRoute(2), kMoreOrders), kViolated);
+  EXPECT_EQ(SaysOfOvertaking(Story(story).ReadRoute(1), kMoreOrders), kViolated);
+  EXPECT_EQ(SaysOfOvertaking(Story(story).ReadRoute(3), kOrders), kViolated);
+  EXPECT_EQ(Keyed(Story(story).ReadRoute(3), 7, kMoreOrders).Says(kOrder), kHolds);
+  EXPECT_EQ(Keyed(story, 7, kMoreOrders).Says(kOrder), kViolated);
 }
 
 // The second member takes the queue and consumes while the first is still at work.

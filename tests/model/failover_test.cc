@@ -1,6 +1,7 @@
 // What a change of master may lose: a history inside each excuse, and its twin outside.
 #include <gtest/gtest.h>
 
+#include "hotfire/model/judge.h"
 #include "hotfire/tests/model/story.h"
 
 namespace hotfire::model {
@@ -91,6 +92,84 @@ TEST(UncleanElection, NeedsTheSetting) {
 TEST(NoElectableReplica, NeedsEveryDiskOfTheSetGone) {
   EXPECT_EQ(Story(kDefaults).ShrinkSet().WipeDisk().Heal().Says(kProgress), "no-electable-replica");
   EXPECT_EQ(Story(kDefaults).ShrinkSet().Kill(kMaster).Heal().Says(kProgress), kViolated);
+}
+
+TEST(NoElectableReplica, OrMostControllersWipedSinceTheSetWasMade) {
+  EXPECT_EQ(Story(kDefaults).ShrinkSet().WipeController().Heal().Says(kProgress),
+            "no-electable-replica");
+  EXPECT_EQ(Story(kDefaults).WipeController().ShrinkSet().Heal().Says(kProgress), kViolated);
+  History history = Story(kDefaults).ShrinkSet().WipeController().Heal().Told();
+  history.controllers.push_back(kNameserver);  // One of two is no majority.
+  EXPECT_EQ(Judge(history).violations.at(0).invariant, kProgress);
+}
+
+TEST(UnsyncedTopic, NeedsAFailoverSoonAfterASendCreatedIt) {
+  const auto failed_over = [](bool creates_topic, Duration after) {
+    return FailOver(OnBoth({.has_controller = true, .creates_topic = creates_topic}).Wait(after));
+  };
+  EXPECT_EQ(failed_over(true, kCopyOffsets - 1s).Says(kNoLoss), "unsynced-topic");
+  EXPECT_EQ(failed_over(true, kCopyOffsets + 1s).Says(kNoLoss), kViolated);
+  EXPECT_EQ(failed_over(false, 1s).Says(kNoLoss), kViolated);
+  EXPECT_EQ(failed_over(true, 1s).Wait(2s).Send().Says(kNoLoss), kViolated);
+}
+
+// The first file holds all of the topic's queue.
+Story TwoFiles() { return Story(kDefaults).Send(4).Begin().Put(kMoreOrders).Replicate(); }
+Story Cleaned(Story story) { return story.Fill(kForceMark + 1).Wait(1s).Delete(0).Wait(1s); }
+
+TEST(Cleanup, CoversAQueueThatANewMasterBeginsAgain) {
+  EXPECT_EQ(FailOver(Cleaned(TwoFiles())).Begin().Store(0).Says(kDenseOffsets), "cleanup");
+  EXPECT_EQ(FailOver(TwoFiles()).Begin().Store(0).Says(kDenseOffsets), kViolated);
+  EXPECT_EQ(Cleaned(TwoFiles()).Begin().Store(0).Says(kDenseOffsets), kViolated);
+}
+
+TEST(Lookups, FindACleanedRecordOnlyOnAMasterThatKeptItsFile) {
+  const auto finds = [](Story story) {
+    return story.LookUp(Lookup::By::kId, 0, {0}).Says(kLookups);
+  };
+  EXPECT_EQ(finds(FailOver(Cleaned(TwoFiles()))), kHolds);
+  EXPECT_EQ(finds(Cleaned(FailOver(Cleaned(TwoFiles())))), kViolated);
+  EXPECT_EQ(finds(Cleaned(TwoFiles())), kViolated);
+}
+
+TEST(NotEarly, AllowsForTheSkewBetweenMasters) {
+  const auto says = [](Story story, Duration early) {
+    const Duration due = story.Told().sends[0].began + kThirdLevel;
+    return story.Wait(due - early - (story.Told().ended - kEpilogue)).Store().Says(kNotEarly);
+  };
+  const Story story = Story(kDefaults).Begin({.delay_level = 3}).Put(kLevel3).Replicate().Ack();
+  EXPECT_EQ(says(FailOver(story), 55ms), kHolds);
+  EXPECT_EQ(says(FailOver(story), 56ms), kViolated);
+  EXPECT_EQ(says(story, 6ms), kViolated);
+}
+
+TEST(WipedDisk, CoversALaterCommitOnlyUntilTheNextElection) {
+  const auto forgets = [](Story story) {
+    return story.Commit(kFirst, 1).Take(kSecond, 0).Says(kMonotonicCommits);
+  };
+  const Story wiped = OnBoth(kDefaults).Take(kFirst, 0).Consume(kFirst, 0).Wait(1s).WipeDisk();
+  EXPECT_EQ(forgets(wiped), "wiped-disk");
+  EXPECT_EQ(forgets(Story(wiped).Elect().Replicate().Elect().Wait(2s)), kViolated);
+}
+
+TEST(AllAck, IsHinderedOnlyByALinkThatItNeeds) {
+  const auto says = [](Who cut_from_master) {
+    Story story = OneHalf(Story(kAllAck)).Decide(Send::Outcome::kCommitted).SendCommit().Store();
+    story.Take(kFirst, 0).Consume(kFirst, 0).Partition(kMaster, cut_from_master, kCheckInterval);
+    return story.Put(kHalves).SendCommit().Store().Consume(kFirst, 1).Says(kNoDuplicates);
+  };
+  EXPECT_EQ(says(kSlave), "repeated-commit");
+  EXPECT_EQ(says(kController), "repeated-commit");
+  EXPECT_EQ(says(kSecond), kViolated);
+}
+
+TEST(FaultsLeft, AQueueIsComparedAsFarAsItWasDispatched) {
+  const Story story = Story(kDefaults).Send(2).Replicate().HealNothing();
+  EXPECT_EQ(Story(story).Misindex(kMaster, 0).Says(kDenseOffsets), kViolated);
+  EXPECT_EQ(Story(story).Misindex(kMaster, 1).Says(kDenseOffsets), kHolds);
+  EXPECT_EQ(Story(story).Misindex(kSlave, 0).Says(kReplicasAgree), kViolated);
+  // It has copied nothing from the new master, and so may have yet to truncate.
+  EXPECT_EQ(FailOver(story).Garble(kMaster, 0).Says(kReplicasAgree), kHolds);
 }
 
 TEST(UnsyncedOffsets, CoversANewMasterUntilItsCopyWasDue) {

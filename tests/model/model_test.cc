@@ -270,6 +270,32 @@ TEST(Retention, PutsStopWithinAPassOfTheThirdMark) {
   EXPECT_EQ(says(kRefuseMark, 1h), kHolds);
 }
 
+TEST(Retention, ASlowDiskPutsTheRefusalOffByTwoCalls) {
+  const auto says = [](Duration before_send, Duration before_put) {
+    Story story = Story().Send().SlowDisk(4s).Fill(kRefuseMark + 1).Wait(before_send);
+    return story.Begin().Wait(before_put).Store().Says(kRetention);
+  };
+  EXPECT_EQ(says(kCleanInterval + kPass + 8s, 1h), kHolds);
+  EXPECT_EQ(says(kCleanInterval + kPass + 8s + kTick, 0s), kViolated);
+  // Nothing shows how long it took to recover.
+  EXPECT_EQ(Story()
+                .Send()
+                .SlowDisk(4s)
+                .Fill(kRefuseMark + 1)
+                .Kill(kMaster)
+                .Wait(1h)
+                .Send()
+                .Says(kRetention),
+            kHolds);
+}
+
+TEST(FaultsLeft, TheQueuesOfAnUndisturbedReplicaAreCompared) {
+  const Story story = Story().Send(2).Replicate().HealNothing();
+  EXPECT_EQ(Story(story).Misindex(kMaster, 1).Says(kDenseOffsets), kViolated);
+  EXPECT_EQ(Story(story).Misindex(kMaster, 1).SlowDisk(1s).Says(kDenseOffsets), kHolds);
+  EXPECT_EQ(Story(story).Misindex(kSlave, 1).Says(kReplicasAgree), kViolated);
+}
+
 TEST(Retention, AScanAppendsAHalfAgainAtMostOnce) {
   const auto says = [](Duration time) {
     return OneHalf().Put(kHalves).Wait(time).Put(kHalves).Says(kRetention);

@@ -49,7 +49,7 @@ auto& Latest(List& list, Field field, Value value) {
 
 }  // namespace
 
-Story::Story(Promises promises, Habits habits) {
+Story::Story(Promises promises, Habits habits) : creates_topic_(promises.creates_topic) {
   contract_ = {.sync_flush = promises.sync_flush,
                .hides_unflushed = promises.hides_unflushed,
                .copies_needed = promises.copies_needed,
@@ -79,7 +79,9 @@ Story::Story(Promises promises, Habits habits) {
   if (promises.has_controller) history_.elections.push_back({{.epoch = 1, .learned = 0s}, kMaster});
   history_.handover = kHandover;
   history_.convergence = kConvergence;
-  history_.nodes = {"broker-a-0", "broker-a-1", "shop-0", "billing-0", "billing-1", "namesrv-0"};
+  history_.nodes = {"broker-a-0", "broker-a-1", "shop-0",      "billing-0",
+                    "billing-1",  "namesrv-0",  "controller-0"};
+  if (promises.has_controller) history_.controllers = {kController};
   history_.topics = {"orders"};
   history_.groups = {{.name = "billing",
                       .commit = kCommit,
@@ -125,6 +127,11 @@ Story& Story::Retry() {
   return *this;
 }
 
+Story& Story::ReadRoute(int32_t queues) {
+  history_.routes.push_back({.at = now_, .client = kProducer, .writable = {queues}});
+  return Wait(kTick);
+}
+
 Story& Story::Reject() {
   ++history_.sends.back().rejections;
   return *this;
@@ -132,7 +139,7 @@ Story& Story::Reject() {
 
 QueueId Story::IdOf(Where where) {
   const auto [known, added] = ids_.try_emplace(where, history_.queues.size());
-  if (added) history_.queues.push_back(Describe(where));
+  if (added) history_.queues.emplace_back(Describe(where)).on_demand = creates_topic_;
   return known->second;
 }
 
@@ -329,6 +336,17 @@ Story& Story::Isolate(Who node, Duration time) {
   return Disturb(Disturbance::Kind::kNetwork, node, time);
 }
 
+Story& Story::Partition(Who one, Who other, Duration time) {
+  Isolate(one, time).history_.disturbances.back().sides = {{{one}, {other}}};
+  return *this;
+}
+
+Story& Story::SlowDisk(Duration delay) {
+  history_.disturbances.push_back(
+      {.kind = Disturbance::Kind::kDisk, .node = master_, .from = now_, .slowness = delay});
+  return *this;
+}
+
 Story& Story::StepClock(Who node) { return Disturb(Disturbance::Kind::kClock, node, 0s); }
 
 Story& Story::LosePower(size_t first_lost) {
@@ -346,20 +364,25 @@ Story& Story::WipeDisk() {
   return DropLog(0).Kill(kMaster);
 }
 
+Story& Story::WipeController() {
+  Harm(Damage::Kind::kWipe, kController, 0, 0);
+  return Kill(kController);
+}
+
 Story& Story::FlipBit(Who broker, size_t record) {
   Harm(Damage::Kind::kBitFlip, broker, record, record + 1);
   return Garble(broker, record);
 }
 
 Story& Story::Fill(int32_t percent) {
-  history_.usages.push_back({kMaster, now_, percent, percent});
+  history_.usages.push_back({master_, now_, percent, percent});
   return *this;
 }
 
 Story& Story::Delete(size_t file, Duration age) {
   Files& files = files_[master_];
   const auto older_gone = std::distance(files.deleted.begin(), files.deleted.lower_bound(file));
-  history_.removals.push_back({.node = kMaster,
+  history_.removals.push_back({.node = master_,
                                .at = now_,
                                .log_offset = file * kFileSize,
                                .was_oldest = std::cmp_equal(older_gone, file),
@@ -420,6 +443,11 @@ Story& Story::Heal() {
 Story& Story::Probe(bool acked) {
   if (acked) history_.probes.at(0).acked = EndOf(kProbes);
   Write(kProbes, EndOf(kProbes), kNone);
+  return *this;
+}
+
+Story& Story::HealNothing() {
+  history_.expects_progress = false;
   return *this;
 }
 

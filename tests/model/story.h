@@ -18,7 +18,7 @@
 
 namespace hotfire::model {
 
-enum Who : uint8_t { kMaster, kSlave, kProducer, kFirst, kSecond, kNameserver };
+enum Who : uint8_t { kMaster, kSlave, kProducer, kFirst, kSecond, kNameserver, kController };
 
 // The master's queues. As in a run, the history names only those that were used.
 enum Where : uint8_t {
@@ -71,6 +71,7 @@ struct Promises {
   bool all_ack = false;
   size_t min_in_sync = 1;
   bool elects_unclean = false;
+  bool creates_topic = false;  // On the first send.
 };
 
 // Of the group. A broadcasting one has only its first member.
@@ -100,6 +101,7 @@ class Story {
   // The producer, about its latest message. It may make three attempts.
   Story& Begin(Letter letter = {});
   Story& Retry();
+  Story& ReadRoute(int32_t queues);
   Story& Decide(model::Send::Outcome outcome);  // The local transaction.
   Story& SendCommit();                          // The master reads it.
   // The master, about that message. It takes the queue's next offset unless told another.
@@ -145,10 +147,14 @@ class Story {
   Story& Stop(Who node);
   Story& Pause(Who node, Duration time);
   Story& Isolate(Who node, Duration time);
+  Story& Partition(Who one, Who other, Duration time);
+  // From now until the end.
+  Story& SlowDisk(Duration delay);
   Story& StepClock(Who node);
   Story& LosePower(size_t first_lost);  // Of the master, as are the next two.
   Story& LosePowerAndTear(size_t record);
   Story& WipeDisk();
+  Story& WipeController();
   Story& LoseSlavesPower(size_t first_lost);
   Story& FlipBit(Who broker, size_t record);
 
@@ -171,6 +177,7 @@ class Story {
   // The faults are over. The master stores a probe, and acknowledges it or not.
   Story& Heal();
   Story& Probe(bool acked);
+  Story& HealNothing();
 
   History Told() const;
   Verdict Judge(const std::vector<Invariant>& required = {}) const;
@@ -196,6 +203,7 @@ class Story {
   Who slave() const { return master_ == kMaster ? kSlave : kMaster; }
 
   Contract contract_;
+  bool creates_topic_;
   Who master_ = kMaster;
   History history_;
   std::map<Where, QueueId> ids_;

@@ -1,0 +1,26 @@
+// Records the routes that one client reads from one nameserver.
+#pragma once
+
+#include "hotfire/broker/protocol/frame.h"
+#include "hotfire/scenarios/cluster/recorder.h"
+
+namespace hotfire::scenarios {
+
+class RouteWatch {
+ public:
+  // Empty unless it is a request for a route that the model has use for.
+  using Exchange = std::optional<model::Route>;
+
+  RouteWatch(Recorder& recorder, NodeId client) : recorder_(recorder), client_(client) {}
+
+  Exchange OnRequestSent(const broker::Frame& frame, std::string_view bytes);
+  void OnRequestRead(const Exchange& /*exchange*/) {}
+  void OnReplySent(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void OnReplyRead(const Exchange& exchange);
+
+ private:
+  Recorder& recorder_;
+  NodeId client_;
+};
+
+}  // namespace hotfire::scenarios
