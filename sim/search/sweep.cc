@@ -3,11 +3,11 @@
 #include <absl/container/btree_map.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <memory>
 #include <span>
-#include <thread>
 #include <utility>
 
 #include "hotfire/sim/search/board.h"
@@ -21,13 +21,19 @@ using internal::Board;
 using internal::WorkerProcess;
 using Clock = std::chrono::steady_clock;
 
+// Those that this process may use, which a batch system may have narrowed.
+unsigned CountCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) return Board::kSlots;  // Too many for it.
+  return std::min<unsigned>(CPU_COUNT(&cores), Board::kSlots);
+}
+
 // Hands seeds to workers, replaces those that die, and puts their results in order.
 class Sweeper {
  public:
   Sweeper(const SweepOptions& options, const SeedProgram& program, uint64_t count, Board& board)
       : job_{options, program, count, board} {
-    const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, Board::kSlots);
-    workers_.resize(std::min<uint64_t>(options.jobs == 0 ? cores : options.jobs, count));
+    workers_.resize(std::min<uint64_t>(options.jobs == 0 ? CountCores() : options.jobs, count));
   }
 
   StatusOr<SweepSummary> Run() {
