@@ -66,16 +66,17 @@ class Runner {
       Present(arguments_, std::move(scenario), inputs_.size(), report);
       if (HasStopped(progress)) break;
     }
-    state_.finished = status.ok();
+    // A shard's checkpoint stays for merge. Any other goes, once the reports are safe.
+    state_.finished = status.ok() && state_.shard;
     const sim::Status saved = WriteCheckpoint(arguments_, state_);
     if (saved.ok() && !status.ok()) {
       status = sim::Status(status.code(), fmt::format("{}; the same command resumes the sweep",
                                                       sim::MessageOf(status)));
     }
     status.Update(saved);
-    // Only merge has a use for a finished one.
-    if (state_.finished && !state_.shard) std::remove(file_.c_str());
-    return Conclude(arguments_, std::move(report), inputs_.size(), status);
+    const ExitStatus exit = Conclude(arguments_, std::move(report), inputs_.size(), status);
+    if (exit != ExitStatus::kUnfinished && !state_.shard) std::remove(file_.c_str());
+    return exit;
   }
 
  private:

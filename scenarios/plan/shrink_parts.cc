@@ -25,7 +25,7 @@ void AddHalvings(std::vector<Item> items, Drop drop, Edits& edits) {
       const size_t begin = end - std::min(run, end);
       if (run > 1 && end - begin == 1) continue;
       edits.emplace_back([all, begin, end, drop](Plan& plan) {
-        for (size_t index = begin; index < end; ++index) drop(plan, (*all)[index]);
+        for (size_t index = end; index-- > begin;) drop(plan, (*all)[index]);
       });
     }
   }

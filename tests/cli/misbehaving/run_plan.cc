@@ -1,5 +1,14 @@
-// A runner whose seed 3 goes wrong in the way that the first topic's name says.
+// A runner whose seed 3 goes wrong in the way that the first topic's name says. A sweep
+// that is to be interrupted also has failures to keep: its even seeds.
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <iterator>
 #include <stdexcept>
+#include <string>
+#include <thread>
 
 #include "hotfire/scenarios/cluster/run.h"
 #include "hotfire/sim/runtime/assert.h"
@@ -10,12 +19,30 @@ namespace {
 
 sim::Task<> Nap(sim::Host& host, Duration duration) { co_await host.Sleep(duration); }
 
+// Sends the sweep the signal whose number is in the file "signal", once it has saved seeds 1 and 2.
+void Interrupt() {
+  int signal = 0;
+  if (!(std::ifstream("signal") >> signal)) return;
+  std::remove("signal");
+  for (std::string summary; summary.find("\"runs\": 2,") == std::string::npos;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    std::ifstream file("hotfire-out/summary.json");
+    summary.assign(std::istreambuf_iterator<char>(file), {});
+  }
+  kill(getppid(), signal);
+  pause();
+}
+
 }  // namespace
 
 RunResult RunPlan(const Plan& plan, const RunOptions& options) {
   const std::string mishap = plan.seed == 3 ? plan.topics.at(0).name : "";
   HOTFIRE_ASSERT(mishap != "crash");
   if (mishap == "exception") throw std::runtime_error("out of cheese");
+  if (mishap == "interruption") Interrupt();
+  if (plan.topics[0].name == "interruption" && plan.seed % 2 == 0) {
+    throw std::runtime_error("an even seed");
+  }
   static int runs = 0;
   const std::chrono::seconds nap(mishap == "nondeterminism" ? ++runs : 1);
 

@@ -121,6 +121,15 @@ TEST(Sweep, ShardsDivideTheSeedsAndTheDigest) {
             SweepAll({.first_seed = 10, .seeds = 5}, Sound).summary.digest);
 }
 
+TEST(Sweep, CarriesOnAfterTheSeedsThatAreDone) {
+  const Swept start = SweepAll({.seeds = 4, .shard = {1, 2}}, Sound);
+  const Swept rest = SweepAll({.seeds = 9, .shard = {1, 2}, .done = 2}, Sound);
+  EXPECT_THAT(rest.Seeds(), ElementsAre(6, 8));
+  EXPECT_EQ(start.summary.digest + rest.summary.digest,
+            SweepAll({.seeds = 9, .shard = {1, 2}}, Sound).summary.digest);
+  EXPECT_THAT(SweepAll({.seeds = 3, .done = 3}, Sound).Seeds(), ElementsAre());
+}
+
 TEST(Sweep, RefusesOptionsThatNameNoSeedOrTooMany) {
   const std::vector<SweepOptions> bad = {{.seeds = 0},      {.first_seed = UINT64_MAX, .seeds = 2},
                                          {.jobs = 100'000}, {.shard = {0, 0}},
