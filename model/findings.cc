@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "hotfire/model/happens_before.h"
-
 namespace hotfire::model {
 
 Violation* Findings::Count(Invariant invariant, Subject subject, const Reason& reason) {
@@ -21,7 +19,6 @@ Violation* Findings::Count(Invariant invariant, Subject subject, const Reason& r
   if (reason.excuse) cause += fmt::format(" ({}, which require rules out)", NameOf(*reason.excuse));
   return &*violations.insert(at, {.invariant = invariant,
                                   .cause = std::move(cause),
-                                  .slice = SliceOf(history_, subject),
                                   .excuse = reason.excuse,
                                   .subject = subject});
 }

@@ -32,8 +32,8 @@ using Witness = std::function<void(Anomaly)>;
 
 class Findings {
  public:
-  Findings(const History& history, std::span<const Invariant> required, Witness witness = {})
-      : history_(history), required_(required), witness_(std::move(witness)) {}
+  explicit Findings(std::span<const Invariant> required, Witness witness = {})
+      : required_(required), witness_(std::move(witness)) {}
 
   // `describe` yields what happened, and is called only for a witness or for an invariant's first
   // violation.
@@ -52,7 +52,6 @@ class Findings {
   }
   Violation* Count(Invariant invariant, Subject subject, const Reason& reason);
 
-  const History& history_;
   std::span<const Invariant> required_;
   Witness witness_;
   Verdict verdict_;

@@ -1,8 +1,7 @@
-// The happens-before graph: cycles in an observed order, and what led up to an anomaly.
+// The happens-before graph of sends and their consumption: cycles in an observed order.
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "hotfire/model/findings.h"
@@ -14,8 +13,5 @@ namespace hotfire::model {
 // orders, each still in the order of consumption.
 std::vector<std::vector<MessageId>> FindCycles(const History& history,
                                                std::span<const MessageId> messages);
-
-// The steps and the message's own events that the anomaly can have come from, one to a line.
-std::vector<std::string> SliceOf(const History& history, Subject subject);
 
 }  // namespace hotfire::model

@@ -1,6 +1,7 @@
 #include "hotfire/model/judge.h"
 
 #include "hotfire/model/checks.h"
+#include "hotfire/model/slice.h"
 
 namespace hotfire::model {
 
@@ -25,7 +26,7 @@ Counts CountSoFar(const History& history) {
 
 Verdict Judge(const History& history, std::span<const Invariant> required, Witness witness) {
   const Evidence evidence(history);
-  Findings findings(history, required, std::move(witness));
+  Findings findings(required, std::move(witness));
   findings.counts() = CountSoFar(history);
   const Rewinds rewinds = CheckMonotonicCommits(evidence, findings);
   if (findings.counts().duplicated > 0) CheckNoDuplicates(evidence, rewinds, findings);
@@ -38,6 +39,11 @@ Verdict Judge(const History& history, std::span<const Invariant> required, Witne
   }
   Verdict verdict = findings.Take();
   verdict.outages = MeasureOutages(evidence);
+  if (verdict.violations.empty()) return verdict;
+  const Lives lives(evidence);
+  for (Violation& violation : verdict.violations) {
+    violation.slice = Retell(SliceOf(lives, violation.subject), violation.cause);
+  }
   return verdict;
 }
 

@@ -21,23 +21,25 @@ Progress::~Progress() {
   if (drawn_ > 0) Redraw("");
 }
 
-void Progress::Update(uint64_t runs, uint64_t failed, sim::Duration elapsed) {
+void Progress::Update(uint64_t runs, uint64_t failed, sim::Duration elapsed, uint64_t findings) {
   if (elapsed < due_) return;
   if (terminal_) {
     due_ = elapsed + 100ms;
-    return Redraw(Line(runs, failed, elapsed));
+    return Redraw(Bar(runs, elapsed) + Line(runs, failed, findings, elapsed) + "  " + name_);
   }
   // Lines come ever more seldom, so that a night's sweep leaves a short log.
   due_ = elapsed + std::clamp<sim::Duration>(elapsed / 2, 5s, 60s);
-  std::fputs((Line(runs, failed, elapsed) + '\n').c_str(), stream_);
+  std::fputs((name_ + ": " + Line(runs, failed, findings, elapsed) + '\n').c_str(), stream_);
   std::fflush(stream_);
 }
 
-std::string Progress::Line(uint64_t runs, uint64_t failed, sim::Duration elapsed) const {
+std::string Progress::Line(uint64_t runs, uint64_t failed, uint64_t findings,
+                           sim::Duration elapsed) const {
   std::string line = fmt::format(
-      "{}: {}, {} failed", name_,
+      "{}, {} failed",
       goal_.seeds ? Grouped(runs) + " of " + Counted(*goal_.seeds, "seed") : Counted(runs, "seed"),
       Grouped(failed));
+  if (findings > 0) line += ", " + Counted(findings, "finding");
   if (runs == 0 || elapsed < 1s) return line;
   const double rate = static_cast<double>(runs) / Seconds(elapsed);
   double left = 1e9;
@@ -46,14 +48,24 @@ std::string Progress::Line(uint64_t runs, uint64_t failed, sim::Duration elapsed
   return fmt::format("{}, {:.{}f}/s, {} left", line, rate, rate < 10 ? 2 : 0, RoughTime(left));
 }
 
-void Progress::Redraw(std::string line) {
+std::string Progress::Bar(uint64_t runs, sim::Duration elapsed) const {
+  constexpr size_t kCells = 16;
+  double done = goal_.time ? Seconds(elapsed) / std::max(Seconds(*goal_.time), 1e-6) : 0;
+  if (goal_.seeds > 0)
+    done = std::max(done, static_cast<double>(runs) / static_cast<double>(*goal_.seeds));
+  const auto full = static_cast<size_t>(std::min(done, 1.0) * kCells);
+  return fmt::format("[{:{}}] ", std::string(full, '#'), kCells);
+}
+
+void Progress::Redraw(std::string_view line) {
   winsize size{};
   ioctl(fileno(stream_), TIOCGWINSZ, &size);
-  // A line that wrapped could not be drawn over.
-  const size_t columns = (size.ws_col == 0 ? 80 : size.ws_col) - 1;
-  line.resize(std::min(line.size(), columns));
-  const size_t width = std::min(std::exchange(drawn_, line.size()), columns);
-  std::fputs(fmt::format("\r{:{}}\r", line, width).c_str(), stream_);
+  // A line that wrapped could not be drawn over. No character takes more columns than bytes.
+  size_t kept = std::min<size_t>(line.size(), (size.ws_col == 0 ? 80 : size.ws_col) - 1);
+  while (kept < line.size() && kept > 0 && (line[kept] & 0xc0) == 0x80) --kept;
+  std::fputs(
+      fmt::format("\r{:{}}\r{}\r", "", std::exchange(drawn_, kept), line.substr(0, kept)).c_str(),
+      stream_);
   std::fflush(stream_);
 }
 

@@ -1,4 +1,4 @@
-// How far a sweep has come: one line that redraws on a terminal, and else a line now and then.
+// How far a sweep has come: a bar that redraws on a terminal, and else a line now and then.
 #pragma once
 
 #include <cstdint>
@@ -23,19 +23,21 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();  // Clears a terminal's line.
 
-  // Writes only if it is time to, so it may be called often.
-  void Update(uint64_t runs, uint64_t failed, sim::Duration elapsed);
+  // Writes only if it is time to, so it may be called often. `findings` counts the causes
+  // of the failures.
+  void Update(uint64_t runs, uint64_t failed, sim::Duration elapsed, uint64_t findings = 0);
 
  private:
-  std::string Line(uint64_t runs, uint64_t failed, sim::Duration elapsed) const;
-  void Redraw(std::string line);
+  std::string Line(uint64_t runs, uint64_t failed, uint64_t findings, sim::Duration elapsed) const;
+  std::string Bar(uint64_t runs, sim::Duration elapsed) const;
+  void Redraw(std::string_view line);
 
   std::FILE* stream_;
   bool terminal_;
   std::string name_;
   Goal goal_;
   sim::Duration due_{0};
-  size_t drawn_ = 0;  // Columns.
+  size_t drawn_ = 0;  // No fewer than the columns in use.
 };
 
 }  // namespace hotfire::reports

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "hotfire/reports/report.h"
+#include "hotfire/reports/story.h"
 
 namespace hotfire::reports {
 
@@ -16,10 +16,12 @@ bool IsTerminal(std::FILE* stream);
 // On for such a terminal, unless NO_COLOR is set.
 Colour ColourFor(std::FILE* stream);
 
+std::string Paint(std::string_view text, Tone tone, Colour colour);
+
 // Whether the probes and fault points that never fired are named, or only counted.
 enum class Silent : bool { kCounted, kNamed };
 
-// What was exercised, then what failed. Seeds that fail alike share one example.
+// What was exercised, then what failed. Seeds that fail alike share one story.
 std::string ToText(const ScenarioReport& scenario, Colour colour, Silent silent = Silent::kNamed);
 
 // The end of a report of several scenarios: what fired in none of them, and the outcome.

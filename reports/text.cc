@@ -5,12 +5,43 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <utility>
 
 namespace hotfire::reports {
 namespace {
 
+// Its code and its size in bytes. For bytes that are not UTF-8, or that stand for what is no
+// character and so is barred from XML, the first of them and zero.
+std::pair<uint32_t, size_t> FirstCharacter(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text[0]);
+  const auto size = static_cast<size_t>(std::countl_one(lead));
+  if (size == 0) return {lead, 1};
+  if (size == 1 || size > 4 || size > text.size()) return {lead, 0};
+  uint32_t code = lead & (0x7f >> size);
+  for (const char next : text.substr(1, size - 1)) {
+    if ((next & 0xc0) != 0x80) return {lead, 0};
+    code = code << 6 | (next & 0x3f);
+  }
+  constexpr std::array<uint32_t, 5> kLeastOfSize = {0, 0, 0x80, 0x800, 0x10000};
+  const bool barred = (code >= 0xd800 && code <= 0xdfff) || (code | 1) == 0xffff || code > 0x10ffff;
+  if (code < kLeastOfSize[size] || barred) return {lead, 0};
+  return {code, size};
+}
+
 std::string ShellWord(const std::string& word) {
+  if (Printable(word) != word) {
+    // Only this form of quotes can spell out such bytes, and so keep the command to one safe line.
+    std::string spelt = "$'";
+    for (const char letter : word) {
+      const bool plain = absl::ascii_isprint(letter) && letter != '\\' && letter != '\'';
+      spelt +=
+          plain ? std::string(1, letter) : fmt::format("\\{:03o}", static_cast<uint8_t>(letter));
+    }
+    return spelt + "'";
+  }
   const bool plain = !word.empty() && std::ranges::all_of(word, [](char letter) {
     return absl::ascii_isalnum(letter) ||
            std::string_view("-_./+:,@").find(letter) != std::string_view::npos;
@@ -22,16 +53,14 @@ std::string ShellWord(const std::string& word) {
 
 std::string Printable(std::string_view text) {
   std::string printable;
-  for (size_t index = 0; index < text.size(); ++index) {
-    const auto byte = static_cast<uint8_t>(text[index]);
-    // U+0080 to U+009F are control characters too, which UTF-8 writes as C2 80 to C2 9F.
-    if (byte == 0xc2 && index + 1 < text.size() && (text[index + 1] & 0xe0) == 0x80) {
-      printable += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[++index]));
-    } else if (absl::ascii_iscntrl(byte)) {
-      printable += fmt::format("\\x{:02x}", byte);
+  while (!text.empty()) {
+    const auto [code, size] = FirstCharacter(text);
+    if (size == 0 || code < 0x20 || (code >= 0x7f && code <= 0x9f)) {
+      printable += fmt::format("\\x{:02x}", code);
     } else {
-      printable += text[index];
+      printable += text.substr(0, size);
     }
+    text.remove_prefix(std::max<size_t>(size, 1));
   }
   return printable;
 }

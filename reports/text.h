@@ -10,10 +10,11 @@
 
 namespace hotfire::reports {
 
-// With each control character, line ends included, spelt out as \xNN.
+// With each control character, line ends included, and each byte that is not UTF-8 spelt out as
+// \xNN.
 std::string Printable(std::string_view text);
 
-// A line that a POSIX shell splits into exactly these words.
+// A line that a shell splits into exactly these words. It is Printable.
 std::string ShellCommand(std::span<const std::string> words);
 
 // Sixteen digits.

@@ -28,7 +28,7 @@ struct Receipt {
 
 struct Trial {
   Trial(const History& history, std::span<const Invariant> required)
-      : evidence(history), causes(evidence), findings(no_run, required) {}
+      : evidence(history), causes(evidence), findings(required) {}
 
   // As Findings::Add, for an anomaly that shows at `step`.
   template <typename Describe>
@@ -43,7 +43,6 @@ struct Trial {
 
   const Evidence evidence;
   const Causes causes;
-  const model::History no_run;  // The slices are cut from the observed events instead.
   Findings findings;
   std::array<std::vector<std::string>, kInvariants.size()> slices;
 

@@ -8,7 +8,7 @@ target_compile_options(hotfire_cli PRIVATE ${HOTFIRE_WARNINGS})
 hotfire_use_precompiled(hotfire_cli common)
 target_compile_definitions(hotfire_cli PRIVATE HOTFIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hotfire_cli
-  PUBLIC hotfire::plan hotfire::reports hotfire::search hotfire::live hotfire::serve
+  PUBLIC hotfire::plan hotfire::reports hotfire::search hotfire::live hotfire::serve hotfire::trace
   PRIVATE Boost::headers CLI11::CLI11)
 
 add_executable(hotfire)

@@ -9,11 +9,13 @@
 #include <fstream>
 
 #include "hotfire/model/observed/judge.h"
+#include "hotfire/reports/grouping.h"
 #include "hotfire/reports/json.h"
 #include "hotfire/reports/terminal.h"
 #include "hotfire/reports/text.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/out_folder.h"
+#include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/observe/history_file.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 #include "hotfire/sim/world/trace.h"
@@ -71,6 +73,7 @@ reports::ScenarioReport ReportOn(const Arguments& arguments, const History& hist
   }
   failure.digest = report.digest;
   failure.repro = path;
+  report.findings = GroupByCause(report.failures);
   if (path.empty()) return report;
   failure.replay = {arguments.program, "check", path.starts_with('-') ? "./" + path : path};
   for (const model::Invariant invariant : required) {
@@ -86,6 +89,7 @@ ExitStatus Conclude(const Arguments& arguments, reports::ScenarioReport scenario
   const bool decided = scenario.finished || scenario.Failed();
   reports::Report report{.finished = decided && status.ok(), .scenarios = {std::move(scenario)}};
   if (saves) status.Update(OutFolder(arguments).WriteSummary(report));
+  if (saves) status.Update(Publish(arguments, report));
   report.finished = decided && status.ok();
   std::FILE* prose = ProseStream(arguments);
   Print(prose, ToText(report.scenarios[0], reports::ColourFor(prose)));

@@ -10,7 +10,7 @@
 
 namespace hotfire::cli {
 
-// Judges the history, prints the verdict, and writes history.jsonl and summary.json to --out.
+// Judges the history, prints the verdict, and writes history.jsonl and the reports to --out.
 // Yields kHeld, kViolation, or kUnfinished if a file could not be written or a requirement could
 // not be judged. Without --require, a history in which no client did anything holds.
 ExitStatus ReportServed(const Arguments& arguments, const std::string& name,

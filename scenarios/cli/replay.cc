@@ -8,9 +8,12 @@
 #include "hotfire/scenarios/cli/commands.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/inputs.h"
+#include "hotfire/scenarios/cli/inspection.h"
 #include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cli/program.h"
+#include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/tally.h"
+#include "hotfire/scenarios/plan/chaos.h"
 
 namespace hotfire::cli {
 namespace {
@@ -57,39 +60,47 @@ ExitStatus Replay(const Arguments& arguments) {
   if (!seed.ok()) return BadInput(seed.status());
   const Scenario& scenario = inputs->front();
 
-  // Unless it is given a folder, a replay leaves the summary of the sweep that led to it.
-  reports::Report report;
-  const auto save_summary = [&] {
-    return arguments.out ? OutFolder(arguments).WriteSummary(report) : sim::Status();
-  };
-  if (const sim::Status status = save_summary(); !status.ok()) return BadInput(status);
-
-  std::FILE* prose = ProseStream(arguments);
-  sim::Observers observers;
-  if (arguments.trace) {
-    observers.log = [prose](const sim::LogRecord& record) {
-      Print(prose, ToString(record) + '\n');
-    };
+  const std::string title = TitleOfRun(scenario.name, *seed);
+  Inspection inspection(arguments);
+  if (const sim::Status status = inspection.Prepare(PlanFor(scenario, *seed), title);
+      !status.ok()) {
+    return BadInput(status);
   }
-  const sim::SeedResult result = RunSeed(ProgramOf(scenario, arguments.until), *seed, observers);
+  // Unless it is given a folder, a replay leaves the reports of the sweep that led to it.
+  reports::Report report;
+  const auto save = [&](Extras extras) {
+    if (!arguments.out) return sim::Status();
+    sim::Status status = OutFolder(arguments).WriteSummary(report);
+    return status.ok() ? Publish(arguments, report, std::move(extras)) : status;
+  };
+  if (const sim::Status status = save({}); !status.ok()) return BadInput(status);
 
+  const sim::SeedResult result =
+      RunSeed(ProgramOf(scenario, arguments.until, inspection.onlooker()), *seed);
   Tally tally(scenario);
   reports::Failure* failure = tally.Add(result);
   sim::Status status =
       failure == nullptr ? sim::Status() : ProvideRepro(arguments, scenario, *failure);
+  Extras extras;
+  if (std::string packed = inspection.TakePackedRun(); !packed.empty()) {
+    extras.recorded = {title, failure == nullptr ? "" : failure->repro, std::move(packed)};
+  }
   reports::ScenarioReport& run =
       report.scenarios.emplace_back(std::move(tally).Finish(result.digest, false));
-  if (arguments.until) {
+  if (arguments.until && !inspection.judged()) {
     run.stopped_at = arguments.until;
     run.repro_digest.reset();
     run.unfired_steps.clear();
   }
-  report.finished = status.ok();
-  status.Update(save_summary());
-  report.finished = status.ok();
+  std::FILE* prose = ProseStream(arguments);
   Print(prose, ToText(run, reports::ColourFor(prose), reports::Silent::kCounted));
+  status.Update(inspection.status());
+  report.finished = status.ok();
+  status.Update(save(std::move(extras)));
+  report.finished = status.ok();
   if (arguments.json) Print(stdout, ToJson(report));
-  return status.ok() ? ExitStatusOf(report) : Unfinished(status);
+  if (status.ok()) return ExitStatusOf(report);
+  return absl::IsInvalidArgument(status) ? BadInput(status) : Unfinished(status);
 }
 
 }  // namespace hotfire::cli

@@ -41,7 +41,9 @@ Cluster::Cluster(const Plan& plan, ClusterOptions options)
     disks_.Watch(id, node(id), ContractOf(BrokerSettingsOf(plan, planned_[id])));
   }
   if (ControllersOf(plan.cluster) > 0) government_.groups.resize(recorder_.history().shards.size());
-  world_.network().SetTap(TapFrames(recorder_, government_, losses_, options_.tap));
+  sim::TapFactory tap = TapFrames(recorder_, government_, losses_, options_.tap);
+  if (options_.wrap_tap) tap = options_.wrap_tap(recorder_, std::move(tap));
+  world_.network().SetTap(std::move(tap));
 }
 
 bool Cluster::Leads(NodeId id) {

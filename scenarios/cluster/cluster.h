@@ -18,6 +18,8 @@ struct ClusterOptions {
   // `client_main`. The caller's own `tap` then sees the frames, and acts on losses().
   bool records = true;
   sim::TapFactory tap;
+  // If set, is given the factory of all taps, and yields the one to use.
+  std::function<sim::TapFactory(Recorder&, sim::TapFactory)> wrap_tap;
   // If set, runs on each client node in place of the Plan's workloads.
   sim::Main client_main;
   // If set, may change what a broker is started with.

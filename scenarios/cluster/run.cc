@@ -3,6 +3,7 @@
 #include "hotfire/model/judge.h"
 #include "hotfire/scenarios/cluster/bounds.h"
 #include "hotfire/scenarios/cluster/injector.h"
+#include "hotfire/scenarios/cluster/onlooker.h"
 #include "hotfire/scenarios/plan/steps.h"
 
 namespace hotfire::scenarios {
@@ -60,7 +61,15 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
 }  // namespace
 
 RunResult RunPlan(const Plan& plan, const RunOptions& options) {
-  Cluster cluster(plan, {.world = {.observers = options.observers}});
+  Onlooker* const onlooker = options.onlooker;
+  ClusterOptions setup{.world = {.observers = options.observers}};
+  model::Witness witness;
+  if (onlooker != nullptr) {
+    onlooker->Prepare(setup);
+    witness = [onlooker](model::Anomaly anomaly) { onlooker->Notice(std::move(anomaly)); };
+  }
+  Cluster cluster(plan, std::move(setup));
+  if (onlooker != nullptr) onlooker->Begin(cluster);
   Injector injector(plan, cluster);
   sim::World& world = cluster.world();
   model::History& history = cluster.recorder().history();
@@ -87,12 +96,13 @@ RunResult RunPlan(const Plan& plan, const RunOptions& options) {
   if (world.now() == limit) {
     result.verdict.counts = model::CountSoFar(history);
   } else {
-    result.verdict = model::Judge(history, plan.require);
+    result.verdict = model::Judge(history, plan.require, std::move(witness));
     const auto is_one_way = [](const ProducerPlan& group) {
       return group.send == SendMode::kOneway;
     };
     if (std::ranges::all_of(plan.producers, is_one_way)) result.verdict.outages.clear();
   }
+  if (onlooker != nullptr) onlooker->End(result.verdict, world.now() != limit);
   return result;
 }
 

@@ -1,0 +1,7 @@
+// The audit's table.
+import { h } from "./dom.js";
+
+/** @param {object} audit */
+export function auditSection(audit) {
+  return h("pre", {}, JSON.stringify(audit, null, 2));
+}

@@ -1,0 +1,2 @@
+hotfire_library(trace .)
+target_link_libraries(hotfire_trace PUBLIC hotfire::cluster hotfire::reports)
