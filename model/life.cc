@@ -327,6 +327,8 @@ Lives::Lives(const Evidence& evidence, bool drained) : evidence_(evidence), drai
                     [](const Replication* each) { return std::pair(each->append, each->at); });
 }
 
-std::vector<Episode> Lives::Of(MessageId message, uint32_t group) const { return Teller(*this, message, group).Tell(); }
+std::vector<Episode> Lives::Of(MessageId message, uint32_t group) const {
+  return Teller(*this, message, group).Tell();
+}
 
 }  // namespace hotfire::model

@@ -97,7 +97,8 @@ class Slicer {
       if (ended.to != history_.healed || ended.to == kForever || ended.to == ended.from) continue;
       const bool was_down = ended.kind <= Disturbance::Kind::kStopped;
       Add({ended.node}, {ended.to, ended.node, Kind::kPlain,
-           fmt::format("the faults end: {} {}", history_.nodes[ended.node], was_down ? "starts again" : "is healed")});
+                         fmt::format("the faults end: {} {}", history_.nodes[ended.node],
+                                     was_down ? "starts again" : "is healed")});
     }
   }
 

@@ -38,9 +38,9 @@ std::string ToGraphviz(std::string_view title, const model::Lives& lives,
       Quoted(title));
   std::map<model::NodeId, std::string> by_node;
   for (size_t index = 0; const model::Episode& episode : episodes) {
-    by_node[episode.node] += fmt::format("    e{} [label={}, fillcolor=\"{}\"];\n", index++,
-                                         Quoted(ToString(episode)),
-                                         kFills.at(static_cast<size_t>(episode.kind)));
+    by_node[episode.node] +=
+        fmt::format("    e{} [label={}, fillcolor=\"{}\"];\n", index++, Quoted(ToString(episode)),
+                    kFills.at(static_cast<size_t>(episode.kind)));
   }
   for (const auto& [node, boxes] : by_node) {
     const std::string name =

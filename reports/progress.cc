@@ -7,6 +7,7 @@
 #include <chrono>
 #include <utility>
 
+#include "hotfire/reports/grouping.h"
 #include "hotfire/reports/terminal.h"
 #include "hotfire/reports/text.h"
 
@@ -21,25 +22,32 @@ Progress::~Progress() {
   if (drawn_ > 0) Redraw("");
 }
 
-void Progress::Update(uint64_t runs, uint64_t failed, sim::Duration elapsed, uint64_t findings) {
+void Progress::Update(uint64_t runs, uint64_t failed, sim::Duration elapsed) {
   if (elapsed < due_) return;
   if (terminal_) {
     due_ = elapsed + 100ms;
-    return Redraw(Bar(runs, elapsed) + Line(runs, failed, findings, elapsed) + "  " + name_);
+    return Redraw(Bar(runs, elapsed) + Line(runs, failed, elapsed) + "  " + name_);
   }
   // Lines come ever more seldom, so that a night's sweep leaves a short log.
   due_ = elapsed + std::clamp<sim::Duration>(elapsed / 2, 5s, 60s);
-  std::fputs((name_ + ": " + Line(runs, failed, findings, elapsed) + '\n').c_str(), stream_);
+  std::fputs((name_ + ": " + Line(runs, failed, elapsed) + '\n').c_str(), stream_);
   std::fflush(stream_);
 }
 
-std::string Progress::Line(uint64_t runs, uint64_t failed, uint64_t findings,
-                           sim::Duration elapsed) const {
+void Progress::Update(uint64_t runs, std::span<const Failure> failures, sim::Duration elapsed) {
+  for (const Finding& finding : GroupByCause(failures.subspan(failures_seen_))) {
+    causes_.insert(finding.invariant + ": " + finding.cause);
+  }
+  failures_seen_ = failures.size();
+  Update(runs, failures_seen_, elapsed);
+}
+
+std::string Progress::Line(uint64_t runs, uint64_t failed, sim::Duration elapsed) const {
   std::string line = fmt::format(
       "{}, {} failed",
       goal_.seeds ? Grouped(runs) + " of " + Counted(*goal_.seeds, "seed") : Counted(runs, "seed"),
       Grouped(failed));
-  if (findings > 0) line += ", " + Counted(findings, "finding");
+  if (!causes_.empty()) line += ", " + Counted(causes_.size(), "finding");
   if (runs == 0 || elapsed < 1s) return line;
   const double rate = static_cast<double>(runs) / Seconds(elapsed);
   double left = 1e9;

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <cstdio>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 
-#include "hotfire/sim/runtime/time.h"
+#include "hotfire/reports/report.h"
 
 namespace hotfire::reports {
 
@@ -23,12 +25,13 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();  // Clears a terminal's line.
 
-  // Writes only if it is time to, so it may be called often. `findings` counts the causes
-  // of the failures.
-  void Update(uint64_t runs, uint64_t failed, sim::Duration elapsed, uint64_t findings = 0);
+  // Writes only if it is time to, so it may be called often.
+  void Update(uint64_t runs, uint64_t failed, sim::Duration elapsed);
+  // The same, and shows how many findings the failures make. They may only grow.
+  void Update(uint64_t runs, std::span<const Failure> failures, sim::Duration elapsed);
 
  private:
-  std::string Line(uint64_t runs, uint64_t failed, uint64_t findings, sim::Duration elapsed) const;
+  std::string Line(uint64_t runs, uint64_t failed, sim::Duration elapsed) const;
   std::string Bar(uint64_t runs, sim::Duration elapsed) const;
   void Redraw(std::string_view line);
 
@@ -37,6 +40,8 @@ class Progress {
   std::string name_;
   Goal goal_;
   sim::Duration due_{0};
+  size_t failures_seen_ = 0;
+  std::set<std::string> causes_;
   size_t drawn_ = 0;  // No fewer than the columns in use.
 };
 

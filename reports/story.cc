@@ -53,7 +53,9 @@ std::vector<std::string> LinesOf(std::string_view text) {
 }
 
 // `alone` if the run's other problems have no story of their own.
-Story Tell(const Finding& finding, const Failure& failure, const Problem& problem, bool alone) {
+Story Tell(const ScenarioReport& scenario, const Finding& finding, const Problem& problem,
+           bool alone) {
+  const Failure& failure = ToldFailure(scenario, finding);
   Story story{.invariant = problem.invariant,
               .seeds = ListSeeds(finding.seeds),
               .failure = &failure,
@@ -78,8 +80,10 @@ Story Tell(const Finding& finding, const Failure& failure, const Problem& proble
   if (finding.shrunk) {
     add("shrunk", {fmt::format("to {}, from {}", Describe(finding.shrunk->to),
                                Describe(finding.shrunk->from))});
+    const Failure& original = scenario.failures.at(finding.example);
+    if (original.repro != failure.repro) add("original", {ShellCommand(original.replay)});
   }
-  if (!failure.replay.empty()) story.rows.push_back({"replay", {ShellCommand(failure.replay)}});
+  add("replay", {ShellCommand(failure.replay)});
   return story;
 }
 
@@ -191,7 +195,7 @@ std::vector<Story> StoriesOf(const ScenarioReport& scenario, size_t most) {
         std::ranges::count(failure.problems, finding.invariant, &Problem::invariant) > 0;
     for (const Problem& problem : failure.problems) {
       if (alone && names_one && problem.invariant != finding.invariant) continue;
-      stories.push_back(Tell(finding, failure, problem, alone));
+      stories.push_back(Tell(scenario, finding, problem, alone));
       if (scenario.observed) stories.back().seeds.clear();
     }
   }

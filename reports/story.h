@@ -34,7 +34,7 @@ std::vector<Remark> RemarksOn(const ScenarioReport& scenario);
 // One finding. Its lines are Printable.
 struct Story {
   struct Row {
-    std::string_view label;  // what, story, why, prevent, output, also, shrunk or replay.
+    std::string_view label;  // what, story, why, prevent, output, shrunk, replay and so on.
     std::vector<std::string> lines;
   };
 

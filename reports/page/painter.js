@@ -89,7 +89,8 @@ export class Painter {
         const height = kind === "leads" || kind === "follows" ? 14 : LANE_HEIGHT - 4;
         this.ink(colourOf[kind], 0.16).fillRect(x, y, width, height);
         this.font(10.5, 600);
-        const start = (taken.findLast(([left, right]) => left <= x + 40 && right > x)?.[1] ?? x) + 6;
+        const start =
+          (taken.findLast(([left, right]) => left <= x + 40 && right > x)?.[1] ?? x) + 6;
         const end = start + this.pen.measureText(label).width;
         if (end < x + width) {
           this.ink(colourOf[kind]).fillText(label, start, y + 7.5);

@@ -28,7 +28,11 @@ export class RunView {
       this.fit,
       button("Whole run", () => viewport.show(0, viewport.ended)),
     );
-    const hint = h("span", { class: "muted" }, "Scroll to zoom in on the requests. Red ticks are lost messages.");
+    const hint = h(
+      "span",
+      { class: "muted" },
+      "Scroll to zoom in on the requests. Red ticks are lost messages.",
+    );
     const picture = h(
       "section",
       { class: "card" },

@@ -61,7 +61,12 @@ export function storyOf(run, message, chosen) {
     const episodes = [...slice.episodes, ...rest].sort(([one], [other]) => one - other);
     /** @param {number} place */
     const moved = (place) => episodes.indexOf(slice.episodes[place]);
-    return { message, anomalies, episodes, edges: slice.edges.map(([a, b]) => [moved(a), moved(b)]) };
+    return {
+      message,
+      anomalies,
+      episodes,
+      edges: slice.edges.map(([a, b]) => [moved(a), moved(b)]),
+    };
   }
   return { message, anomalies, episodes: life, edges: life.slice(1).map((_, n) => [n, n + 1]) };
 }

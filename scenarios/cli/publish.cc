@@ -11,6 +11,7 @@
 #include "hotfire/reports/story.h"
 #include "hotfire/reports/text.h"
 #include "hotfire/scenarios/cli/console.h"
+#include "hotfire/scenarios/cli/interruption.h"
 #include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cluster/run.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
@@ -76,7 +77,7 @@ std::vector<PageRun> RecordAll(const Arguments& arguments, const std::vector<std
     bytes += result.payload.size();
     runs.push_back({result.payload.substr(0, split), repro, result.payload.substr(split + 1)});
   };
-  options.cancelled = [&] { return bytes > kMostPackedBytes; };
+  options.cancelled = [&] { return bytes > kMostPackedBytes || interrupted != 0; };
   const auto swept = Sweep(options, [&](uint64_t index, const sim::Observers& observers) {
     return Record(repros[index], observers);
   });

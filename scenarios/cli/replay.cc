@@ -1,6 +1,4 @@
 // hotfire replay: one run, in this process.
-#include <fmt/core.h>
-
 #include <filesystem>
 
 #include "hotfire/reports/json.h"
@@ -9,84 +7,63 @@
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/inputs.h"
 #include "hotfire/scenarios/cli/inspection.h"
+#include "hotfire/scenarios/cli/nearby.h"
 #include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cli/program.h"
 #include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/tally.h"
-#include "hotfire/scenarios/plan/chaos.h"
 
 namespace hotfire::cli {
 namespace {
 
 using scenarios::Scenario;
 
-sim::StatusOr<uint64_t> ChooseSeed(const Arguments& arguments,
-                                   const std::vector<Scenario>& inputs) {
-  if (inputs.size() > 1) {
-    return absl::InvalidArgumentError(
-        fmt::format("replay takes one scenario, not {}; run takes several", inputs.size()));
-  }
-  const Scenario& scenario = inputs.front();
-  const std::string& argument = arguments.scenarios.front();
-  if (!scenario.is_repro) {
-    if (arguments.seed) return *arguments.seed;
-    return absl::InvalidArgumentError(
-        fmt::format("{} is a scenario, not a repro file: choose a run with --seed N", argument));
-  }
-  if (arguments.seed.value_or(scenario.plan.seed) == scenario.plan.seed) return scenario.plan.seed;
-  return absl::InvalidArgumentError(fmt::format("{} is the repro file of seed {}: leave out --seed",
-                                                argument, scenario.plan.seed));
-}
-
 // A repro file that is replayed as it stands needs no copy.
-sim::Status ProvideRepro(const Arguments& arguments, const Scenario& scenario,
+sim::Status ProvideRepro(const Arguments& arguments, const Scenario& repro,
                          reports::Failure& failure) {
   const std::string& path = arguments.scenarios.front();
-  const bool unchanged = arguments.settings.empty() && arguments.requirements.empty();
+  const bool unchanged = arguments.settings.empty() && arguments.requirements.empty() &&
+                         failure.seed == repro.plan.seed && (repro.digest || !arguments.seed);
   std::error_code error;
-  if (!scenario.is_repro || !unchanged || !std::filesystem::is_regular_file(path, error)) {
-    return SaveRepro(arguments, scenario, failure);
+  if (!unchanged || !std::filesystem::is_regular_file(path, error)) {
+    return SaveRepro(arguments, repro, failure);
   }
   PointAtRepro(arguments, path, failure);
   return {};
 }
 
+// Unless it is given a folder, a replay leaves the reports of the sweep that led to it.
+sim::Status Save(const Arguments& arguments, const reports::Report& report, Extras extras) {
+  if (!arguments.out) return {};
+  const sim::Status status = OutFolder(arguments).WriteSummary(report);
+  return status.ok() ? Publish(arguments, report, std::move(extras)) : status;
+}
+
 }  // namespace
 
 ExitStatus Replay(const Arguments& arguments) {
-  const sim::StatusOr<std::vector<Scenario>> inputs = LoadInputs(arguments);
-  if (!inputs.ok()) return BadInput(inputs.status());
-  const sim::StatusOr<uint64_t> seed = ChooseSeed(arguments, *inputs);
-  if (!seed.ok()) return BadInput(seed.status());
-  const Scenario& scenario = inputs->front();
-
-  const std::string title = TitleOfRun(scenario.name, *seed);
+  const sim::StatusOr<Scenario> repro = LoadOneRun(arguments, "replay");
+  if (!repro.ok()) return BadInput(repro.status());
+  const uint64_t seed = repro->plan.seed;
+  const std::string title = TitleOfRun(repro->name, seed);
   Inspection inspection(arguments);
-  if (const sim::Status status = inspection.Prepare(PlanFor(scenario, *seed), title);
-      !status.ok()) {
-    return BadInput(status);
-  }
-  // Unless it is given a folder, a replay leaves the reports of the sweep that led to it.
-  reports::Report report;
-  const auto save = [&](Extras extras) {
-    if (!arguments.out) return sim::Status();
-    sim::Status status = OutFolder(arguments).WriteSummary(report);
-    return status.ok() ? Publish(arguments, report, std::move(extras)) : status;
-  };
-  if (const sim::Status status = save({}); !status.ok()) return BadInput(status);
+  sim::Status status = inspection.Prepare(repro->plan, title);
+  if (status.ok()) status = Save(arguments, {}, {});
+  if (!status.ok()) return BadInput(status);
 
-  const sim::SeedResult result =
-      RunSeed(ProgramOf(scenario, arguments.until, inspection.onlooker()), *seed);
-  Tally tally(scenario);
+  sim::SeedResult result = RunSeed(ProgramOf(*repro, arguments.until, inspection.onlooker()), seed);
+  Tally tally(*repro);
+  if (!arguments.until) status = TryNearbySeeds(arguments, *repro, result, tally.totals());
   reports::Failure* failure = tally.Add(result);
-  sim::Status status =
-      failure == nullptr ? sim::Status() : ProvideRepro(arguments, scenario, *failure);
+  if (failure != nullptr) status.Update(ProvideRepro(arguments, *repro, *failure));
+  // If a nearby seed has taken this run's place, the page gets that one, as any finding's.
   Extras extras;
-  if (std::string packed = inspection.TakePackedRun(); !packed.empty()) {
+  if (std::string packed = inspection.TakePackedRun(); !packed.empty() && result.seed == seed) {
     extras.recorded = {title, failure == nullptr ? "" : failure->repro, std::move(packed)};
   }
-  reports::ScenarioReport& run =
-      report.scenarios.emplace_back(std::move(tally).Finish(result.digest, false));
+
+  reports::Report report{.scenarios = {std::move(tally).Finish(result.digest, false)}};
+  reports::ScenarioReport& run = report.scenarios.front();
   if (arguments.until && !inspection.judged()) {
     run.stopped_at = arguments.until;
     run.repro_digest.reset();
@@ -96,7 +73,7 @@ ExitStatus Replay(const Arguments& arguments) {
   Print(prose, ToText(run, reports::ColourFor(prose), reports::Silent::kCounted));
   status.Update(inspection.status());
   report.finished = status.ok();
-  status.Update(save(std::move(extras)));
+  status.Update(Save(arguments, report, std::move(extras)));
   report.finished = status.ok();
   if (arguments.json) Print(stdout, ToJson(report));
   if (status.ok()) return ExitStatusOf(report);

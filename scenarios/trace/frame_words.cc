@@ -72,7 +72,8 @@ constexpr auto kResults = std::to_array<CodeName>({
 // They are the same in every frame, or repeat what the line already says.
 constexpr auto kDullFields = std::to_array<std::string_view>(
     {"bname", "maxMsgNums", "maxMsgBytes", "sysFlag", "subVersion", "expressionType", "msgId",
-     "suspendTimeoutMillis", "suggestWhichBrokerId", "transactionId", "MSG_REGION", "topicSysFlag", "groupSysFlag", "TRACE_ON"});
+     "suspendTimeoutMillis", "suggestWhichBrokerId", "transactionId", "MSG_REGION", "topicSysFlag",
+     "groupSysFlag", "TRACE_ON"});
 
 void DescribeSend(const broker::SendHeader& send, std::vector<sim::LogField>& fields) {
   fields.push_back({"topic", std::string(send.topic)});

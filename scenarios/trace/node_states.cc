@@ -108,7 +108,9 @@ std::string ConditionOf(sim::Node& node, const reports::Lane& lane, Duration now
   for (const reports::Span& span : lane.spans) {
     if (span.to <= now) continue;
     const std::string from = model::Time(span.from);
-    text += span.kind == reports::Span::Kind::kDown ? fmt::format(" since {} ({})", from, span.label) : fmt::format(", {} since {}", span.label, from);
+    text += span.kind == reports::Span::Kind::kDown
+                ? fmt::format(" since {} ({})", from, span.label)
+                : fmt::format(", {} since {}", span.label, from);
   }
   const Duration skew = node.clock().PeekWall() - (sim::ClockOptions().start + now);
   if (std::chrono::abs(skew) > 2 * sim::ClockOptions().skew_max) {
