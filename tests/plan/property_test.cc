@@ -269,6 +269,46 @@ RC_GTEST_PROP(Chaos, IsRepeatableAndInBounds, ()) {
   RC_ASSERT(plan == scenario.plan);
 }
 
+TEST(Vary, DrawsValidPlansThatAReproFileHolds) {
+  const Scenario hunt = LoadScenarios("hunt").value().front();
+  for (uint64_t seed = 1; seed <= 300; ++seed) {
+    const Plan plan = PlanFor(hunt, seed);
+    ASSERT_EQ(FindFlaw(plan).value_or(Flaw{}).cause, "") << seed;
+    ASSERT_EQ(plan, PlanFor(hunt, seed));
+    ASSERT_NE(plan.cluster, hunt.plan.cluster) << seed;
+    ASSERT_EQ(Read(WriteRepro(hunt, plan, 0)).plan, plan) << seed;
+  }
+}
+
+TEST(Vary, KeepsWhatTheUserSpeltOut) {
+  Scenario scenario = Read(R"(
+cluster: {vary: true, replicas: 1, rocketmq: 4.9, config: {flushDiskType: ASYNC_FLUSH}}
+topics: {orders: {queues: 7}}
+producers: {shop: {size: 40KiB, client: {sendMsgTimeout: 777}}}
+steps: [{at: 50s, kill: orders-consumer-0}]
+)");
+  ASSERT_TRUE(ApplySetting(scenario, "transactionCheckMax=9").ok());
+  std::set<int> groups;
+  std::set<int> members;
+  for (uint64_t seed = 1; seed <= 100; ++seed) {
+    const Plan plan = PlanFor(scenario, seed);
+    ASSERT_EQ(FindFlaw(plan).value_or(Flaw{}).cause, "") << seed;
+    const broker::BrokerSettings broker =
+        BrokerSettingsOf(plan, NodesOf(plan)[plan.cluster.nameservers]);
+    EXPECT_EQ(broker.flush_disk_type, broker::FlushDiskType::kAsyncFlush);
+    EXPECT_EQ(broker.transaction_check_max, 9);
+    EXPECT_EQ(ClientSettingsOf(plan, plan.producers.at(0)).send_msg_timeout, 777ms);
+    EXPECT_EQ(std::tuple(plan.cluster.replicas, plan.cluster.controllers, plan.duration),
+              std::tuple(1, 0, 60s));
+    EXPECT_EQ(plan.topics, scenario.plan.topics);
+    EXPECT_EQ(plan.steps, scenario.plan.steps);
+    groups.insert(plan.cluster.groups);
+    members.insert(plan.consumers.at(0).count);
+  }
+  EXPECT_GT(groups.size(), 1);
+  EXPECT_GT(members.size(), 1);
+}
+
 std::set<std::string> LostRequests(std::string_view groups) {
   const Scenario scenario =
       Read(WithTopic(std::string(groups) + "\nduration: 2h\nchaos: lose-request"));
