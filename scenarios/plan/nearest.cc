@@ -10,7 +10,7 @@
 namespace hotfire::scenarios {
 namespace {
 
-constexpr size_t kMostListed = 20;
+constexpr size_t kMostListed = 32;
 constexpr size_t kLongestCompared = 300;
 
 // Insertions, deletions, replacements and swaps of neighbours count one each.

@@ -206,6 +206,7 @@ TEST(Read, EveryStep) {
       {"resize-topic: orders, to: 8", {.kind = kResizeTopic, .count = 8, .subject = "orders"}},
       {"reset-offset: orders-consumer, to: 2h",
        {.kind = kResetOffset, .by = 2h, .subject = "orders-consumer"}},
+      {"errand: Topic_Life", {.kind = kErrand, .subject = "topic-life"}},
       {"when: store.sample, nth: 7, kill: broker-a-0",
        {.kind = kKill, .when = "store.sample", .nth = 7, .node = broker}},
       {"at: 3s, when: client.sample, on: orders-consumer-0, heal: all",
