@@ -170,8 +170,7 @@ class Runner {
     };
     options.cancelled = [&, before = state_.elapsed, start = Clock::now()] {
       state_.elapsed = before + Since(start);
-      line.Update(progress.totals.runs - options.done, progress.totals.failures.size(),
-                  Since(start));
+      line.Update(progress.totals.runs - options.done, progress.totals.failures, Since(start));
       if (Clock::now() >= due_) status.Update(Save());
       if (interrupted != 0) status.Update(absl::CancelledError("interrupted"));
       return !status.ok();
