@@ -170,10 +170,10 @@ std::string Deflate(std::string_view text) {
 
 }  // namespace
 
-std::string PackRun(std::string_view title, const Recording& run, const model::Lives& lives) {
+std::string PackRun(std::string_view about, const Recording& run, const model::Lives& lives) {
   const model::History& history = lives.evidence().history;
   JsonText json;
-  json.Open().Field("title", title).Field("ended", history.ended.count());
+  json.Open().Field("about", about).Field("ended", history.ended.count());
   json.Key("notes").List(run.notes).Key("counts").Open();
   for (const auto& [name, member] : model::kCountFields) json.Field(name, run.counts.*member);
   json.Close();

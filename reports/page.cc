@@ -30,6 +30,7 @@ void Write(JsonText& json, const Story& story) {
   json.Open().Field("invariant", story.invariant).Field("seeds", story.seeds);
   json.Field("meaning", term == model::kInvariants.end() ? "" : term->meaning);
   json.Field("repro", story.failure->repro).Field("file", story.shrunk ? story.shrunk->text : "");
+  json.Field("original", story.original ? story.original->repro : "");
   json.Key("rows").List(story.rows, [&](const Story::Row& row) {
     json.Open().Field("label", row.label).Key("lines").List(row.lines).Close();
   });

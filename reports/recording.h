@@ -55,7 +55,7 @@ struct Recording {
 };
 
 // The run as the page takes it: JSON, deflated, in base 64. reports/page/types.d.ts has its shape.
-std::string PackRun(std::string_view title, const Recording& run, const model::Lives& lives);
+std::string PackRun(std::string_view about, const Recording& run, const model::Lives& lives);
 
 // In the Trace Event format, which Perfetto opens: a process for each node.
 void WritePerfetto(const Recording& run, sim::Duration ended,

@@ -81,7 +81,10 @@ Story Tell(const ScenarioReport& scenario, const Finding& finding, const Problem
     add("shrunk", {fmt::format("to {}, from {}", Describe(finding.shrunk->to),
                                Describe(finding.shrunk->from))});
     const Failure& original = scenario.failures.at(finding.example);
-    if (original.repro != failure.repro) add("original", {ShellCommand(original.replay)});
+    if (original.repro != failure.repro) {
+      story.original = &original;
+      add("original", {ShellCommand(original.replay)});
+    }
   }
   add("replay", {ShellCommand(failure.replay)});
   return story;

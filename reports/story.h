@@ -41,7 +41,8 @@ struct Story {
   std::string invariant;
   std::string seeds;  // "3 seeds: 1, 2, 7". Empty for a history that was observed.
   std::vector<Row> rows;
-  const Failure* failure = nullptr;  // The run that it tells of.
+  const Failure* failure = nullptr;   // The run that it tells of.
+  const Failure* original = nullptr;  // What that was shrunk from, if it was.
   const Shrunk* shrunk = nullptr;
 
   std::string Heading() const { return seeds.empty() ? invariant : invariant + " in " + seeds; }

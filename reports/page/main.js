@@ -7,12 +7,16 @@ import { unpackRun } from "./runs.js";
 
 /** @type {Map<number, Promise<RunView>>} */
 const runViews = new Map();
+const findings = report.scenarios.flatMap((scenario) => scenario.findings);
+const runTitles = report.runs.map(({ title, repro }) =>
+  findings.some((each) => each.file && each.repro === repro) ? `${title}, shrunk` : title,
+);
 const auditText = document.getElementById("audit")?.textContent;
 const overviewElement = overview(auditText ? auditSection(JSON.parse(auditText)) : null);
 
 /** @param {number} current A run, or -1 for the overview. */
 function showTabs(current) {
-  const runs = report.runs.map(({ title }, index) => ({ title, href: `#run=${index}`, index }));
+  const runs = runTitles.map((title, index) => ({ title, href: `#run=${index}`, index }));
   const tabs = [{ title: "Overview", href: "#overview", index: -1 }, ...runs].map(
     ({ title, href, index }) => h("a", { href, "aria-current": `${index === current}` }, title),
   );
@@ -37,7 +41,7 @@ async function route() {
   let loading = runViews.get(index);
   if (loading === undefined) {
     showView(h("p", { class: "muted" }, "Unpacking the run…"));
-    loading = unpackRun(index).then((run) => new RunView(run, `#run=${index}`));
+    loading = unpackRun(index).then((run) => new RunView(run, runTitles[index], `#run=${index}`));
     runViews.set(index, loading);
   }
   const view = await loading;

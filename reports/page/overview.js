@@ -27,6 +27,7 @@ function verdictBadge({ tone, mark }) {
 /** @param {Scenario} scenario @param {Finding} finding */
 function findingCard(scenario, finding) {
   const href = runHref(finding.repro);
+  const original = finding.original ? runHref(finding.original) : null;
   const rows = finding.rows.flatMap(({ label, lines }) => [
     h("dt", {}, label),
     h(
@@ -43,7 +44,12 @@ function findingCard(scenario, finding) {
       {},
       h("h2", { class: "bad" }, finding.invariant),
       h("span", { class: "muted" }, [scenario.name, finding.seeds].filter(Boolean).join(", ")),
-      href === null ? null : h("a", { class: "action", href }, "Open the timeline"),
+      h(
+        "span",
+        { class: "tools" },
+        original === null ? null : h("a", { href: original }, "The run before shrinking"),
+        href === null ? null : h("a", { class: "action", href }, "Open the timeline"),
+      ),
     ),
     finding.meaning ? h("p", { class: "muted" }, `The promise: ${finding.meaning}.`) : null,
     h("dl", {}, ...rows),

@@ -9,8 +9,8 @@ import { Timeline } from "./timeline.js";
 import { Viewport } from "./viewport.js";
 
 export class RunView {
-  /** @param {Run} run @param {string} href */
-  constructor(run, href) {
+  /** @param {Run} run @param {string} title @param {string} href */
+  constructor(run, title, href) {
     this.run = run;
     this.href = href;
     const viewport = (this.viewport = new Viewport(run.ended));
@@ -44,7 +44,12 @@ export class RunView {
     this.element = h(
       "div",
       { class: "run" },
-      h("header", {}, h("h1", {}, run.title), countTiles(run.counts)),
+      h(
+        "header",
+        {},
+        h("div", {}, h("h1", {}, title), h("span", { class: "muted" }, run.about)),
+        countTiles(run.counts),
+      ),
       h("div", {}, picture, this.events.element),
       h("aside", {}, this.panel, messageFinder(href), anomalyPanel(run, href)),
     );

@@ -33,7 +33,8 @@ interface Finding {
   seeds: string;
   rows: { label: string; lines: string[] }[];
   repro: string;
-  /** The shrunk scenario file, if there is one. */
+  /** If it was shrunk: the repro that it came from, and the small file's text. */
+  original: string;
   file: string;
 }
 
@@ -44,7 +45,7 @@ interface Site {
 }
 
 interface Run {
-  title: string;
+  about: string;
   ended: number;
   counts: Record<string, number>;
   notes: string[];

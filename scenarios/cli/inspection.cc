@@ -9,6 +9,7 @@
 #include "hotfire/reports/text.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/out_folder.h"
+#include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/plan/nearest.h"
 #include "hotfire/scenarios/trace/node_states.h"
 
@@ -85,12 +86,14 @@ sim::Status Inspection::ChooseFilter(const scenarios::Plan& plan) {
   return message.status();
 }
 
-sim::Status Inspection::Prepare(const scenarios::Plan& plan, std::string title) {
+sim::Status Inspection::Prepare(const scenarios::Scenario& repro) {
+  const scenarios::Plan& plan = repro.plan;
   sim::Status status = ChooseFilter(plan);
   status.Update(CheckPath("--perfetto", arguments_.perfetto));
   status.Update(CheckPath("--graphviz", arguments_.graphviz));
   if (!status.ok()) return status;
-  title_ = std::move(title);
+  title_ = TitleOfRun(repro.name, plan.seed);
+  about_ = repro.about;
   const bool keeps = arguments_.out || arguments_.perfetto;
   scenarios::JournalOptions options{.filter = filter_,
                                     .most_kept = keeps ? scenarios::kMostEventsKept : 0};
@@ -134,7 +137,7 @@ void Inspection::Conclude(const TracedRun& run) {
   std::FILE* prose = ProseStream(arguments_);
   judged_ = run.judged;
   if (arguments_.until) Print(prose, '\n' + DescribeNodes(run) + '\n');
-  if (arguments_.out) packed_ = PackRun(title_, run.recording, run.lives);
+  if (arguments_.out) packed_ = PackRun(about_, run.recording, run.lives);
   if (filter_.message && *filter_.message >= history.sends.size()) {
     status_ = absl::InvalidArgumentError(
         fmt::format("--message: there is no message {}; the run sent {}, numbered from 0",

@@ -15,7 +15,7 @@ class Inspection {
   explicit Inspection(const Arguments& arguments) : arguments_(arguments) {}
 
   // Fails for a filter that makes no sense for the Plan, or a file that cannot be written.
-  sim::Status Prepare(const scenarios::Plan& plan, std::string title);
+  sim::Status Prepare(const scenarios::Scenario& repro);
 
   // For RunPlan. Null if nothing was asked for.
   scenarios::Onlooker* onlooker() { return tracer_.get(); }
@@ -33,6 +33,7 @@ class Inspection {
 
   const Arguments& arguments_;
   std::string title_;
+  std::string about_;
   scenarios::TraceFilter filter_;
   std::unique_ptr<scenarios::Tracer> tracer_;
   bool judged_ = false;

@@ -26,17 +26,26 @@ constexpr size_t kMostFindingsReplayed = 8;
 constexpr size_t kMostRuns = 48;
 constexpr size_t kMostPackedBytes = 48 << 20;
 
-// Each scenario's first finding comes before any second one. A run that did not reach its end
-// would not do so again.
+// A run that did not reach its end would not do so again.
+void Choose(const reports::Failure& failure, std::vector<std::string>& repros) {
+  if (failure.digest && !failure.repro.empty() && std::ranges::count(repros, failure.repro) == 0) {
+    repros.push_back(failure.repro);
+  }
+}
+
+// Each scenario's first finding comes before any second one, and the runs that they were shrunk
+// from take what room is left.
 std::vector<std::string> ChooseRepros(const reports::Report& report, const Extras& extras) {
   std::vector<std::string> repros = extras.repros;
   const size_t most = std::min(kMostRuns, repros.size() + kMostFindingsReplayed);
-  for (size_t rank = 0; rank < kMostFindingsReplayed; ++rank) {
-    for (const reports::ScenarioReport& scenario : report.scenarios) {
-      if (scenario.observed || rank >= scenario.findings.size()) continue;
-      const reports::Failure& failure = ToldFailure(scenario, scenario.findings[rank]);
-      if (!failure.digest || failure.repro.empty()) continue;
-      if (std::ranges::count(repros, failure.repro) == 0) repros.push_back(failure.repro);
+  for (const bool original : {false, true}) {
+    for (size_t rank = 0; rank < (original ? 1 : kMostFindingsReplayed); ++rank) {
+      for (const reports::ScenarioReport& scenario : report.scenarios) {
+        if (scenario.observed || rank >= scenario.findings.size()) continue;
+        const reports::Finding& finding = scenario.findings[rank];
+        Choose(original ? scenario.failures[finding.example] : ToldFailure(scenario, finding),
+               repros);
+      }
     }
   }
   repros.resize(std::min(repros.size(), most));
@@ -48,11 +57,10 @@ sim::Outcome Record(const std::string& repro, const sim::Observers& observers) {
   const auto loaded = scenarios::LoadScenarios(repro);
   if (!loaded.ok()) return {.failure = std::string(sim::MessageOf(loaded.status()))};
   const scenarios::Scenario& scenario = loaded->front();
-  const std::string title = TitleOfRun(scenario.name, scenario.plan.seed);
-  sim::Outcome outcome{.payload = title + '\n'};
+  sim::Outcome outcome{.payload = TitleOfRun(scenario.name, scenario.plan.seed) + '\n'};
   scenarios::Tracer tracer(scenario.plan, {.most_kept = scenarios::kMostEventsKept},
                            [&](const scenarios::TracedRun& run) {
-                             outcome.payload += PackRun(title, run.recording, run.lives);
+                             outcome.payload += PackRun(scenario.about, run.recording, run.lives);
                            });
   const uint64_t digest =
       RunPlan(scenario.plan, {.observers = observers, .onlooker = &tracer}).digest;

@@ -45,9 +45,8 @@ ExitStatus Replay(const Arguments& arguments) {
   const sim::StatusOr<Scenario> repro = LoadOneRun(arguments, "replay");
   if (!repro.ok()) return BadInput(repro.status());
   const uint64_t seed = repro->plan.seed;
-  const std::string title = TitleOfRun(repro->name, seed);
   Inspection inspection(arguments);
-  sim::Status status = inspection.Prepare(repro->plan, title);
+  sim::Status status = inspection.Prepare(*repro);
   if (status.ok()) status = Save(arguments, {}, {});
   if (!status.ok()) return BadInput(status);
 
@@ -59,7 +58,8 @@ ExitStatus Replay(const Arguments& arguments) {
   // If a nearby seed has taken this run's place, the page gets that one, as any finding's.
   Extras extras;
   if (std::string packed = inspection.TakePackedRun(); !packed.empty() && result.seed == seed) {
-    extras.recorded = {title, failure == nullptr ? "" : failure->repro, std::move(packed)};
+    extras.recorded = {TitleOfRun(repro->name, seed), failure == nullptr ? "" : failure->repro,
+                       std::move(packed)};
   }
 
   reports::Report report{.scenarios = {std::move(tally).Finish(result.digest, false)}};
