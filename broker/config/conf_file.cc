@@ -10,6 +10,7 @@
 
 #include "hotfire/broker/config/conf_keys.h"
 #include "hotfire/broker/config/conf_syntax.h"
+#include "hotfire/broker/config/placeholders.h"
 #include "hotfire/broker/config/settings.h"
 
 namespace hotfire::broker {
@@ -67,7 +68,7 @@ std::string_view WithoutComment(std::string_view value, ConfType type) {
 
 // Whether `effective` is what a person who reads `value` expects.
 bool IsAsMeant(std::string_view value, ConfType type, std::string_view effective) {
-  const std::string_view meant = Trimmed(WithoutComment(value, type));
+  const std::string_view meant = AsMeant(value, type);
   if (type == ConfType::kText) return meant == effective;
   if (type == ConfType::kInt || type == ConfType::kLong) {
     return JavaNumber<int64_t>(meant) == effective;
@@ -80,8 +81,7 @@ std::string_view WhyMisread(std::string_view value, ConfType type) {
   if (Trimmed(value) != value) return "it ends in white space";
   if (type == ConfType::kFlag) return "anything but 'true' is false";
   if (type == ConfType::kChoice) return "it must be one of the key's values, in capitals";
-  return type == ConfType::kInt ? "it is not a whole number of 32 bits"
-                                : "it is not a whole number";
+  return JavaNumber<int64_t>(value) ? "it does not fit in 32 bits" : "it is not a whole number";
 }
 
 // The value in effect, for the numbers that Apache bounds or rounds as it uses them.
@@ -113,6 +113,20 @@ bool IsListOfHours(std::string_view text) {
     if (!JavaNumber<int32_t>(text.substr(begin, end - begin))) return false;
   }
   return true;
+}
+
+std::string_view WhyRefused(std::string_view feature) {
+  if (feature == "enableDLegerCommitLog") return "this version cannot simulate DLedger";
+  if (feature == "transientStorePoolEnable") {
+    return "this version cannot simulate the transient pool, with which a kill loses messages too";
+  }
+  return "this version cannot simulate it";
+}
+
+void Unsupport(ConfLine& line, std::string_view reason, bool prevents_run) {
+  line.status = ConfStatus::kUnsupported;
+  line.reason = reason;
+  line.prevents_run = prevents_run;
 }
 
 class Reader {
@@ -156,12 +170,20 @@ class Reader {
     const std::optional<ConfKey> key = find_(name, version_);
     if (!key) {
       line.status = ConfStatus::kIgnored;
+      line.is_placeholder = IsDirective(name);
+      if (line.is_placeholder) Unsupport(line, "it is a line of an unrendered template", true);
       return;
     }
     const std::string taken = name == "brokerId" && !keeps_id_ ? "0" : Taken(name);
     line.effective = Bounded(name, taken);
     if (key->bearing == Bearing::kNone) line.status = ConfStatus::kIrrelevant;
     const Property* last = marked ? nullptr : last_.at(name);
+    line.is_placeholder =
+        (marked || last == &property) && IsPlaceholder(name, AsMeant(property.value, key->type));
+    if (line.is_placeholder) {
+      if (key->bearing != Bearing::kNone) Unsupport(line, "it is an unrendered placeholder", true);
+      return;
+    }
     if (!IsAsMeant(property.value, key->type, line.effective)) {
       line.status = ConfStatus::kMisread;
       if (marked) {
@@ -174,17 +196,20 @@ class Reader {
         line.reason = "a broker whose brokerRole is not SLAVE has id 0";
       } else {
         line.reason = WhyMisread(property.value, key->type);
+        if (name == "namesrvAddr") line.reason += ", or the broker starts only with the option -n";
       }
     }
     if (last == &property) Apply(*key, line);
   }
 
+  // A broker that is always a slave never uses the pool, and nor does 4.9's under SYNC_FLUSH.
+  bool IsIdle(std::string_view feature) const {
+    return feature == "transientStorePoolEnable" &&
+           ((file_.is_slave && !file_.has_controller) ||
+            (version_ == Version::k4_9 && Taken("flushDiskType") == "SYNC_FLUSH"));
+  }
+
   void Apply(const ConfKey& key, ConfLine& line) {
-    const auto unsupported = [&](std::string reason, bool prevents_run) {
-      line.status = ConfStatus::kUnsupported;
-      line.reason = std::move(reason);
-      line.prevents_run = prevents_run;
-    };
     std::string_view value = line.effective;
     if (line.key == "deleteWhen" && !IsListOfHours(value)) {
       line.status = ConfStatus::kMisread;
@@ -193,18 +218,16 @@ class Reader {
     }
     if (line.key == "deleteWhen") value = WithoutLast(value, ';');
     if (line.key == "messageDelayLevel") value = WithoutLast(value, ' ');
-    // A slave never uses the pool.
-    const bool idle = line.key == "transientStorePoolEnable" && file_.is_slave;
     const sim::Status status = BrokerSettings().Set(line.key, value);
     if (status.ok()) {
       file_.settings.emplace_back(line.key, value);
     } else if (!absl::IsNotFound(status)) {
       const std::string_view message = sim::MessageOf(status);
-      unsupported(fmt::format("here {}", message.substr(0, message.find(", not '"))), true);
-    } else if (key.bearing == Bearing::kFeature && value != key.fallback && !idle) {
-      unsupported("this version cannot simulate it", true);
+      Unsupport(line, fmt::format("here {}", message.substr(0, message.find(", not '"))), true);
+    } else if (key.bearing == Bearing::kFeature && value != key.fallback && !IsIdle(line.key)) {
+      Unsupport(line, WhyRefused(line.key), true);
     } else if (key.bearing == Bearing::kDetail && value != key.fallback) {
-      unsupported(fmt::format("the simulation keeps to its default, {}", key.fallback), false);
+      Unsupport(line, fmt::format("the simulation keeps to its default, {}", key.fallback), false);
     }
   }
 
@@ -217,10 +240,25 @@ class Reader {
 
 }  // namespace
 
+std::optional<std::string> ConfFile::Effective(std::string_view key) const {
+  const auto line = std::ranges::find(lines, key, &ConfLine::key);
+  if (line == lines.end() || line->status == ConfStatus::kIgnored) return std::nullopt;
+  return line->effective;
+}
+
+std::string_view AsMeant(std::string_view value, ConfType type) {
+  return Trimmed(WithoutComment(value, type));
+}
+
 sim::StatusOr<ConfFile> ReadConfFile(std::string_view text, Version version, KeyFinder find) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     return absl::InvalidArgumentError(
         "1: the file is UTF-16, in which Apache finds none of its keys; save it as UTF-8");
+  }
+  if (text.substr(0, 4).find('\0') != text.npos) {
+    return absl::InvalidArgumentError(
+        "1: the file is UTF-16, UTF-32 or no text at all, so Apache finds none of its keys; save "
+        "it as UTF-8");
   }
   const sim::StatusOr<std::vector<Property>> properties = ReadProperties(text);
   if (!properties.ok()) return properties.status();

@@ -78,7 +78,7 @@ constexpr auto kRows = std::to_array<Row>({
     {kFeature, kBoth, kText,
      "messageStorePlugIn,"},
     {kFeature, kOnly5, kFlag,
-     "enableSlaveActingMaster=false,"},
+     "asyncLearner=false,enableSlaveActingMaster=false,readUnCommitted=false,"},
     {kFeature, kOnly5, kText,
      "storeType=default,"},
     {kDetail, kBoth, kFlag,
@@ -93,12 +93,12 @@ constexpr auto kRows = std::to_array<Row>({
      "osPageCacheBusyTimeOutMills=1000,startAcceptSendRequestTimeStamp=0,"
      "waitTimeMillsInPullQueue=5000,waitTimeMillsInTransactionQueue=3000,"},
     {kDetail, kOnly5, kFlag,
-     "asyncLearner=false,asyncSendEnable=true,"
+     "asyncSendEnable=true,"
      "coldDataFlowControlEnable=false,enableAutoInSyncReplicas=false,"
      "enableBroadcastOffsetStore=true,enableCleanExpiredOffset=false,"
      "enableRegisterProducer=true,enableRemoteEscape=false,enabledAppendPropCRC=false,"
      "forceVerifyPropCRC=false,haFlowControlEnable=false,lockInStrictMode=false,"
-     "readUnCommitted=false,realTimeNotifyConsumerChange=true,rejectPullConsumerEnable=false,"
+     "realTimeNotifyConsumerChange=true,rejectPullConsumerEnable=false,"
      "syncFromLastFile=false,syncMasterFlushOffsetWhenStartup=false,"
      "timerEnableRetryUntilSuccess=false,timerInterceptDelayLevel=false,"
      "timerSkipUnknownError=false,timerStopEnqueue=false,useStaticSubscription=false,"},
@@ -146,7 +146,7 @@ constexpr auto kRows = std::to_array<Row>({
      "brokerClusterName,brokerIP1,brokerIP2,configBlackList,dLegerGroup,dLegerPeers,"
      "dLegerSelfId,haMasterAddress,msgTraceTopicName,namesrvAddr,preferredLeaderId,"
      "readOnlyCommitLogStorePaths,regionId,rocketmqHome,storePathCommitLog,"
-     "storePathDLedgerCommitLog,storePathRootDir,"},
+     "rmqAddressServerDomain,rmqAddressServerSubGroup,storePathDLedgerCommitLog,storePathRootDir,"},
     {kNone, kOnly4, kFlag,
      "commercialEnable,"},
     {kNone, kOnly4, kInt,
@@ -230,19 +230,39 @@ constexpr auto kRows = std::to_array<Row>({
 });
 // clang-format on
 
-}  // namespace
-
-std::optional<ConfKey> FindConfKey(std::string_view name, Version version) {
+// Calls visit(name, key) for each key of the version, until it returns true.
+template <typename Visit>
+void VisitKeys(Version version, Visit visit) {
   for (const Row& row : kRows) {
     if (row.versions == (version == Version::k5 ? kOnly4 : kOnly5)) continue;
     for (std::string_view rest = row.keys; !rest.empty(); rest.remove_prefix(rest.find(',') + 1)) {
-      const std::string_view key = rest.substr(0, rest.find_first_of("=,"));
-      if (key != name) continue;
-      const size_t begin = key.size() + (rest[key.size()] == '=' ? 1 : 0);
-      return ConfKey{row.bearing, row.type, rest.substr(begin, rest.find(',') - begin)};
+      const std::string_view name = rest.substr(0, rest.find_first_of("=,"));
+      const size_t begin = name.size() + (rest[name.size()] == '=' ? 1 : 0);
+      if (visit(name, ConfKey{row.bearing, row.type, rest.substr(begin, rest.find(',') - begin)})) {
+        return;
+      }
     }
   }
-  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<ConfKey> FindConfKey(std::string_view name, Version version) {
+  std::optional<ConfKey> found;
+  VisitKeys(version, [&](std::string_view each, const ConfKey& key) {
+    if (each == name) found = key;
+    return found.has_value();
+  });
+  return found;
+}
+
+std::vector<std::string_view> ConfKeyNames(Version version) {
+  std::vector<std::string_view> names;
+  VisitKeys(version, [&](std::string_view name, const ConfKey& /*key*/) {
+    names.push_back(name);
+    return false;
+  });
+  return names;
 }
 
 }  // namespace hotfire::broker

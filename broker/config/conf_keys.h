@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "hotfire/broker/config/version.h"
 
@@ -26,5 +27,6 @@ struct ConfKey {
 };
 
 std::optional<ConfKey> FindConfKey(std::string_view name, Version version);
+std::vector<std::string_view> ConfKeyNames(Version version);
 
 }  // namespace hotfire::broker

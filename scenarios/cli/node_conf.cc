@@ -6,7 +6,7 @@
 #include <array>
 #include <set>
 
-#include "hotfire/scenarios/cli/node_keys.h"
+#include "hotfire/broker/config/server_keys.h"
 #include "hotfire/scenarios/plan/conf_notes.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/nearest.h"
@@ -92,9 +92,10 @@ sim::Status Review(NodeConf& conf, const std::string& path, size_t overrides, Ro
     const auto later = std::max(line + 1, first_override);
     if (std::ranges::count(later, lines.end(), line->key, &ConfLine::key) > 0) continue;
     const bool overrides_file = line >= first_override;
+    const ConfLine shown = scenarios::Redacted(*line);
     const std::string setting =
         fmt::format("{}: {} {}", overrides_file ? "--set" : fmt::format("{}:{}", path, line->line),
-                    Escape(line->key), Quote(line->written));
+                    Escape(shown.key), Quote(shown.written));
     if (overrides_file) {
       if (sim::Status status = CheckOverride(*line, role); !status.ok()) return status;
     }
@@ -104,7 +105,7 @@ sim::Status Review(NodeConf& conf, const std::string& path, size_t overrides, Ro
     }
     if (const std::string_view why = WhyPassedOver(*line); !why.empty()) {
       conf.notes.push_back(fmt::format("{} is ignored: {}", setting, why));
-    } else if (const std::string surprise = SurpriseOf(*line); !surprise.empty()) {
+    } else if (const std::string surprise = SurpriseOf(shown); !surprise.empty()) {
       conf.notes.push_back(fmt::format("{} {}", setting, surprise));
     } else if (line->status == ConfStatus::kIgnored) {
       unknown.insert(line->key);
@@ -147,7 +148,7 @@ sim::StatusOr<NodeConf> ReadNodeConf(const Arguments& arguments, Role role) {
     if (!line.ok()) return line.status();
     text->append(*line);
   }
-  constexpr std::array kKeysByRole = {FindNameserverKey, broker::FindConfKey, FindControllerKey};
+  constexpr std::array kKeysByRole = {broker::FindNameserverKey, broker::FindConfKey, broker::FindControllerKey};
   sim::StatusOr<broker::ConfFile> file =
       broker::ReadConfFile(*text, version, kKeysByRole[static_cast<size_t>(role)]);
   if (!file.ok()) return Mistake("{}:{}", path, sim::MessageOf(file.status()));

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kMostListed = 32;
 constexpr size_t kLongestCompared = 300;
 
-// Insertions, deletions, replacements and swaps of neighbours count one each.
+}  // namespace
+
 size_t Distance(std::string_view one, std::string_view other) {
   const size_t width = other.size() + 1;
   std::vector<size_t> cost((one.size() + 1) * width);
@@ -31,8 +32,6 @@ size_t Distance(std::string_view one, std::string_view other) {
   }
   return cost.back();
 }
-
-}  // namespace
 
 std::string Hint(std::string_view name, std::span<const std::string_view> known) {
   if (known.empty()) return "";

@@ -8,6 +8,9 @@
 
 namespace hotfire::scenarios {
 
+// Insertions, deletions, replacements and swaps of neighbours count one each.
+size_t Distance(std::string_view one, std::string_view other);
+
 // The end of an error message: "; did you mean 'NAME'?" if one of `known` is close to `name`, and
 // else a list of the known names, or the nearest if they are many. Empty if `known` is.
 std::string Hint(std::string_view name, std::span<const std::string_view> known);

@@ -1,18 +1,18 @@
-#include "hotfire/scenarios/cli/node_keys.h"
+#include "hotfire/broker/config/server_keys.h"
 
 #include <algorithm>
 #include <array>
 #include <span>
 
-namespace hotfire::cli {
+namespace hotfire::broker {
 namespace {
 
-using enum broker::Bearing;
-using enum broker::ConfType;
+using enum Bearing;
+using enum ConfType;
 
 struct Row {
   std::string_view name;
-  broker::ConfKey key;
+  ConfKey key;
 };
 
 constexpr auto kNameserverKeys = std::to_array<Row>({
@@ -26,6 +26,15 @@ constexpr auto kNameserverKeys = std::to_array<Row>({
     {"orderMessageEnable", {kDetail, kFlag, "false"}},
     {"supportActingMaster", {kDetail, kFlag, "false"}},
     {"kvConfigPath", {kNone, kText}},
+    {"productEnvName", {kNone, kText}},
+    {"returnOrderTopicConfigToBroker", {kNone, kFlag}},
+    {"clientRequestThreadPoolNums", {kNone, kInt}},
+    {"clientRequestThreadPoolQueueCapacity", {kNone, kInt}},
+    {"defaultThreadPoolNums", {kNone, kInt}},
+    {"defaultThreadPoolQueueCapacity", {kNone, kInt}},
+    {"unRegisterBrokerQueueCapacity", {kNone, kInt}},
+    {"waitSecondsForService", {kNone, kInt}},
+    {"scanNotActiveBrokerInterval", {kDetail, kLong, "5000"}},
 });
 
 constexpr auto kControllerKeys = std::to_array<Row>({
@@ -34,6 +43,17 @@ constexpr auto kControllerKeys = std::to_array<Row>({
     {"controllerDLegerPeers", {kNone, kText}},
     {"controllerDLegerSelfId", {kNone, kText}},
     {"controllerStorePath", {kNone, kText}},
+    {"controllerThreadPoolNums", {kNone, kInt}},
+    {"controllerRequestThreadPoolQueueCapacity", {kNone, kInt}},
+    {"mappedFileSize", {kNone, kInt}},
+    {"processReadEvent", {kNone, kFlag}},
+    {"jRaftGroupId", {kNone, kText}},
+    {"jRaftServerId", {kNone, kText}},
+    {"jRaftInitConf", {kNone, kText}},
+    {"jRaftControllerRPCAddr", {kNone, kText}},
+    {"jRaftElectionTimeoutMs", {kNone, kInt}},
+    {"jRaftSnapshotIntervalSecs", {kNone, kInt}},
+    {"jRaftScanWaitTimeoutMs", {kNone, kInt}},
     {"enableElectUncleanMaster", {kSimulated, kFlag, "false"}},
     {"notifyBrokerRoleChanged", {kSimulated, kFlag, "true"}},
     {"scanNotActiveBrokerInterval", {kSimulated, kLong, "5000"}},
@@ -45,27 +65,32 @@ constexpr auto kSharedKeys = std::to_array<Row>({
     {"listenPort", {kNone, kInt}},
     {"bindAddress", {kNone, kText}},
     {"configStorePath", {kNone, kText}},
+    {"configBlackList", {kNone, kText}},
+    {"rocketmqHome", {kNone, kText}},
     {"serverChannelMaxIdleTimeSeconds", {kDetail, kInt, "120"}},
 });
 
-std::optional<broker::ConfKey> Find(std::string_view name, std::span<const Row> own) {
+std::optional<ConfKey> Find(std::string_view name, std::span<const Row> own) {
   for (const std::span<const Row> rows : {own, std::span<const Row>(kSharedKeys)}) {
     const auto row = std::ranges::find(rows, name, &Row::name);
     if (row != rows.end()) return row->key;
   }
-  return std::nullopt;
+  // Every server reads Netty's settings, as a broker does.
+  const bool is_nettys = name.starts_with("server") || name.starts_with("writeBuffer") ||
+                         name == "useEpollNativeSelector";
+  return is_nettys ? FindConfKey(name, Version::k5) : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<broker::ConfKey> FindNameserverKey(std::string_view name,
-                                                 broker::Version /*version*/) {
+std::optional<ConfKey> FindNameserverKey(std::string_view name,
+                                                 Version /*version*/) {
   return Find(name, kNameserverKeys);
 }
 
-std::optional<broker::ConfKey> FindControllerKey(std::string_view name,
-                                                 broker::Version /*version*/) {
+std::optional<ConfKey> FindControllerKey(std::string_view name,
+                                                 Version /*version*/) {
   return Find(name, kControllerKeys);
 }
 
-}  // namespace hotfire::cli
+}  // namespace hotfire::broker
