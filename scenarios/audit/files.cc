@@ -1,0 +1,169 @@
+#include "hotfire/scenarios/audit/files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "hotfire/broker/config/server_keys.h"
+#include "hotfire/scenarios/plan/limits.h"
+#include "hotfire/scenarios/plan/text.h"
+
+namespace hotfire::audit {
+namespace {
+
+namespace fs = std::filesystem;
+using broker::ConfLine;
+using broker::Version;
+using scenarios::Escape;
+using scenarios::Fold;
+
+constexpr int kDeepest = 4;  // Folders below the one that is named.
+
+bool HasExtension(const fs::path& path, std::string_view extensions) {
+  return std::ranges::count(scenarios::Words(extensions), Fold(path.extension().string())) > 0;
+}
+
+bool IsConf(const fs::path& path) { return HasExtension(path, ".conf .properties"); }
+
+// These lie beside conf files, so a shell's * brings them along.
+bool IsOfAnotherFormat(const fs::path& path) {
+  return HasExtension(path, ".yml .yaml .xml .json .md .sh .cmd .bat .log .bak .orig .pem .jks");
+}
+
+enum class Role : uint8_t { kBroker, kNameserver, kController, kEmpty, kStranger };
+
+Role RoleOf(const Conf& conf) {
+  const auto has = [&](auto test) {
+    return std::ranges::any_of(conf.file.lines, test, &ConfLine::key);
+  };
+  const auto is_brokers = [](const std::string& key) {
+    return FindConfKey(key, Version::k5) || FindConfKey(key, Version::k4_9);
+  };
+  const auto names_broker = [&](const std::string& key) {
+    return is_brokers(key) && !FindServerKey(key, Version::k5) && !key.starts_with("metric");
+  };
+  const auto is_servers = [&](const std::string& key) {
+    return !is_brokers(key) && FindServerKey(key, Version::k5);
+  };
+  const auto is_controllers = [](const std::string& key) {
+    return FindControllerKey(key, Version::k5) && !FindNameserverKey(key, Version::k5);
+  };
+  // A broker container's own file only lists those of its brokers.
+  if (has([](const std::string& key) { return key == "brokerConfigPaths"; })) return Role::kStranger;
+  if (has(names_broker)) return Role::kBroker;
+  const std::string name = Fold(fs::path(conf.path).filename().string());
+  const auto is_called = [&](std::string_view word) { return name.find(word) != name.npos; };
+  if (has(is_controllers)) return Role::kController;
+  if (has(is_servers) || is_called("namesrv") || is_called("nameserver")) return Role::kNameserver;
+  if (has(is_brokers)) return Role::kBroker;
+  return conf.file.lines.empty() ? Role::kEmpty : Role::kStranger;
+}
+
+class Reader {
+ public:
+  explicit Reader(Version version) : version_(version) {}
+
+  // The conf files of the folder or, if it has none, of those below it.
+  sim::Status AddFolder(const fs::path& folder, int depth) {
+    std::set<fs::path> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      if (!entry->path().filename().string().starts_with('.')) entries.insert(entry->path());
+    }
+    if (error) return Refusal(folder, error.message());
+    const bool descends = depth < kDeepest && std::ranges::none_of(entries, IsConf);
+    sim::Status status;
+    for (const fs::path& path : entries) {
+      if (fs::is_directory(path, error) && descends) {
+        status.Update(AddFolder(path, depth + 1));
+      } else if (IsConf(path) && !fs::is_directory(path, error)) {
+        status.Update(AddFile(path));
+      } else if (depth == 0) {
+        Skip(path, "not a .conf or .properties file");
+      }
+    }
+    return status;
+  }
+
+  sim::Status AddFile(const fs::path& path) {
+    std::error_code error;
+    const fs::path real = fs::canonical(path, error);
+    if (!seen_.insert(error ? path : real).second) return {};
+    if (seen_.size() > scenarios::limits::kNodes) {
+      return Refusal(path, fmt::format("over the limit of {} files", scenarios::limits::kNodes));
+    }
+    if (!error && IsOfAnotherFormat(path)) {
+      Skip(path, "not a properties file");
+      return {};
+    }
+    sim::StatusOr<Conf> conf = scenarios::LoadConf(path, version_);
+    if (!conf.ok()) return conf.status();
+    const Role role = RoleOf(*conf);
+    if (role == Role::kBroker) {
+      files_.brokers.push_back(*std::move(conf));
+    } else if (role == Role::kEmpty) {
+      empty_.push_back(*std::move(conf));
+    } else if (role == Role::kStranger) {
+      Skip(path, "not a broker's, a nameserver's or a controller's");
+    } else {
+      const bool controls = role == Role::kController;
+      conf = scenarios::LoadConf(path, version_, FindServerKey);
+      if (!conf.ok()) return conf.status();
+      (controls ? files_.controllers : files_.nameservers).push_back(*std::move(conf));
+    }
+    return {};
+  }
+
+  sim::StatusOr<Files> Finish() && {
+    // Apache does start on an empty file. Beside real ones it is more likely a leftover.
+    if (files_.brokers.empty()) files_.brokers = std::exchange(empty_, {});
+    for (const Conf& conf : empty_) Skip(conf.path, "no settings");
+    if (!files_.brokers.empty()) return std::move(files_);
+    std::string cause = "found no broker's conf file; name each, or a folder of them";
+    for (const auto& servers : {files_.nameservers, files_.controllers}) {
+      for (const Conf& conf : servers) Skip(conf.path, "a nameserver's or a controller's");
+    }
+    for (const std::string& skipped : files_.skipped) cause += "\n  " + skipped;
+    return absl::InvalidArgumentError(cause);
+  }
+
+ private:
+  static sim::Status Refusal(const fs::path& path, std::string_view cause) {
+    return absl::InvalidArgumentError(fmt::format("{}: {}", Escape(path.string(), 1000), cause));
+  }
+
+  void Skip(const fs::path& path, std::string_view why) {
+    files_.skipped.push_back(fmt::format("{} ({})", Escape(path.string(), 1000), why));
+  }
+
+  Version version_;
+  std::set<fs::path> seen_;
+  std::vector<Conf> empty_;
+  Files files_;
+};
+
+}  // namespace
+
+std::optional<broker::ConfKey> FindServerKey(std::string_view name, Version version) {
+  std::optional<broker::ConfKey> key = FindControllerKey(name, version);
+  if (!key) key = FindNameserverKey(name, version);
+  // Where a controller runs, and on which Raft, makes no difference while no fault strikes it.
+  if (key && key->bearing == broker::Bearing::kFeature) key->bearing = broker::Bearing::kNone;
+  return key;
+}
+
+sim::StatusOr<Files> ReadFiles(std::span<const std::string> paths, Version version) {
+  Reader reader(version);
+  for (const std::string& path : paths) {
+    std::error_code error;
+    const sim::Status status =
+        fs::is_directory(path, error) ? reader.AddFolder(path, 0) : reader.AddFile(path);
+    if (!status.ok()) return status;
+  }
+  return std::move(reader).Finish();
+}
+
+}  // namespace hotfire::audit
