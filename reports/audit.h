@@ -38,7 +38,7 @@ struct AuditCell {
   double most = 0;
   uint64_t seed = 0;
   uint64_t digest = 0;
-  std::string cause;
+  std::optional<model::Excuse> cause;  // Of its first anomaly, if the settings allow that.
   std::string repro;
 };
 
@@ -92,6 +92,7 @@ struct AuditBug {
 };
 
 struct AuditReport {
+  std::string program;  // As it was called.
   std::string_view release;  // "5.3.3"
   std::vector<AuditLine> lines;
   std::vector<std::string> by_version;  // Where the other version would answer otherwise.

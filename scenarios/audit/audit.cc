@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "hotfire/reports/text.h"
-#include "hotfire/scenarios/audit/corrections.h"
 #include "hotfire/scenarios/audit/deployment.h"
 #include "hotfire/scenarios/audit/lines.h"
 #include "hotfire/scenarios/audit/remedies.h"
@@ -119,7 +117,7 @@ void Describe(const Files& files, Deployment deployment, const Agenda& agenda,
   }
 }
 
-sim::Status Plan(const Request& request, const Files& files, Version version, Agenda& agenda,
+sim::Status Draw(const Request& request, const Files& files, Version version, Agenda& agenda,
                  AuditReport& report) {
   Overrides changes;
   for (const std::string& setting : request.settings) {
@@ -130,7 +128,7 @@ sim::Status Plan(const Request& request, const Files& files, Version version, Ag
   sim::StatusOr<Deployment> deployment = AssembleRunnable(files, version, changes);
   if (!deployment.ok()) return deployment.status();
   agenda.cluster = deployment->cluster;
-  size_t stages = StagesOf(agenda.cluster, Fault::kNone).size();
+  const size_t stages = StagesOf(agenda.cluster, Fault::kNone).size();
   agenda.seeds = {request.first_seed, request.seeds.value_or(std::max(kSeeds, stages * kForms))};
   if (!changes.empty()) {
     if (const auto written = AssembleRunnable(files, version, {}); written.ok()) {
@@ -162,7 +160,7 @@ sim::StatusOr<Agenda> Prepare(const Request& request, AuditReport& report) {
   if (!files.ok()) return files.status();
   report.lines = AccountFor(*files, *version);
   Agenda agenda{.require = gate.plan.require};
-  if (sim::Status status = Plan(request, *files, *version, agenda, report); !status.ok()) {
+  if (sim::Status status = Draw(request, *files, *version, agenda, report); !status.ok()) {
     return status;
   }
   report.by_version = VersionNotes(agenda.cluster, files->brokers, files->brokers_otherwise);

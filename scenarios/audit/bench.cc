@@ -4,16 +4,13 @@
 
 #include <algorithm>
 
-#include "hotfire/reports/grouping.h"
 #include "hotfire/reports/text.h"
-#include "hotfire/sim/world/trace.h"
 
 namespace hotfire::audit {
 namespace {
 
 using model::Invariant;
 using reports::AuditRow;
-using reports::Problem;
 using reports::Seconds;
 using scenarios::ClusterPlan;
 using scenarios::Plan;
@@ -21,12 +18,12 @@ using scenarios::Plan;
 // The workload leaves shorter gaps by itself.
 constexpr sim::Duration kShortestOutage = std::chrono::seconds(2);
 
-void AddToRow(uint64_t seed, const Trial& trial, AuditRow& row) {
+void Add(const Trial& trial, AuditRow& row) {
   ++row.runs;
   for (const auto& [name, member] : model::kCountFields) row.counts.*member += trial.counts.*member;
   row.counts.faults -= kAbsences;
-  row.latency_seconds += Seconds(trial.timings.latency);
-  const sim::Duration silence = trial.timings.silence;
+  const auto& [latency, silence, causes] = trial.measures;
+  row.latency_seconds += Seconds(latency);
   const std::array<double, reports::kHarms.size()> harms = {
       static_cast<double>(trial.counts.lost), static_cast<double>(trial.counts.duplicated),
       static_cast<double>(trial.counts.reordered),
@@ -36,22 +33,9 @@ void AddToRow(uint64_t seed, const Trial& trial, AuditRow& row) {
     cell.runs += harms[harm] > 0 ? 1 : 0;
     cell.total += harms[harm];
     if (harms[harm] <= cell.most) continue;
-    cell = {cell.runs, cell.total, harms[harm], seed, *trial.digest};
-    for (const Problem& problem : trial.problems) {
-      if (harm >= kCounted.size() || problem.invariant != NameOf(kCounted[harm])) continue;
-      // The audit's own `require` is nothing that the reader asked for.
-      cell.cause = problem.cause.substr(0, problem.excuse ? problem.cause.rfind(" (") : SIZE_MAX);
-    }
+    cell = {cell.runs, cell.total, harms[harm], trial.seed, trial.digest};
+    if (harm < causes.size()) cell.cause = causes[harm];
   }
-}
-
-void AddToScenario(const Trial& trial, reports::ScenarioReport& scenario) {
-  ++scenario.runs;
-  scenario.digest = sim::HashBytes(fmt::format("{} {}", scenario.digest, trial.digest.value_or(0)));
-  scenario.events += trial.events;
-  scenario.simulated_seconds += trial.simulated_seconds;
-  scenario.cpu_seconds += trial.cpu_seconds;
-  std::ranges::transform(scenario.excused, trial.excused, scenario.excused.begin(), std::plus());
 }
 
 }  // namespace
@@ -61,32 +45,16 @@ AuditRow Bench::Sweep(std::span<const ClusterPlan> stages, Fault fault, Seeds se
   const auto& [name, about] = kFaults[static_cast<size_t>(fault)];
   AuditRow row{name, about};
   if (!status_.ok() || stages.empty()) return row;
-  const auto plan_of = [&](uint64_t index) {
-    Plan plan = PlanOf(stages, fault, seeds.first + index);
+  const auto plan_of = [&](uint64_t seed) {
+    Plan plan = PlanOf(stages, fault, seed);
     plan.require = require;
     return plan;
   };
-  const auto is_excused = [&](const Problem& problem) {
-    return problem.excuse && std::ranges::none_of(require, [&](Invariant invariant) {
-             return NameOf(invariant) == problem.invariant;
-           });
-  };
-  const auto take = [&](uint64_t index, const Trial& trial) {
-    const uint64_t seed = seeds.first + index;
-    if (trial.digest) AddToRow(seed, trial, row);
-    AddToScenario(trial, scenario);
-    reports::Failure failure{seed, trial.digest, trial.problems};
-    std::erase_if(failure.problems, is_excused);
-    if (failure.problems.empty()) return;
-    status_.Update(workshop_.save(scenario.name, plan_of(index), failure));
-    scenario.failures.push_back(std::move(failure));
-  };
-  status_.Update(workshop_.run(seeds.count, plan_of, take));
+  sim::StatusOr<reports::ScenarioReport> swept =
+      workshop_.sweep(scenario.name, seeds, plan_of, [&](const Trial& trial) { Add(trial, row); });
+  status_.Update(swept.status());
+  if (swept.ok()) scenario = *std::move(swept);
   row.latency_seconds /= static_cast<double>(std::max<uint64_t>(row.counts.acked, 1));
-  scenario.first_seed = seeds.first;
-  scenario.counts = row.counts;
-  scenario.finished = status_.ok();
-  scenario.findings = reports::GroupByCause(scenario.failures);
   return row;
 }
 
@@ -100,9 +68,10 @@ AuditRow Bench::Tabulate(const std::string& name, const ClusterPlan& cluster, Fa
     Plan plan = PlanOf(stages, fault, cell.seed);
     // So its replay tells the story of that very harm.
     if (harm < kCounted.size()) plan.require = {kCounted[harm]};
-    reports::Failure run{cell.seed, cell.digest};
-    status_.Update(workshop_.save(fmt::format("{}-{}", name, reports::kHarms[harm]), plan, run));
-    cell.repro = run.repro;
+    const sim::StatusOr<std::string> path =
+        workshop_.save(fmt::format("{}-{}", name, reports::kHarms[harm]), plan, cell.digest);
+    status_.Update(path.status());
+    cell.repro = path.value_or("");
   }
   return row;
 }

@@ -2,54 +2,42 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "hotfire/reports/audit.h"
 #include "hotfire/scenarios/audit/faults.h"
+#include "hotfire/scenarios/audit/measures.h"
 #include "hotfire/sim/runtime/status.h"
 
 namespace hotfire::audit {
 
-// What a loss, a duplicate and a reordering break, in the order of reports::Harm.
-inline constexpr std::array kCounted = {model::Invariant::kNoLoss, model::Invariant::kNoDuplicates, model::Invariant::kOrder};
-
-// What an audit measures of a run beyond its verdict.
-struct Timings {
-  sim::Duration latency{0};  // The sum over the acknowledged sends.
-  // The longest time in which the first broker group acknowledged nothing, from kWarmUp until the
-  // producers stopped.
-  sim::Duration silence{0};
+struct Seeds {
+  uint64_t first = 1;
+  uint64_t count = 1;
 };
 
+// What an audit takes from a run that reached its end.
 struct Trial {
-  std::optional<uint64_t> digest;  // None if the run did not reach its end.
+  uint64_t seed = 0;
+  uint64_t digest = 0;
   model::Counts counts;
-  Timings timings;
-  uint64_t events = 0;
-  double simulated_seconds = 0;
-  double cpu_seconds = 0;
-  std::array<uint64_t, model::kExcuses.size()> excused{};
-  // Each with no excuse; then the first loss, duplicate and reordering, and the first anomaly of
-  // each invariant that the Plan requires, with their excuses.
-  std::vector<reports::Problem> problems;
+  Measures measures;
 };
 
 // The world outside: worker processes, and the folder of --out.
 struct Workshop {
-  // Calls `take` with the run of each plan(0) to plan(count - 1), in that order.
-  std::function<sim::Status(uint64_t count, const std::function<scenarios::Plan(uint64_t)>& plan,
-                            const std::function<void(uint64_t, const Trial&)>& take)>
-      run;
-  // Writes the run's repro file, and gives the failure its path and its replay command.
-  std::function<sim::Status(const std::string& name, const scenarios::Plan&, reports::Failure&)>
-      save;
-};
+  using Planner = std::function<scenarios::Plan(uint64_t seed)>;
+  using Taker = std::function<void(const Trial&)>;
 
-struct Seeds {
-  uint64_t first = 1;
-  uint64_t count = 1;
+  // Runs each seed's Plan as `hotfire run` would, and gives the taker each in the order of seeds.
+  std::function<sim::StatusOr<reports::ScenarioReport>(const std::string& name, Seeds,
+                                                       const Planner&, const Taker&)>
+      sweep;
+  // Writes a run's repro file, and returns its path.
+  std::function<sim::StatusOr<std::string>(const std::string& name, const scenarios::Plan&,
+                                           uint64_t digest)>
+      save;
 };
 
 // The first failure of the workshop's is kept, and each sweep after it is empty.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "hotfire/broker/config/server_keys.h"
+#include "hotfire/scenarios/audit/versions.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/text.h"
 
@@ -104,6 +105,8 @@ class Reader {
     const Role role = RoleOf(*conf);
     if (role == Role::kBroker) {
       files_.brokers.push_back(*std::move(conf));
+      files_.brokers_otherwise.push_back(
+          scenarios::LoadConf(path, OtherThan(version_)).value_or(Conf()));
     } else if (role == Role::kEmpty) {
       empty_.push_back(*std::move(conf));
     } else if (role == Role::kStranger) {

@@ -54,6 +54,14 @@ std::string NodeNameFor(const std::string& broker_name, const std::set<std::stri
 
 }  // namespace
 
+std::optional<broker::Version> ParseVersion(std::string_view text) {
+  const std::string version = Fold(text) + ".";
+  if (version.find_first_not_of("0123456789.x") != std::string::npos) return std::nullopt;
+  if (version.starts_with("4.9.")) return broker::Version::k4_9;
+  if (version.starts_with("5.")) return broker::Version::k5;
+  return std::nullopt;
+}
+
 sim::StatusOr<Conf> LoadConf(const std::string& path, broker::Version version,
                              broker::KeyFinder find) {
   Conf conf{Escape(path, 1000)};

@@ -10,6 +10,9 @@
 
 namespace hotfire::scenarios {
 
+// "4.9" or "5", or a release of either such as "5.3.1" or "5.x".
+std::optional<broker::Version> ParseVersion(std::string_view text);
+
 struct Conf {
   std::string path;  // Fit for a message.
   broker::ConfFile file;

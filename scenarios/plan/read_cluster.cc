@@ -1,5 +1,6 @@
 // The cluster and its topics.
 #include "hotfire/scenarios/plan/choices.h"
+#include "hotfire/scenarios/plan/conf_groups.h"
 #include "hotfire/scenarios/plan/fields.h"
 #include "hotfire/scenarios/plan/sections.h"
 #include "hotfire/scenarios/plan/text.h"
@@ -9,11 +10,7 @@ namespace hotfire::scenarios {
 namespace {
 
 broker::Version VersionOf(const Value& value) {
-  const std::string version = Fold(TextOf(value)) + ".";
-  if (version.find_first_not_of("0123456789.x") == std::string::npos) {
-    if (version.starts_with("4.9.")) return broker::Version::k4_9;
-    if (version.starts_with("5.")) return broker::Version::k5;
-  }
+  if (const auto version = ParseVersion(TextOf(value))) return *version;
   value.Refuse("rocketmq takes 4.9 or 5, not " + Quote(value.text));
 }
 

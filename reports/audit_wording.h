@@ -1,0 +1,24 @@
+// The sentences of an audit, which the terminal and the page share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hotfire/reports/audit.h"
+
+namespace hotfire::reports {
+
+// "412 in 20 runs", "34s, up to 52s" or "none in 24 runs".
+std::string Wording(const AuditRow& row, Harm harm);
+
+// What to change and what came of it, then its cost, then any advice.
+std::vector<std::string> Wording(const AuditRemedy& remedy);
+std::string Wording(const AuditCombination& together);
+
+// One sentence on which faults lose messages.
+std::string VerdictOf(const AuditReport& report);
+
+// "a", "a and b", "a, b and c".
+std::string Listed(const std::vector<std::string>& items);
+
+}  // namespace hotfire::reports

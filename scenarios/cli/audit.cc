@@ -1,0 +1,128 @@
+// hotfire audit: gives the audit its workers and its folder, and prints what it finds.
+#include "hotfire/scenarios/audit/audit.h"
+
+#include <cstring>
+
+#include "hotfire/reports/audit_json.h"
+#include "hotfire/reports/audit_text.h"
+#include "hotfire/scenarios/cli/commands.h"
+#include "hotfire/scenarios/cli/console.h"
+#include "hotfire/scenarios/cli/interruption.h"
+#include "hotfire/scenarios/cli/out_folder.h"
+#include "hotfire/scenarios/cli/program.h"
+#include "hotfire/scenarios/cli/publish.h"
+#include "hotfire/scenarios/cli/tally.h"
+#include "hotfire/scenarios/plan/scenario_file.h"
+
+namespace hotfire::cli {
+namespace {
+
+using audit::Measures;
+using audit::Workshop;
+using reports::AuditReport;
+using scenarios::Plan;
+
+// Its payload is that of any run, with the Measures behind it.
+sim::SeedProgram ProgramOf(const Workshop::Planner& plan_of) {
+  return [&plan_of](uint64_t seed, const sim::Observers& observers) {
+    Measures measures;
+    const auto measure = [&](const model::History& history, const model::Verdict& verdict) {
+      measures = audit::Measure(history, verdict.counts);
+    };
+    sim::Outcome outcome =
+        OutcomeOf(RunPlan(plan_of(seed), {.observers = observers, .on_judged = measure}));
+    outcome.payload.append(reinterpret_cast<const char*>(&measures), sizeof(measures));
+    return outcome;
+  };
+}
+
+audit::Trial TakeTrial(sim::SeedResult& result) {
+  audit::Trial trial{result.seed, result.digest};
+  const size_t size = result.payload.size() - sizeof(Measures);
+  std::memcpy(&trial.measures, result.payload.data() + size, sizeof(Measures));
+  result.payload.resize(size);
+  trial.counts = DecodeResult(result.payload).verdict.counts;
+  return trial;
+}
+
+sim::StatusOr<reports::ScenarioReport> SweepPlans(const Arguments& arguments,
+                                                  const std::string& name, audit::Seeds seeds,
+                                                  const Workshop::Planner& plan_of,
+                                                  const Workshop::Taker& take) {
+  const scenarios::Scenario scenario{.name = name};
+  Tally tally(scenario);
+  sim::Status status;
+  sim::SweepOptions options{.first_seed = seeds.first, .seeds = seeds.count};
+  options.jobs = arguments.jobs.value_or(0);
+  options.repeated = {};  // A search makes many sweeps of one seed.
+  options.on_result = [&](sim::SeedResult result) {
+    if (result.returned()) take(TakeTrial(result));
+    reports::Failure* failure = tally.Add(result);
+    if (failure == nullptr) return;
+    const scenarios::Scenario run{.name = name, .plan = plan_of(result.seed), .is_repro = true};
+    status.Update(SaveRepro(arguments, run, *failure));
+  };
+  options.cancelled = [&] {
+    if (interrupted != 0) status.Update(absl::CancelledError("interrupted"));
+    return !status.ok();
+  };
+  const sim::StatusOr<sim::SweepSummary> swept = Sweep(options, ProgramOf(plan_of));
+  status.Update(swept.status());
+  if (!status.ok()) return status;
+  return std::move(tally).Finish(swept->digest, true);
+}
+
+Workshop WorkshopFor(const Arguments& arguments) {
+  return {.sweep = std::bind_front(SweepPlans, std::cref(arguments)),
+          .save = [&](const std::string& name, const Plan& plan, uint64_t digest) {
+            const std::string text = scenarios::WriteRepro({.name = name}, plan, digest);
+            return OutFolder(arguments).WriteRepro(name, plan.seed, text);
+          }};
+}
+
+sim::Status WriteFiles(const Arguments& arguments, const AuditReport& report) {
+  Extras extras{.audit_json = ToJson(report)};
+  for (const auto* rows : {&report.table, &report.baseline}) {
+    for (const reports::AuditRow& row : *rows) {
+      for (const reports::AuditCell& cell : row.cells) {
+        if (!cell.repro.empty()) extras.repros.push_back(cell.repro);
+      }
+    }
+  }
+  const auto summary = [&](const OutFolder::Sink& sink) { sink(extras.audit_json); };
+  sim::Status status = OutFolder(arguments).WriteFile("summary.json", summary).status();
+  if (status.ok()) status = Publish(arguments, report.runs, extras);
+  return status;
+}
+
+}  // namespace
+
+ExitStatus Audit(const Arguments& arguments) {
+  std::FILE* prose = ProseStream(arguments);
+  AuditReport report{.program = arguments.program};
+  const sim::StatusOr<audit::Agenda> agenda = audit::Prepare(
+      {arguments.scenarios, arguments.rocketmq.value_or("5"), arguments.settings,
+       arguments.requirements, arguments.faults, arguments.seed.value_or(1), arguments.seeds},
+      report);
+  if (!agenda.ok()) {
+    Print(stderr, MisreadLines(report, reports::ColourFor(stderr)));
+    return BadInput(agenda.status());
+  }
+  const auto [first, count] = agenda->seeds;
+  if (const auto seeds = sim::CountSeeds({.first_seed = first, .seeds = count}); !seeds.ok()) {
+    return BadInput(seeds.status());
+  }
+  CatchSignals();
+  // As in `run`, an earlier pass must not stand for this audit if it is killed.
+  if (const sim::Status status = WriteFiles(arguments, report); !status.ok()) return BadInput(status);
+  Print(prose, Opening(report, arguments.lines, reports::ColourFor(prose)));
+
+  sim::Status status = Conduct(*agenda, WorkshopFor(arguments), report);
+  if (!status.ok()) return Unfinished(status);
+  Print(prose, Findings(report, reports::ColourFor(prose)));
+  status = WriteFiles(arguments, report);
+  if (arguments.json) Print(stdout, ToJson(report));
+  return status.ok() ? ExitStatusOf(report.runs) : Unfinished(status);
+}
+
+}  // namespace hotfire::cli
