@@ -168,13 +168,7 @@ std::string Remedies(const AuditReport& report, Colour colour) {
 
 std::string Repros(const AuditReport& report, Colour colour) {
   std::string text;
-  for (const auto* rows : {&report.table, &report.baseline}) {
-    for (const AuditRow& row : *rows) {
-      for (const AuditCell& cell : row.cells) {
-        if (!cell.repro.empty()) text += "  " + ShellCommand({&cell.repro, 1}) + "\n";
-      }
-    }
-  }
+  for (const std::string& repro : ReprosOf(report)) text += "  " + ShellCommand({&repro, 1}) + "\n";
   if (text.empty()) return "";
   return Heading(fmt::format("The worst run of each cell, for '{} replay'", Printable(report.program)),
                  colour) +
@@ -245,6 +239,9 @@ std::string Findings(const AuditReport& report, Colour colour) {
   Grid faults;
   for (const AuditRow& row : report.table) {
     if (row.counts.faults > 0) faults.push_back({std::string(row.fault), std::string(row.about)});
+    if (const auto cause = row[Harm::kLost].cause) {
+      faults.push_back({"", fmt::format("lost: {}", model::kExcuses[static_cast<size_t>(*cause)].meaning)});
+    }
   }
   Grid bugs;
   for (const auto& [issue, what] : report.bugs) bugs.push_back({std::string(issue), std::string(what)});

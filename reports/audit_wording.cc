@@ -69,6 +69,18 @@ std::string Wording(const AuditCombination& together) {
                      Counted(together.runs, "run"));
 }
 
+std::vector<std::string> ReprosOf(const AuditReport& report) {
+  std::vector<std::string> repros;
+  for (size_t harm = 0; harm < kHarms.size(); ++harm) {
+    for (const auto* rows : {&report.table, &report.baseline}) {
+      for (const AuditRow& row : *rows) {
+        if (!row.cells[harm].repro.empty()) repros.push_back(row.cells[harm].repro);
+      }
+    }
+  }
+  return repros;
+}
+
 std::string VerdictOf(const AuditReport& report) {
   if (!report.runs.finished) return "The audit did not finish.";
   std::vector<std::string> losing;

@@ -18,6 +18,9 @@ std::string Wording(const AuditCombination& together);
 // One sentence on which faults lose messages.
 std::string VerdictOf(const AuditReport& report);
 
+// The files of the cells, column by column, and so those of losses first.
+std::vector<std::string> ReprosOf(const AuditReport& report);
+
 // "a", "a and b", "a, b and c".
 std::string Listed(const std::vector<std::string>& items);
 

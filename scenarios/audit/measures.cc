@@ -2,13 +2,19 @@
 
 #include <algorithm>
 
-#include "hotfire/model/judge.h"
+#include "hotfire/model/findings.h"
 #include "hotfire/scenarios/audit/faults.h"
 
 namespace hotfire::audit {
 
-Measures Measure(const model::History& history, const model::Counts& counts) {
-  Measures measures;
+void Note(const model::Anomaly& anomaly, Measures& measures) {
+  const auto* counted = std::ranges::find(kCounted, anomaly.invariant);
+  if (counted == kCounted.end()) return;
+  std::optional<model::Excuse>& cause = measures.causes[counted - kCounted.begin()];
+  if (!cause) cause = anomaly.reason.excuse;
+}
+
+void Measure(const model::History& history, Measures& measures) {
   std::vector<sim::Duration> acks = {kWarmUp, history.healed};
   for (const model::Send& send : history.sends) {
     if (send.queue == model::kNone) continue;
@@ -20,12 +26,6 @@ Measures Measure(const model::History& history, const model::Counts& counts) {
   for (size_t index = 1; index < acks.size(); ++index) {
     measures.silence = std::max(measures.silence, acks[index] - acks[index - 1]);
   }
-  if (counts.lost + counts.duplicated + counts.reordered == 0) return measures;
-  for (const model::Violation& violation : Judge(history, kCounted).violations) {
-    const auto* counted = std::ranges::find(kCounted, violation.invariant);
-    if (counted != kCounted.end()) measures.causes[counted - kCounted.begin()] = violation.excuse;
-  }
-  return measures;
 }
 
 }  // namespace hotfire::audit

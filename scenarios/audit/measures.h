@@ -8,8 +8,9 @@
 #include "hotfire/sim/runtime/time.h"
 
 namespace hotfire::model {
+struct Anomaly;
 struct History;
-}
+}  // namespace hotfire::model
 
 namespace hotfire::audit {
 
@@ -26,6 +27,8 @@ struct Measures {
   std::array<std::optional<model::Excuse>, kCounted.size()> causes;
 };
 
-Measures Measure(const model::History& history, const model::Counts& counts);
+// For each anomaly of a run, and then for its history.
+void Note(const model::Anomaly& anomaly, Measures& measures);
+void Measure(const model::History& history, Measures& measures);
 
 }  // namespace hotfire::audit

@@ -5,6 +5,7 @@
 
 #include "hotfire/reports/audit_json.h"
 #include "hotfire/reports/audit_text.h"
+#include "hotfire/reports/audit_wording.h"
 #include "hotfire/scenarios/cli/commands.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/interruption.h"
@@ -12,6 +13,7 @@
 #include "hotfire/scenarios/cli/program.h"
 #include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/tally.h"
+#include "hotfire/scenarios/cluster/onlooker.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 
 namespace hotfire::cli {
@@ -22,16 +24,24 @@ using audit::Workshop;
 using reports::AuditReport;
 using scenarios::Plan;
 
+struct Measurer final : scenarios::Onlooker {
+  void Prepare(scenarios::ClusterOptions& /*options*/) override {}
+  void Begin(scenarios::Cluster& cluster) override { history = &cluster.recorder().history(); }
+  void Notice(model::Anomaly anomaly) override { audit::Note(anomaly, measures); }
+  void End(const model::Verdict& /*verdict*/, bool /*judged*/) override {
+    audit::Measure(*history, measures);
+  }
+
+  const model::History* history = nullptr;
+  Measures measures;
+};
+
 // Its payload is that of any run, with the Measures behind it.
 sim::SeedProgram ProgramOf(const Workshop::Planner& plan_of) {
   return [&plan_of](uint64_t seed, const sim::Observers& observers) {
-    Measures measures;
-    const auto measure = [&](const model::History& history, const model::Verdict& verdict) {
-      measures = audit::Measure(history, verdict.counts);
-    };
-    sim::Outcome outcome =
-        OutcomeOf(RunPlan(plan_of(seed), {.observers = observers, .on_judged = measure}));
-    outcome.payload.append(reinterpret_cast<const char*>(&measures), sizeof(measures));
+    Measurer measurer;
+    sim::Outcome outcome = OutcomeOf(plan_of(seed), {.observers = observers, .onlooker = &measurer});
+    outcome.payload.append(reinterpret_cast<const char*>(&measurer.measures), sizeof(Measures));
     return outcome;
   };
 }
@@ -81,14 +91,7 @@ Workshop WorkshopFor(const Arguments& arguments) {
 }
 
 sim::Status WriteFiles(const Arguments& arguments, const AuditReport& report) {
-  Extras extras{.audit_json = ToJson(report)};
-  for (const auto* rows : {&report.table, &report.baseline}) {
-    for (const reports::AuditRow& row : *rows) {
-      for (const reports::AuditCell& cell : row.cells) {
-        if (!cell.repro.empty()) extras.repros.push_back(cell.repro);
-      }
-    }
-  }
+  Extras extras{.audit_json = ToJson(report), .repros = ReprosOf(report)};
   const auto summary = [&](const OutFolder::Sink& sink) { sink(extras.audit_json); };
   sim::Status status = OutFolder(arguments).WriteFile("summary.json", summary).status();
   if (status.ok()) status = Publish(arguments, report.runs, extras);
