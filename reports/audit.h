@@ -69,11 +69,11 @@ struct AuditRemedy {
   std::string_view fault;
   uint64_t tried = 0;  // Sets of changes.
   // If one was found:
-  uint64_t runs = 0;                 // That lost nothing with it.
-  std::vector<std::string> changes;  // Each is KEY=VALUE.
-  bool adds_replica = false;         // No change of settings alone would do.
-  AuditCost latency_seconds;         // Of a send, with no fault.
-  AuditCost outage_seconds;          // The mean, under this fault.
+  uint64_t runs = 0;                            // That lost nothing with it.
+  std::vector<std::string> changes;             // Each is KEY=VALUE.
+  bool adds_replica = false;                    // No change of settings alone would do.
+  AuditCost latency_seconds;                    // Of a send, with no fault.
+  AuditCost outage_seconds;                     // The mean, under this fault.
   std::optional<AuditCost> slave_down_seconds;  // The mean outage when a slave is killed.
   std::string advice;
 };
@@ -92,7 +92,7 @@ struct AuditBug {
 };
 
 struct AuditReport {
-  std::string program;  // As it was called.
+  std::string program;       // As it was called.
   std::string_view release;  // "5.3.3"
   std::vector<AuditLine> lines;
   std::vector<std::string> by_version;  // Where the other version would answer otherwise.

@@ -68,7 +68,9 @@ Json DescribeRow(const AuditRow& row) {
   return json;
 }
 
-Json DescribeCost(const AuditCost& cost) { return {{"before", cost.before}, {"after", cost.after}}; }
+Json DescribeCost(const AuditCost& cost) {
+  return {{"before", cost.before}, {"after", cost.after}};
+}
 
 Json DescribeRemedy(const AuditRemedy& remedy) {
   Json json;

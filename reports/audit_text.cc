@@ -18,7 +18,8 @@ constexpr size_t kLongestValue = 200;
 using Grid = std::vector<std::vector<std::string>>;
 
 std::string Heading(std::string_view text, Colour colour) {
-  return colour == Colour::kOn ? fmt::format("\x1b[1m{}\x1b[0m\n", text) : fmt::format("{}\n", text);
+  return colour == Colour::kOn ? fmt::format("\x1b[1m{}\x1b[0m\n", text)
+                               : fmt::format("{}\n", text);
 }
 
 // Broken at spaces, with each line behind a margin as wide as `lead`.
@@ -35,7 +36,8 @@ std::string Wrap(std::string_view lead, std::string_view unprintable) {
   return lines;
 }
 
-std::string Section(std::string_view heading, const std::vector<std::string>& items, Colour colour) {
+std::string Section(std::string_view heading, const std::vector<std::string>& items,
+                    Colour colour) {
   std::string text;
   for (const std::string& item : items) text += Wrap("  - ", item);
   return items.empty() ? "" : Heading(heading, colour) + text + "\n";
@@ -95,9 +97,8 @@ std::string Deployment(const AuditReport& report, Colour colour) {
     // The folder is the same more often than not, so only a file's name is worth its width.
     for (const std::string& file : files) {
       const std::string_view folder = std::string_view(file).substr(0, file.rfind('/') + 1);
-      const bool shared = std::ranges::all_of(report.lines, [&](const AuditLine& line) {
-        return line.file.starts_with(folder);
-      });
+      const bool shared = std::ranges::all_of(
+          report.lines, [&](const AuditLine& line) { return line.file.starts_with(folder); });
       list += (list.empty() ? "" : ", ") + Printable(file.substr(shared ? folder.size() : 0));
     }
     grid.push_back({name, about, list});
@@ -114,7 +115,8 @@ std::string Deployment(const AuditReport& report, Colour colour) {
   return Heading(fmt::format("Deployment, as Apache RocketMQ {} with {}", report.release, servers),
                  colour) +
          Align(grid) +
-         fmt::format("  {}{} (--lines lists them)\n\n", Counted(report.lines.size(), "line"), counts);
+         fmt::format("  {}{} (--lines lists them)\n\n", Counted(report.lines.size(), "line"),
+                     counts);
 }
 
 std::string EveryLine(const AuditReport& report, Colour colour) {
@@ -160,7 +162,8 @@ std::string Remedies(const AuditReport& report, Colour colour) {
   std::string text = Heading("The smallest change that removes each loss, and its cost", colour);
   for (const AuditRemedy& remedy : report.remedies) {
     std::string_view label = remedy.fault;
-    for (const std::string& line : Wording(remedy)) text += Wrap(lead(std::exchange(label, "")), line);
+    for (const std::string& line : Wording(remedy))
+      text += Wrap(lead(std::exchange(label, "")), line);
   }
   if (report.together) text += Wrap(lead("together"), Wording(*report.together));
   return text + "\n";
@@ -170,8 +173,9 @@ std::string Repros(const AuditReport& report, Colour colour) {
   std::string text;
   for (const std::string& repro : ReprosOf(report)) text += "  " + ShellCommand({&repro, 1}) + "\n";
   if (text.empty()) return "";
-  return Heading(fmt::format("The worst run of each cell, for '{} replay'", Printable(report.program)),
-                 colour) +
+  return Heading(
+             fmt::format("The worst run of each cell, for '{} replay'", Printable(report.program)),
+             colour) +
          text + "\n";
 }
 
@@ -180,15 +184,20 @@ std::string Failures(const AuditReport& report, Colour colour) {
   std::string text;
   for (const ScenarioReport& scenario : report.runs.scenarios) {
     for (const bool excused : {true, false}) {
-      const auto fits = [&](const Problem& problem) { return problem.excuse.has_value() == excused; };
-      const auto has = [&](const Failure& each) { return std::ranges::any_of(each.problems, fits); };
+      const auto fits = [&](const Problem& problem) {
+        return problem.excuse.has_value() == excused;
+      };
+      const auto has = [&](const Failure& each) {
+        return std::ranges::any_of(each.problems, fits);
+      };
       const auto failure = std::ranges::find_if(scenario.failures, has);
       if (failure == scenario.failures.end()) continue;
       const Problem& problem = *std::ranges::find_if(failure->problems, fits);
-      text += fmt::format("{} {}: {} in {} of {}{}\n", Paint("FAIL", Tone::kBad, colour),
-                          scenario.name, problem.invariant,
-                          std::ranges::count_if(scenario.failures, has), Counted(scenario.runs, "run"),
-                          excused ? "" : ", which no setting excuses; it may be a bug of Hotfire's");
+      text +=
+          fmt::format("{} {}: {} in {} of {}{}\n", Paint("FAIL", Tone::kBad, colour), scenario.name,
+                      problem.invariant, std::ranges::count_if(scenario.failures, has),
+                      Counted(scenario.runs, "run"),
+                      excused ? "" : ", which no setting excuses; it may be a bug of Hotfire's");
       text += Wrap("  ", problem.what + (problem.cause.empty() ? "" : ": " + problem.cause));
       text += "  " + ShellCommand(failure->replay) + "\n";
     }
@@ -220,10 +229,10 @@ std::string MisreadLines(const AuditReport& report, Colour colour) {
     has_more |= !fits;
   }
   if (count == 0) return "";
-  std::string text = Paint(Counted(count, "line") + (count == 1 ? " is" : " are") +
-                               " not taken as written",
-                           Tone::kWary, colour) +
-                     "\n";
+  std::string text =
+      Paint(Counted(count, "line") + (count == 1 ? " is" : " are") + " not taken as written",
+            Tone::kWary, colour) +
+      "\n";
   for (const auto& [line, places] : kinds) text += Describe(*line, places);
   return text + (has_more ? "  and more, which --lines lists\n\n" : "\n");
 }
@@ -240,11 +249,13 @@ std::string Findings(const AuditReport& report, Colour colour) {
   for (const AuditRow& row : report.table) {
     if (row.counts.faults > 0) faults.push_back({std::string(row.fault), std::string(row.about)});
     if (const auto cause = row[Harm::kLost].cause) {
-      faults.push_back({"", fmt::format("lost: {}", model::kExcuses[static_cast<size_t>(*cause)].meaning)});
+      faults.push_back(
+          {"", fmt::format("lost: {}", model::kExcuses[static_cast<size_t>(*cause)].meaning)});
     }
   }
   Grid bugs;
-  for (const auto& [issue, what] : report.bugs) bugs.push_back({std::string(issue), std::string(what)});
+  for (const auto& [issue, what] : report.bugs)
+    bugs.push_back({std::string(issue), std::string(what)});
   return Table(report, colour) + Remedies(report, colour) +
          (faults.empty() ? "" : Heading("The faults", colour) + Align(faults) + "\n") +
          Heading(fmt::format("Apache {} can do worse, with these bugs that Hotfire's broker lacks",

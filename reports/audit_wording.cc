@@ -42,17 +42,18 @@ std::string Wording(const AuditRow& row, Harm harm) {
 std::vector<std::string> Wording(const AuditRemedy& remedy) {
   std::vector<std::string> lines;
   if (remedy.found()) {
-    lines.push_back(fmt::format("{}{}: none lost in {}.",
-                                remedy.adds_replica ? "Only another replica would help. Given " : "",
-                                Changes(remedy.changes, remedy.adds_replica),
-                                Counted(remedy.runs, "run")));
+    lines.push_back(
+        fmt::format("{}{}: none lost in {}.",
+                    remedy.adds_replica ? "Only another replica would help. Given " : "",
+                    Changes(remedy.changes, remedy.adds_replica), Counted(remedy.runs, "run")));
     lines.push_back(fmt::format(
         "Send latency {:.1f}ms -> {:.1f}ms; outage {}{}.", remedy.latency_seconds.before * 1e3,
         remedy.latency_seconds.after * 1e3, Outage(remedy.outage_seconds),
         remedy.slave_down_seconds ? "; with a slave down, " + Outage(*remedy.slave_down_seconds)
                                   : ""));
   } else {
-    lines.push_back(fmt::format("No change of settings removed the loss ({} tried).", remedy.tried));
+    lines.push_back(
+        fmt::format("No change of settings removed the loss ({} tried).", remedy.tried));
   }
   if (!remedy.advice.empty()) lines.push_back(remedy.advice);
   return lines;

@@ -83,13 +83,11 @@ std::optional<ConfKey> Find(std::string_view name, std::span<const Row> own) {
 
 }  // namespace
 
-std::optional<ConfKey> FindNameserverKey(std::string_view name,
-                                                 Version /*version*/) {
+std::optional<ConfKey> FindNameserverKey(std::string_view name, Version /*version*/) {
   return Find(name, kNameserverKeys);
 }
 
-std::optional<ConfKey> FindControllerKey(std::string_view name,
-                                                 Version /*version*/) {
+std::optional<ConfKey> FindControllerKey(std::string_view name, Version /*version*/) {
   return Find(name, kControllerKeys);
 }
 

@@ -48,7 +48,8 @@ class Bench {
 
   // A row of the table, with a repro file for each cell that is not zero. `name` is its scenario's.
   reports::AuditRow Tabulate(const std::string& name, const scenarios::ClusterPlan& cluster,
-                             Fault fault, Seeds seeds, const std::vector<model::Invariant>& require);
+                             Fault fault, Seeds seeds,
+                             const std::vector<model::Invariant>& require);
   // Leaves no trace, unless a run breaks an invariant without an excuse.
   reports::AuditRow Try(const scenarios::ClusterPlan& cluster, Fault fault, Seeds seeds);
 

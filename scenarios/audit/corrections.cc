@@ -35,8 +35,7 @@ std::optional<uint64_t> Amount(std::string_view key, std::string_view text) {
   if (text.ends_with('%') || text.ends_with('L')) text.remove_suffix(1);
   if (const auto count = scenarios::ParseCount(text); count.ok()) return *count;
   if (Mentions(key, "size bytes gap")) {
-    const auto bytes =
-        scenarios::ParseBytes(Fold(text) + (Fold(text).ends_with('b') ? "" : "b"));
+    const auto bytes = scenarios::ParseBytes(Fold(text) + (Fold(text).ends_with('b') ? "" : "b"));
     return bytes.ok() ? std::optional(*bytes) : std::nullopt;
   }
   const auto time = scenarios::ParseDuration(text);

@@ -57,7 +57,7 @@ void Collect(const Conf& conf, std::string_view key, std::set<std::string>& entr
 }
 
 BrokerSettings MasterOf(const ClusterPlan& cluster, const std::string& group) {
-  return BrokerSettingsOf({.cluster = cluster},
+  return scenarios::BrokerSettingsOf({.cluster = cluster},
                           {.kind = scenarios::NodeKind::kBroker, .member = 0, .group_name = group});
 }
 
@@ -245,7 +245,8 @@ class Assembler {
     for (const Conf& conf : files_.brokers) {
       std::string keys;
       for (const ConfLine& line : conf.file.lines) {
-        if (line.is_placeholder && !line.prevents_run) keys += (keys.empty() ? "" : ", ") + line.key;
+        if (line.is_placeholder && !line.prevents_run)
+          keys += (keys.empty() ? "" : ", ") + line.key;
       }
       if (keys.empty()) continue;
       Assume("{} has placeholders that will be rendered, and have no bearing on delivery: {}.",
@@ -266,12 +267,13 @@ class Assembler {
          [](const BrokerSettings& each) {
            return each.all_ack_in_sync_state_set && !each.enable_controller_mode;
          });
-    note("With minInSyncReplicas=1, a master whose slaves are down acknowledges alone. Each fault "
-         "of the table strikes a healthy group; --faults all adds two that strike several members.",
-         [](const BrokerSettings& each) {
-           return each.enable_controller_mode && each.all_ack_in_sync_state_set &&
-                  each.min_in_sync_replicas < 2;
-         });
+    note(
+        "With minInSyncReplicas=1, a master whose slaves are down acknowledges alone. Each fault "
+        "of the table strikes a healthy group; --faults all adds two that strike several members.",
+        [](const BrokerSettings& each) {
+          return each.enable_controller_mode && each.all_ack_in_sync_state_set &&
+                 each.min_in_sync_replicas < 2;
+        });
   }
 
   const Files& files_;

@@ -172,7 +172,8 @@ std::vector<ClusterPlan> StagesOf(const ClusterPlan& cluster, Fault fault) {
     };
     add(groups[index]);
     std::vector<scenarios::Overrides> settings;
-    for (const BrokerPlan& each : stage.brokers) std::ranges::sort(settings.emplace_back(each.config));
+    for (const BrokerPlan& each : stage.brokers)
+      std::ranges::sort(settings.emplace_back(each.config));
     if (!seen.insert(std::move(settings)).second) continue;
     if (groups.size() > 1) add(groups[(index + 1) % groups.size()]);
     stages.push_back(std::move(stage));

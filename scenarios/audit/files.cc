@@ -52,7 +52,8 @@ Role RoleOf(const Conf& conf) {
     return FindControllerKey(key, Version::k5) && !FindNameserverKey(key, Version::k5);
   };
   // A broker container's own file only lists those of its brokers.
-  if (has([](const std::string& key) { return key == "brokerConfigPaths"; })) return Role::kStranger;
+  if (has([](const std::string& key) { return key == "brokerConfigPaths"; }))
+    return Role::kStranger;
   if (has(names_broker)) return Role::kBroker;
   const std::string name = Fold(fs::path(conf.path).filename().string());
   const auto is_called = [&](std::string_view word) { return name.find(word) != name.npos; };

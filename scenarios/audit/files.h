@@ -12,7 +12,7 @@ namespace hotfire::audit {
 using scenarios::Conf;
 
 struct Files {
-  std::vector<Conf> brokers;  // Never empty.
+  std::vector<Conf> brokers;            // Never empty.
   std::vector<Conf> brokers_otherwise;  // The same, as the other version reads them.
   std::vector<Conf> nameservers;
   std::vector<Conf> controllers;     // Also of nameservers that hold one.

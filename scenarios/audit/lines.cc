@@ -54,7 +54,7 @@ class Accountant {
 
   AuditLine Account(const ConfLine& plain) const {
     const ConfLine line = scenarios::Redacted(plain);
-    AuditLine account{conf_.path,  line.line,      line.key,
+    AuditLine account{conf_.path,   line.line,      line.key,
                       line.written, line.effective, kStatuses[static_cast<size_t>(line.status)],
                       line.reason};
     account.leads = line.status == ConfStatus::kMisread || line.status == ConfStatus::kUnsupported;

@@ -42,7 +42,9 @@ constexpr auto kChanges = std::to_array<Change>({
     {"brokerRole", "SYNC_MASTER", Needs::kNoController,
      [](Settings each) { return each.broker_role == BrokerRole::kAsyncMaster; }},
     {"inSyncReplicas", "2", Needs::kSlavesIn5,
-     [](Settings each) { return each.broker_role != BrokerRole::kSlave && each.in_sync_replicas < 2; }},
+     [](Settings each) {
+       return each.broker_role != BrokerRole::kSlave && each.in_sync_replicas < 2;
+     }},
     {"enableControllerMode", "true", Needs::kSlavesIn5,
      [](Settings each) { return !each.enable_controller_mode; },
      "It needs controllers, and a controllerAddr."},
@@ -195,7 +197,8 @@ class Search {
   std::string WhyNone(Fault fault) const {
     if (fault != Fault::kWipeDisk || cluster_.rocketmq == broker::Version::k5) return "";
     return fmt::format(
-        "{}4.9 promotes no slave by itself. Promote a SYNC_MASTER's slave by hand before the master "
+        "{}4.9 promotes no slave by itself. Promote a SYNC_MASTER's slave by hand before the "
+        "master "
         "restarts, which no run does, or see --rocketmq 5 for controller mode.",
         HasLoneBroker(cluster_) ? "Only another replica would help, and " : "");
   }

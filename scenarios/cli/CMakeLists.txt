@@ -11,6 +11,8 @@ target_link_libraries(hotfire_cli
   PUBLIC hotfire::plan hotfire::reports hotfire::search hotfire::live hotfire::serve hotfire::trace
   PRIVATE Boost::headers CLI11::CLI11)
 
+target_link_libraries(hotfire_cli PUBLIC hotfire::audit)
+
 add_executable(hotfire)
 set_target_properties(hotfire PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(hotfire PRIVATE hotfire_cli hotfire::cluster)

@@ -1,8 +1,6 @@
 // hotfire audit: gives the audit its workers and its folder, and prints what it finds.
 #include "hotfire/scenarios/audit/audit.h"
 
-#include <cstring>
-
 #include "hotfire/reports/audit_json.h"
 #include "hotfire/reports/audit_text.h"
 #include "hotfire/reports/audit_wording.h"
@@ -13,6 +11,7 @@
 #include "hotfire/scenarios/cli/program.h"
 #include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/tally.h"
+#include "hotfire/scenarios/cli/transfer.h"
 #include "hotfire/scenarios/cluster/onlooker.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 
@@ -36,23 +35,26 @@ struct Measurer final : scenarios::Onlooker {
   Measures measures;
 };
 
-// Its payload is that of any run, with the Measures behind it.
+struct Payload {
+  Measures measures;
+  std::string of_any_run;
+};
+
 sim::SeedProgram ProgramOf(const Workshop::Planner& plan_of) {
   return [&plan_of](uint64_t seed, const sim::Observers& observers) {
     Measurer measurer;
-    sim::Outcome outcome = OutcomeOf(plan_of(seed), {.observers = observers, .onlooker = &measurer});
-    outcome.payload.append(reinterpret_cast<const char*>(&measurer.measures), sizeof(Measures));
+    sim::Outcome outcome =
+        OutcomeOf(plan_of(seed), {.observers = observers, .onlooker = &measurer});
+    outcome.payload = Encode(Payload{measurer.measures, std::move(outcome.payload)});
     return outcome;
   };
 }
 
+// Leaves the result as a Tally takes it.
 audit::Trial TakeTrial(sim::SeedResult& result) {
-  audit::Trial trial{result.seed, result.digest};
-  const size_t size = result.payload.size() - sizeof(Measures);
-  std::memcpy(&trial.measures, result.payload.data() + size, sizeof(Measures));
-  result.payload.resize(size);
-  trial.counts = DecodeResult(result.payload).verdict.counts;
-  return trial;
+  Payload payload = Decode<Payload>(result.payload);
+  result.payload = std::move(payload.of_any_run);
+  return {result.seed, result.digest, DecodeResult(result.payload).verdict.counts, payload.measures};
 }
 
 sim::StatusOr<reports::ScenarioReport> SweepPlans(const Arguments& arguments,
@@ -117,7 +119,8 @@ ExitStatus Audit(const Arguments& arguments) {
   }
   CatchSignals();
   // As in `run`, an earlier pass must not stand for this audit if it is killed.
-  if (const sim::Status status = WriteFiles(arguments, report); !status.ok()) return BadInput(status);
+  if (const sim::Status status = WriteFiles(arguments, report); !status.ok())
+    return BadInput(status);
   Print(prose, Opening(report, arguments.lines, reports::ColourFor(prose)));
 
   sim::Status status = Conduct(*agenda, WorkshopFor(arguments), report);

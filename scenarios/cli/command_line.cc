@@ -236,6 +236,28 @@ CLI::App* AddMerge(CLI::App& app, Arguments& arguments) {
   return &merge;
 }
 
+CLI::App* AddAudit(CLI::App& app, Arguments& arguments) {
+  CLI::App& audit = *app.add_subcommand(
+      "audit", "Show what a deployment loses, repeats and reorders under each fault");
+  audit.add_option("CONF", arguments.scenarios, "Its broker.conf files, or a folder of them")
+      ->type_name("")
+      ->required();
+  audit.add_option("--rocketmq", arguments.rocketmq, "Behave as 4.9 or 5 (default: 5)")
+      ->type_name("VERSION");
+  audit.add_option("--faults", arguments.faults, "Only these, such as kill,power-loss; or all")
+      ->type_name("NAMES")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  AddOption(audit, "--seed", "N", arguments.seed, ParseCount, "The first seed (default: 1)");
+  AddOption(audit, "--seeds", "COUNT", arguments.seeds, ParseSeeds,
+            "Runs for each fault (default: 24)");
+  AddJobs(audit, arguments);
+  audit.add_flag("--lines", arguments.lines, "List every line of the files with its status");
+  AddSharedOptions(audit, arguments);
+  audit.get_option("--set")->description("Compare with this setting changed; may be repeated");
+  return &audit;
+}
+
 void AddList(CLI::App& app, Arguments& arguments) {
   CLI::App& list = *app.add_subcommand("list", "List the names that scenarios and options can use");
   list.add_option("WHAT", arguments.subject,
@@ -356,6 +378,7 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
   const CLI::App* replay = AddReplay(app, arguments);
   const CLI::App* shrink = AddShrink(app, arguments);
   const CLI::App* merge = AddMerge(app, arguments);
+  const CLI::App* audit = AddAudit(app, arguments);
   const CLI::App* serve = AddServe(app, arguments);
   const CLI::App* ctl = AddControl(app, arguments);
   const CLI::App* node = AddNode(app, arguments);
@@ -380,6 +403,7 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
   if (run->parsed()) return Run(arguments);
   if (shrink->parsed()) return Shrink(arguments);
   if (merge->parsed()) return Merge(arguments);
+  if (audit->parsed()) return Audit(arguments);
   if (serve->parsed()) return Serve(arguments);
   if (ctl->parsed()) return Control(arguments);
   if (node->parsed()) return RunNode(arguments);

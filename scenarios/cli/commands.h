@@ -45,6 +45,10 @@ struct Arguments {
   std::optional<std::string> perfetto;
   std::optional<std::string> graphviz;
 
+  // Only for audit.
+  std::vector<std::string> faults;
+  bool lines = false;
+
   // Only for list.
   std::string subject;
 
@@ -71,6 +75,7 @@ ExitStatus Run(const Arguments& arguments);
 ExitStatus Replay(const Arguments& arguments);
 ExitStatus Shrink(const Arguments& arguments);
 ExitStatus Merge(const Arguments& arguments);
+ExitStatus Audit(const Arguments& arguments);
 ExitStatus List(const Arguments& arguments);
 // With a command, it may yield that command's status, which is any from 0 to 255.
 ExitStatus Serve(const Arguments& arguments);

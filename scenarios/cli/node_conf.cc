@@ -148,7 +148,8 @@ sim::StatusOr<NodeConf> ReadNodeConf(const Arguments& arguments, Role role) {
     if (!line.ok()) return line.status();
     text->append(*line);
   }
-  constexpr std::array kKeysByRole = {broker::FindNameserverKey, broker::FindConfKey, broker::FindControllerKey};
+  constexpr std::array kKeysByRole = {broker::FindNameserverKey, broker::FindConfKey,
+                                      broker::FindControllerKey};
   sim::StatusOr<broker::ConfFile> file =
       broker::ReadConfFile(*text, version, kKeysByRole[static_cast<size_t>(role)]);
   if (!file.ok()) return Mistake("{}:{}", path, sim::MessageOf(file.status()));

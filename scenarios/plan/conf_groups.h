@@ -24,7 +24,9 @@ sim::StatusOr<Conf> LoadConf(const std::string& path, broker::Version version,
 
 struct ConfGroup {
   // Whether the files give only slaves, and no controller that would elect one.
-  bool lacks_master() const { return members[0]->file.is_slave && !members[0]->file.has_controller; }
+  bool lacks_master() const {
+    return members[0]->file.is_slave && !members[0]->file.has_controller;
+  }
 
   std::string name;                  // Its brokerName, if that is fit to name a node.
   std::vector<const Conf*> members;  // In the order of their ids.

@@ -165,8 +165,9 @@ TEST_F(Reading, AFolderGivesItsBrokersNameserversAndControllers) {
   Write("n1/conf/log4j.properties", "log4j.rootLogger=INFO");
   Write("n1/conf/.broker.conf.swp", broker);
   Write("ns/namesrv.conf", "listenPort=9876");
-  Write("ns/a.conf", "enableControllerInNamesrv=true\ncontrollerDLegerPeers=a-h:1;b-h:1;c-h:1\n"
-                     "enableElectUncleanMaster=true");
+  Write("ns/a.conf",
+        "enableControllerInNamesrv=true\ncontrollerDLegerPeers=a-h:1;b-h:1;c-h:1\n"
+        "enableElectUncleanMaster=true");
   ASSERT_EQ(Read({}, {.paths = {folder_, folder_ + "/n0", Write("acl.yml", "slaveTimeout: 1")}}),
             "");
   EXPECT_EQ(agenda_.cluster.brokers.size(), 2);
@@ -197,8 +198,8 @@ TEST_F(Reading, NoSecretIsShown) {
         "slaveTimeout=5 # password: hunter2", "storeType=x\\\npassword=hunter2",
         "brokerName=a\\\nsecretKey=hunter2"}) {
     for (const std::string version : {"4.9", "5"}) {
-      std::string shown = Read({kMaster + line}, {.rocketmq = version,
-                                                  .settings = {"brokerIP1=hunter2"}});
+      std::string shown =
+          Read({kMaster + line}, {.rocketmq = version, .settings = {"brokerIP1=hunter2"}});
       shown += Opening(report_, true, reports::Colour::kOff) + ToJson(report_);
       shown += scenarios::WriteRepro({}, {.cluster = agenda_.cluster}, 0);
       EXPECT_THAT(shown, Not(HasSubstr("hunter2"))) << line;
@@ -214,7 +215,8 @@ TEST_F(Reading, ARunHoldsTwoGroupsHoweverManyThereAre) {
   std::vector<std::string> texts;
   texts.reserve(40);
   for (int group = 0; group < 40; ++group) {
-    texts.push_back("brokerName=g" + std::to_string(group) + (group == 7 ? "\nslaveTimeout=1" : ""));
+    texts.push_back("brokerName=g" + std::to_string(group) +
+                    (group == 7 ? "\nslaveTimeout=1" : ""));
   }
   ASSERT_EQ(Read(texts), "");
   const std::vector<scenarios::ClusterPlan> stages = StagesOf(agenda_.cluster, Fault::kKill);
