@@ -32,6 +32,8 @@ struct AuditGroup {
 
 // One kind of harm, over the runs of one fault.
 struct AuditCell {
+  double mean() const { return runs == 0 ? 0 : total / static_cast<double>(runs); }
+
   uint64_t runs = 0;  // In which there was any. If none, the rest is empty.
   double total = 0;   // Messages, or seconds of outage.
   // Of the run with the most.

@@ -32,11 +32,9 @@ std::string Listed(const std::vector<std::string>& items) {
 std::string Wording(const AuditRow& row, Harm harm) {
   const AuditCell& cell = row[harm];
   if (cell.runs == 0) return "none in " + Counted(row.runs, "run");
-  if (harm != Harm::kOutage) {
-    return Grouped(static_cast<uint64_t>(cell.total)) + " in " + Counted(cell.runs, "run");
-  }
-  return fmt::format("{}, up to {}", WholeSeconds(cell.total / static_cast<double>(cell.runs)),
-                     WholeSeconds(cell.most));
+  const std::string amount = harm == Harm::kOutage ? WholeSeconds(cell.mean())
+                                                   : Grouped(static_cast<uint64_t>(cell.total));
+  return amount + " in " + Counted(cell.runs, "run");
 }
 
 std::vector<std::string> Wording(const AuditRemedy& remedy) {

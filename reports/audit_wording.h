@@ -8,7 +8,7 @@
 
 namespace hotfire::reports {
 
-// "412 in 20 runs", "34s, up to 52s" or "none in 24 runs".
+// "412 in 20 runs" or "none in 20 runs". An outage is the mean: "34s in 10 runs".
 std::string Wording(const AuditRow& row, Harm harm);
 
 // What to change and what came of it, then its cost, then any advice.

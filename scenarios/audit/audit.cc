@@ -22,7 +22,7 @@ using broker::Version;
 using reports::AuditReport;
 using scenarios::Quote;
 
-constexpr uint64_t kSeeds = 24;
+constexpr uint64_t kSeeds = 20;
 constexpr size_t kMostSkipped = 8;
 
 template <typename... Values>

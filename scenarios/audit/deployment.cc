@@ -57,8 +57,9 @@ void Collect(const Conf& conf, std::string_view key, std::set<std::string>& entr
 }
 
 BrokerSettings MasterOf(const ClusterPlan& cluster, const std::string& group) {
-  return scenarios::BrokerSettingsOf({.cluster = cluster},
-                          {.kind = scenarios::NodeKind::kBroker, .member = 0, .group_name = group});
+  return scenarios::BrokerSettingsOf(
+      {.cluster = cluster},
+      {.kind = scenarios::NodeKind::kBroker, .member = 0, .group_name = group});
 }
 
 // The members that a master's settings count on.

@@ -101,14 +101,15 @@ class Striker {
   }
 
   // An idle master has nothing in flight and its slaves have all that it has. A busy one is caught
-  // with a write half done, and with slaves that lag.
+  // with a write half done, and with writes that it has yet to send them.
   void Crash(StepKind kind) {
     if (group_.replicas > 1 && form_ != 3) {
-      plan_.steps.push_back({.kind = StepKind::kSlowLink,
-                             .at = at_ - 2s,
-                             .lasts = 3s,
-                             .sides = {{master_}, {slaves_}},
-                             .by = random_.Between(600, 1'000) * 1ms});
+      // Mere latency would not do: what is on the wire outlives its sender.
+      const Duration lag = random_.Between(1'000, 2'000) * 1ms;
+      plan_.steps.push_back({.kind = StepKind::kPartition,
+                             .at = at_ - lag,
+                             .lasts = lag + 500ms,
+                             .sides = {{master_}, {slaves_}}});
     }
     Add(kind, master_).when = std::array{"", "broker.acknowledging", "store.appended", ""}[form_];
   }

@@ -11,7 +11,8 @@ void Note(const model::Anomaly& anomaly, Measures& measures) {
   const auto* counted = std::ranges::find(kCounted, anomaly.invariant);
   if (counted == kCounted.end()) return;
   std::optional<model::Excuse>& cause = measures.causes[counted - kCounted.begin()];
-  if (!cause) cause = anomaly.reason.excuse;
+  // An offset beyond the log only follows from whatever shortened it.
+  if (!cause || cause == model::Excuse::kOffsetBeyondLog) cause = anomaly.reason.excuse;
 }
 
 void Measure(const model::History& history, Measures& measures) {

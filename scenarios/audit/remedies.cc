@@ -82,14 +82,12 @@ bool HasLoneBroker(const ClusterPlan& cluster) {
   return std::ranges::count(BrokerGroupsOf(cluster), 1, &scenarios::BrokerGroup::replicas) > 0;
 }
 
-double MeanOutage(const AuditRow& row) {
-  return row[Harm::kOutage].total / static_cast<double>(std::max<uint64_t>(row.runs, 1));
-}
+double MeanOutage(const AuditRow& row) { return row[Harm::kOutage].mean(); }
 
 class Search {
  public:
-  Search(const ClusterPlan& cluster, Seeds seeds, Bench& bench)
-      : cluster_(cluster), seeds_(seeds), bench_(bench) {
+  Search(const ClusterPlan& cluster, std::vector<Fault> safe, Seeds seeds, Bench& bench)
+      : cluster_(cluster), safe_(std::move(safe)), seeds_(seeds), bench_(bench) {
     few_ = {seeds.first, std::min(seeds.count, kForms * StagesOf(cluster, Fault::kNone).size())};
     for (size_t index = 0; index < kChanges.size(); ++index) {
       if (AnyBroker(cluster, kChanges[index].lacks)) open_ |= 1U << index;
@@ -103,7 +101,7 @@ class Search {
       ++remedy.tried;
       // The worst run turns most recipes down, and the first few nearly all the rest.
       const Seeds worst{losing[Harm::kLost].seed, 1};
-      if (!Cures(recipe, fault, worst) || !Cures(recipe, fault, few_) ||
+      if (!Cures(recipe, fault, worst) || !Cures(recipe, fault, few_) || Harms(recipe) ||
           !Cures(recipe, fault, seeds_)) {
         continue;
       }
@@ -119,6 +117,7 @@ class Search {
     if (found_ == 0) return std::nullopt;
     reports::AuditCombination together{WordsFor(found_), (found_ & kReplica) != 0};
     for (const Fault fault : faults) {
+      if (fault == Fault::kNone) continue;
       together.runs += Measure(found_, fault, seeds_).runs;
       if (!Cures(found_, fault, seeds_)) together.still_loses.push_back(NameOf(fault));
     }
@@ -177,6 +176,12 @@ class Search {
     return row.runs == seeds.count && row.counts.lost == 0 && row.counts.acked > 0;
   }
 
+  // Whether it brings a loss where there was none, as a controller does with its defaults.
+  bool Harms(Recipe recipe) {
+    return std::ranges::any_of(
+        safe_, [&](Fault fault) { return Measure(recipe, fault, few_).counts.lost > 0; });
+  }
+
   void Describe(Recipe recipe, Fault fault, const AuditRow& losing, AuditRemedy& remedy) {
     remedy.runs = seeds_.count;
     remedy.changes = WordsFor(recipe);
@@ -204,6 +209,7 @@ class Search {
   }
 
   const ClusterPlan& cluster_;
+  std::vector<Fault> safe_;  // Under which it loses nothing as it is.
   Seeds seeds_;
   Seeds few_;  // Each form of a fault once, on each stage.
   Bench& bench_;
@@ -216,7 +222,11 @@ class Search {
 
 void FindRemedies(const ClusterPlan& cluster, std::span<const Fault> faults, Seeds seeds,
                   Bench& bench, reports::AuditReport& report) {
-  Search search(cluster, seeds, bench);
+  std::vector<Fault> safe;
+  for (size_t index = 0; index < faults.size(); ++index) {
+    if (report.table[index].counts.lost == 0) safe.push_back(faults[index]);
+  }
+  Search search(cluster, safe, seeds, bench);
   for (size_t index = 0; index < faults.size(); ++index) {
     const AuditRow& row = report.table[index];
     if (row.counts.lost > 0) report.remedies.push_back(search.Find(faults[index], row));

@@ -54,7 +54,8 @@ sim::SeedProgram ProgramOf(const Workshop::Planner& plan_of) {
 audit::Trial TakeTrial(sim::SeedResult& result) {
   Payload payload = Decode<Payload>(result.payload);
   result.payload = std::move(payload.of_any_run);
-  return {result.seed, result.digest, DecodeResult(result.payload).verdict.counts, payload.measures};
+  return {result.seed, result.digest, DecodeResult(result.payload).verdict.counts,
+          payload.measures};
 }
 
 sim::StatusOr<reports::ScenarioReport> SweepPlans(const Arguments& arguments,

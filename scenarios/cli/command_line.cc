@@ -250,7 +250,7 @@ CLI::App* AddAudit(CLI::App& app, Arguments& arguments) {
       ->delimiter(',');
   AddOption(audit, "--seed", "N", arguments.seed, ParseCount, "The first seed (default: 1)");
   AddOption(audit, "--seeds", "COUNT", arguments.seeds, ParseSeeds,
-            "Runs for each fault (default: 24)");
+            "Runs for each fault (default: 20)");
   AddJobs(audit, arguments);
   audit.add_flag("--lines", arguments.lines, "List every line of the files with its status");
   AddSharedOptions(audit, arguments);
