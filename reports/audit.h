@@ -76,7 +76,7 @@ struct AuditRemedy {
   bool adds_replica = false;                    // No change of settings alone would do.
   AuditCost latency_seconds;                    // Of a send, with no fault.
   AuditCost outage_seconds;                     // The mean, under this fault.
-  std::optional<AuditCost> slave_down_seconds;  // The mean outage when a slave is killed.
+  std::optional<AuditCost> slave_down_seconds;  // The mean outage when a slave is down.
   std::string advice;
 };
 

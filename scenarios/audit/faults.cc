@@ -77,7 +77,7 @@ class Striker {
       case Fault::kClock:
         return StepClock();
       case Fault::kSlaveDown:
-        Add(StepKind::kKill, slaves_);
+        Add(StepKind::kPowerLoss, slaves_);
         return;
       case Fault::kLonePowerLoss:
         for (int slave = 1; slave < group_.replicas; ++slave) {

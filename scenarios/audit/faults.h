@@ -31,7 +31,7 @@ inline constexpr auto kFaults = std::to_array<model::Term>({
     {"partition", "a master is cut off for 30 s, from every node or from the other servers"},
     {"fill-disk", "another program fills a master's disk to between 88% and 100%, for 30 s"},
     {"clock", "a master's clock is a week or 8 hours ahead, or an hour behind, for 30 s"},
-    {"slave-down", "a slave's process is killed, and restarts 30 s later"},
+    {"slave-down", "a slave loses power for 30 s"},
     {"lone-power-loss", "a master loses power for 30 s, when its slaves have been down for 30 s"},
     {"group-power-loss", "all members of a group lose power at once, for 30 s"},
 });

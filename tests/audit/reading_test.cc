@@ -173,7 +173,8 @@ TEST_F(Reading, AFolderGivesItsBrokersNameserversAndControllers) {
   EXPECT_EQ(agenda_.cluster.brokers.size(), 2);
   EXPECT_EQ(agenda_.cluster.nameservers, 2);
   EXPECT_EQ(agenda_.cluster.controllers, 3);
-  EXPECT_TRUE(ControllerSettingsOf({.cluster = agenda_.cluster}).enable_elect_unclean_master);
+  EXPECT_TRUE(
+      scenarios::ControllerSettingsOf({.cluster = agenda_.cluster}).enable_elect_unclean_master);
   EXPECT_THAT(report_.notes, Contains(testing::ContainsRegex("acl.yml.*log4j.*empty.conf")));
   EXPECT_THAT(report_.assumptions, IsEmpty());
 }
