@@ -49,10 +49,10 @@ sim::StatusOr<Frame> Frame::Decode(std::string_view bytes, Keep keep) {
   return frame;
 }
 
-bool Frame::DecodeJson(std::span<char> header) {
+[[gnu::flatten]] bool Frame::DecodeJson(std::span<char> header) {
   JsonReader json(header);
   bool in_range = true;
-  json.Object([&](std::string_view key) {
+  const auto member = [&](std::string_view key) {
     int32_t* const number = key == "code"      ? &envelope_.code
                             : key == "flag"    ? &envelope_.flag
                             : key == "opaque"  ? &envelope_.opaque
@@ -74,7 +74,9 @@ bool Frame::DecodeJson(std::span<char> header) {
     } else if (key == "remark") {
       envelope_.remark = json.Text();
     }
-  });
+  };
+  json.Object(member, "code", "extFields", "flag", "language", "opaque", "serializeTypeCurrentRPC",
+              "version");
   return json.Finish() && in_range;
 }
 
@@ -90,25 +92,19 @@ bool Frame::DecodeBinary(std::string_view header) {
   ByteReader fields(in.Counted<uint32_t>());
   while (!fields.empty()) {
     if (fields_.size() == kMostFields) return false;
-    const std::string_view key = fields.Counted<uint16_t>();
-    fields_.push_back({key, fields.Counted<uint32_t>()});
+    Field& field = fields_.emplace_back();
+    field.key = fields.Counted<uint16_t>();
+    field.value = fields.Counted<uint32_t>();
   }
   return in.ok() && fields.ok();
 }
 
-const Frame::Field* Frame::Find(std::string_view key, size_t& next) const {
-  for (size_t tried = 0; tried < fields_.size(); ++tried) {
-    if (next == fields_.size()) next = 0;
-    const Field& field = fields_[next++];
+const Frame::Field* Frame::Search(std::string_view key, size_t from) const {
+  for (const Field& field : fields().subspan(from)) {
     // Some headers' keys are all one letter long, which is compared without a call.
     if (field.key.starts_with(key.front()) && field.key == key) return &field;
   }
   return nullptr;
-}
-
-bool Frame::Convert(std::string_view text, std::string_view& value) {
-  value = text;
-  return true;
 }
 
 bool Frame::Convert(std::string_view text, int64_t& value) {

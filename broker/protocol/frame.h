@@ -68,36 +68,38 @@ class Frame {
 
   // None if a field is missing or malformed.
   template <typename Header>
-  std::optional<Header> Parse() const {
+  [[gnu::flatten]] std::optional<Header> Parse() const {
     Header header;
     bool ok = true;
     size_t next = 0;
     Header::Fields(header, [&](std::string_view key, auto& value, bool may_lack = false) {
-      ok &= Read(key, value, may_lack, next);
+      const Field* field = Find(key, next);
+      ok &= field == nullptr ? may_lack : Convert(field->value, value);
     });
     return ok ? std::optional(header) : std::nullopt;
   }
 
- private:
-  bool DecodeJson(std::span<char> header);
-  bool DecodeBinary(std::string_view header);
-  // One copy for each type, as a run waits for its code more than for its data.
-  template <typename Value>
-  [[gnu::noinline]] bool Read(std::string_view key, Value& value, bool may_lack,
-                              size_t& next) const {
-    const Field* field = Find(key, next);
-    return field == nullptr ? may_lack : Convert(field->value, value);
+  // A field's text as its value. False if it is malformed.
+  static bool Convert(std::string_view text, std::string_view& value) {
+    value = text;
+    return true;
   }
-  // Looks from `next` on, where the field is if the sender kept our order.
-  const Field* Find(std::string_view key, size_t& next) const;
-
-  static bool Convert(std::string_view text, std::string_view& value);
   static bool Convert(std::string_view text, int64_t& value);
   static bool Convert(std::string_view text, int32_t& value);
   static bool Convert(std::string_view text, bool& value);
   static bool Convert(std::string_view text, std::optional<int32_t>& value) {
     return Convert(text, value.emplace());
   }
+
+ private:
+  bool DecodeJson(std::span<char> header);
+  bool DecodeBinary(std::string_view header);
+  // The fields before `next` have been asked for. If the sender kept our order, this one follows.
+  [[gnu::always_inline]] const Field* Find(std::string_view key, size_t& next) const {
+    if (next == fields_.size()) return nullptr;
+    return fields_[next].key == key ? &fields_[next++] : Search(key, next);
+  }
+  const Field* Search(std::string_view key, size_t from) const;
 
   sim::Buffer bytes_;
   Envelope envelope_;

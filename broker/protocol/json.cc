@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cstring>
 
@@ -13,35 +12,13 @@ constexpr size_t kLongestInteger = 20;
 constexpr std::string_view kEscapeLetters = "\"\\/bfnrt";
 constexpr std::string_view kEscapedBytes = "\"\\/\b\f\n\r\t";
 
-// Takes a byte, or a vector of them.
-constexpr auto NeedsEscape(auto bytes) { return (bytes == '"') | (bytes == '\\') | (bytes < ' '); }
-
-constexpr std::array<bool, 256> TableOf(auto test) {
+constexpr auto kBare = [] {
   std::array<bool, 256> table{};
-  for (size_t byte = 0; byte < table.size(); ++byte) table[byte] = test(byte);
-  return table;
-}
-
-constexpr auto kPlain = TableOf([](size_t byte) { return NeedsEscape(byte) == 0; });
-constexpr auto kBare = TableOf([](size_t byte) {
-  return (byte >= '0' && byte <= '9') || (byte >= 'a' && byte <= 'z') || byte == '-' ||
-         byte == '+' || byte == '.' || byte == 'E';
-});
-
-// How many bytes at the front of `text` stand for themselves in a string.
-[[gnu::always_inline]] inline size_t PlainLength(std::string_view text) {
-  static_assert(std::endian::native == std::endian::little);
-  using Chunk [[gnu::vector_size(16)]] = uint8_t;
-  size_t length = 0;
-  for (Chunk chunk; length + sizeof chunk <= text.size(); length += sizeof chunk) {
-    std::memcpy(&chunk, &text[length], sizeof chunk);
-    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(NeedsEscape(chunk));
-    if (low != 0) return length + std::countr_zero(low) / 8U;
-    if (high != 0) return length + 8 + std::countr_zero(high) / 8U;
+  for (const char letter : std::string_view("0123456789abcdefghijklmnopqrstuvwxyz-+.E")) {
+    table[static_cast<uint8_t>(letter)] = true;
   }
-  while (length < text.size() && kPlain[static_cast<uint8_t>(text[length])]) ++length;
-  return length;
-}
+  return table;
+}();
 
 void Quote(char* to, std::string_view plain) {
   to[0] = to[plain.size() + 1] = '"';
@@ -88,7 +65,8 @@ JsonWriter& JsonWriter::String(std::string_view text) {
       out_.Append('\\');
       out_.Append(letter);
     } else {
-      out_.Append(letter < 16 ? "\\u000" : "\\u001");
+      out_.Append("\\u00");
+      out_.Append("01"[letter / 16]);
       out_.Append("0123456789ABCDEF"[letter % 16]);
     }
     plain = PlainLength(text);
@@ -118,24 +96,6 @@ JsonWriter& JsonWriter::Boolean(bool truth) {
 char JsonReader::PeekPastSpaces() {
   while (at_ != end_ && (*at_ == ' ' || *at_ == '\n' || *at_ == '\t' || *at_ == '\r')) ++at_;
   return at_ == end_ ? '\0' : *at_;
-}
-
-std::string_view JsonReader::Text() {
-  if (!Take('"')) {
-    const std::string_view bare = Bare();
-    return bare == "null" ? std::string_view() : bare;
-  }
-  char* const begin = at_;
-  char* const stop = begin + PlainLength({begin, end_});
-  if (stop == end_ || *stop != '"') return Unescaped(stop);
-  at_ = stop + 1;
-  return {begin, stop};
-}
-
-std::string_view JsonReader::Key() {
-  const std::string_view key = Peek() == '{' ? Skip() : Text();
-  if (!Take(':')) Fail();
-  return key;
 }
 
 int64_t JsonReader::AsInteger(std::string_view text) {
@@ -174,6 +134,12 @@ std::string_view JsonReader::Bare() {
 }
 
 char* JsonReader::Unescape(char* to) {
+  // Bytes 1 and 2 follow each name and value of a message's properties.
+  if (end_ - at_ > 4 && std::memcmp(at_, "u000", 4) == 0 && (at_[4] == '1' || at_[4] == '2')) {
+    *to++ = static_cast<char>(at_[4] - '0');
+    at_ += 5;
+    return to;
+  }
   const char letter = at_ == end_ ? '\0' : *at_++;
   if (letter == 'u') {
     uint32_t point = CodeUnit();

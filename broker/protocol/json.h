@@ -3,7 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -24,6 +27,24 @@ inline std::optional<int64_t> ParseInteger(std::string_view text) {
   }
   if (text.empty() || magnitude > uint64_t{INT64_MAX} + (negative ? 1 : 0)) return std::nullopt;
   return static_cast<int64_t>(negative ? -magnitude : magnitude);
+}
+
+// How many bytes at the front of `text` stand for themselves in a string.
+[[gnu::always_inline]] inline size_t PlainLength(std::string_view text) {
+  static_assert(std::endian::native == std::endian::little);
+  using Chunk [[gnu::vector_size(16)]] = uint8_t;
+  const auto needs_escape = [](auto bytes) {
+    return (bytes == '"') | (bytes == '\\') | (bytes < ' ');
+  };
+  size_t length = 0;
+  for (Chunk chunk; length + sizeof chunk <= text.size(); length += sizeof chunk) {
+    std::memcpy(&chunk, &text[length], sizeof chunk);
+    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(needs_escape(chunk));
+    if (low != 0) return length + std::countr_zero(low) / 8U;
+    if (high != 0) return length + 8 + std::countr_zero(high) / 8U;
+  }
+  while (length < text.size() && needs_escape(static_cast<uint8_t>(text[length])) == 0) ++length;
+  return length;
 }
 
 // Puts in the commas: json.Begin('{').Key("a").Integer(1).End('}').
@@ -76,11 +97,13 @@ class JsonReader {
  public:
   explicit JsonReader(std::span<char> text) : at_(text.data()), end_(text.data() + text.size()) {}
 
-  // Calls member(key) for each. A value that it leaves unread is skipped.
+  // Calls member(key) for each. A value that it leaves unread is skipped. The `usual` keys are
+  // string literals, which are read faster than others.
   template <typename Member>
-  void Object(Member member) {
+  void Object(Member member, const auto&... usual) {
     Sequence('{', '}', [&] {
-      const std::string_view key = Key();
+      std::string_view key;
+      if (!(TakePlainKey(key = usual) || ...)) key = Key();
       const char* value = at_;
       if (ok_) member(key);
       if (at_ == value) Skip();
@@ -104,9 +127,35 @@ class JsonReader {
   }
 
   // A string, or the text of a number or a boolean. Null reads as empty.
-  std::string_view Text();
+  std::string_view Text() {
+    if (!Take('"')) {
+      const std::string_view bare = Bare();
+      return bare == "null" ? std::string_view() : bare;
+    }
+    char* const begin = at_;
+    char* const stop = begin + PlainLength({begin, end_});
+    if (stop == end_ || *stop != '"') return Unescaped(stop);
+    at_ = stop + 1;
+    return {begin, stop};
+  }
   int64_t Integer() { return AsInteger(Text()); }
   int64_t AsInteger(std::string_view text);
+
+  // These take what is next only if it is as given. The key has no spaces or escapes.
+  [[gnu::always_inline]] bool TakePlainKey(std::string_view key) {
+    const std::string_view rest(at_, end_);
+    if (rest.size() < key.size() + 3 || rest.substr(1, key.size()) != key || rest[0] != '"' ||
+        rest.substr(key.size() + 1, 2) != "\":") {
+      return false;
+    }
+    at_ += key.size() + 3;
+    return true;
+  }
+  bool Take(char wanted) {
+    if (Peek() != wanted) return false;
+    ++at_;
+    return true;
+  }
 
   // Whether all of the text was read, and was well formed.
   bool Finish() { return Peek() == '\0' && at_ == end_ && ok_; }
@@ -125,18 +174,17 @@ class JsonReader {
   }
 
   char Peek() { return at_ != end_ && *at_ > ' ' ? *at_ : PeekPastSpaces(); }
-  bool Take(char wanted) {
-    if (Peek() != wanted) return false;
-    ++at_;
-    return true;
-  }
   [[gnu::cold]] void Fail() {
     ok_ = false;
     at_ = end_;
   }
 
   [[gnu::cold]] char PeekPastSpaces();
-  std::string_view Key();
+  std::string_view Key() {
+    const std::string_view key = Peek() == '{' ? Skip() : Text();
+    if (!Take(':')) Fail();
+    return key;
+  }
   std::string_view Bare();
   // The rest of a string that is plain as far as `to`.
   std::string_view Unescaped(char* to);

@@ -1,6 +1,6 @@
 #include "hotfire/sim/runtime/address.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <charconv>
 
@@ -23,11 +23,12 @@ std::optional<Address> Address::Parse(std::string_view text) {
 }
 
 std::string IpToString(uint32_t ip) {
-  return fmt::format("{}.{}.{}.{}", ip >> 24, (ip >> 16) & 255, (ip >> 8) & 255, ip & 255);
+  return fmt::format(FMT_COMPILE("{}.{}.{}.{}"), ip >> 24, (ip >> 16) & 255, (ip >> 8) & 255,
+                     ip & 255);
 }
 
 std::string ToString(Address address) {
-  return fmt::format("{}:{}", IpToString(address.ip), address.port);
+  return fmt::format(FMT_COMPILE("{}:{}"), IpToString(address.ip), address.port);
 }
 
 }  // namespace hotfire::sim
