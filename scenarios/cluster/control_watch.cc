@@ -8,7 +8,7 @@ namespace hotfire::scenarios {
 using broker::Frame;
 namespace request = broker::request;
 
-ControlWatch::Exchange ControlWatch::OnRequestSent(const Frame& frame, std::string_view bytes) {
+ControlWatch::Exchange ControlWatch::OnRequestSent(const SeenFrame& frame, std::string_view bytes) {
   Exchange exchange{frame.code()};
   if (frame.code() == request::kRegisterMember) {
     group().identities.try_emplace(frame.Parse<broker::RegisterMemberHeader>().value().id,
@@ -19,7 +19,7 @@ ControlWatch::Exchange ControlWatch::OnRequestSent(const Frame& frame, std::stri
   return exchange;
 }
 
-void ControlWatch::OnReplySent(Exchange& exchange, const Frame& frame, std::string_view bytes) {
+void ControlWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::string_view bytes) {
   if (exchange.request < request::kAlterSyncSet || exchange.request > request::kReplicaInfo ||
       (frame.code() != broker::response::kSuccess &&
        frame.code() != broker::response::kMasterStillExists)) {
@@ -38,7 +38,7 @@ void ControlWatch::OnReplyRead(const Exchange& exchange) {
   if (exchange.sync_set) learn(history_.sync_sets[*exchange.sync_set]);
 }
 
-void ControlWatch::NoteMaster(Exchange& exchange, const Frame& frame, std::string_view bytes) {
+void ControlWatch::NoteMaster(Exchange& exchange, const SeenFrame& frame, std::string_view bytes) {
   const auto master = frame.Parse<broker::MasterHeader>().value();
   Government::Group& known = group();
   if (master.epoch < known.epoch) return;

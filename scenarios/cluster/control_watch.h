@@ -2,8 +2,8 @@
 // SyncStateSet, and when the master heard so.
 #pragma once
 
-#include "hotfire/broker/protocol/frame.h"
 #include "hotfire/scenarios/cluster/recorder.h"
+#include "hotfire/scenarios/cluster/seen_frame.h"
 
 namespace hotfire::scenarios {
 
@@ -41,14 +41,14 @@ class ControlWatch {
         controller_(controller),
         shard_(recorder.node(broker).group) {}
 
-  Exchange OnRequestSent(const broker::Frame& frame, std::string_view bytes);
+  Exchange OnRequestSent(const SeenFrame& frame, std::string_view bytes);
   void OnRequestRead(const Exchange& exchange) { OnReplyRead(exchange); }
-  void OnReplySent(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void OnReplySent(Exchange& exchange, const SeenFrame& frame, std::string_view bytes);
   void OnReplyRead(const Exchange& exchange);
 
  private:
   Government::Group& group() { return government_.groups[shard_]; }
-  void NoteMaster(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void NoteMaster(Exchange& exchange, const SeenFrame& frame, std::string_view bytes);
   void NoteSet(Exchange& exchange, int32_t epoch, std::string_view bytes);
 
   Recorder& recorder_;

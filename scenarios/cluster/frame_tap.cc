@@ -69,11 +69,10 @@ class FrameTap final : public sim::StreamTap {
 
   // None if the frame is to be lost.
   std::optional<Exchange> Inspect(std::string_view bytes) {
-    const auto frame = Frame::Decode(bytes, Frame::Keep::kHeader);
-    HOTFIRE_ASSERT(frame.ok());
-    const broker::Envelope& envelope = frame->envelope();
+    const SeenFrame frame(bytes);
+    const broker::Envelope& envelope = frame.envelope();
     if (!envelope.is_response()) {
-      const Exchange exchange = watch_.OnRequestSent(*frame, bytes);
+      const Exchange exchange = watch_.OnRequestSent(frame, bytes);
       if (TakeOne(losses_.requests, envelope.code)) return std::nullopt;
       if (!envelope.is_one_way()) {
         unanswered_[envelope.opaque] = {exchange, TakeOne(losses_.replies, envelope.code)};
@@ -83,7 +82,7 @@ class FrameTap final : public sim::StreamTap {
     const auto asked = unanswered_.extract(envelope.opaque);
     HOTFIRE_ASSERT(!asked.empty());
     auto [exchange, lost] = asked.mapped();
-    watch_.OnReplySent(exchange, *frame, bytes);
+    watch_.OnReplySent(exchange, frame, bytes);
     return lost && recorder_.now() < recorder_.history().healed ? std::nullopt
                                                                 : std::optional(exchange);
   }

@@ -33,7 +33,7 @@ uint32_t PopWatch::NoteAck(const broker::AckHeader& ack, std::optional<Duration>
   return static_cast<uint32_t>(requests.size() - 1);
 }
 
-PopWatch::Exchange PopWatch::OnRequestSent(const Frame& frame) {
+PopWatch::Exchange PopWatch::OnRequestSent(const SeenFrame& frame) {
   if (frame.code() == broker::request::kPop) {
     const auto pop = frame.Parse<broker::PopHeader>().value();
     return {recorder_.catalog().FindGroup(pop.group, client_), recorder_.now(),
@@ -53,7 +53,8 @@ void PopWatch::OnRequestRead(const Exchange& exchange) {
   if (exchange.ack != kNone) recorder_.history().ack_requests[exchange.ack].read = recorder_.now();
 }
 
-void PopWatch::OnReplySent(const Exchange& exchange, const Frame& frame, std::string_view bytes) {
+void PopWatch::OnReplySent(const Exchange& exchange, const SeenFrame& frame,
+                           std::string_view bytes) {
   const bool succeeded = frame.code() == broker::response::kSuccess;
   if (exchange.ack != kNone) {
     model::AckRequest& request = recorder_.history().ack_requests[exchange.ack];

@@ -4,6 +4,7 @@
 #include "hotfire/broker/pop/messages.h"
 #include "hotfire/model/store_format.h"
 #include "hotfire/scenarios/cluster/recorder.h"
+#include "hotfire/scenarios/cluster/seen_frame.h"
 
 namespace hotfire::scenarios {
 
@@ -22,9 +23,9 @@ class PopWatch {
       : recorder_(recorder), client_(client), server_(server) {}
 
   // Each passes over the frames of other requests.
-  Exchange OnRequestSent(const broker::Frame& frame);
+  Exchange OnRequestSent(const SeenFrame& frame);
   void OnRequestRead(const Exchange& exchange);
-  void OnReplySent(const Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void OnReplySent(const Exchange& exchange, const SeenFrame& frame, std::string_view bytes);
 
  private:
   uint32_t NoteAck(const broker::AckHeader& ack, std::optional<Duration> invisible);

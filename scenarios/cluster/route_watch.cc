@@ -6,8 +6,7 @@
 
 namespace hotfire::scenarios {
 
-RouteWatch::Exchange RouteWatch::OnRequestSent(const broker::Frame& frame,
-                                               std::string_view /*bytes*/) {
+RouteWatch::Exchange RouteWatch::OnRequestSent(const SeenFrame& frame, std::string_view /*bytes*/) {
   if (frame.code() != broker::request::kRoute ||
       std::ranges::none_of(recorder_.history().groups, &model::Group::orderly)) {
     return std::nullopt;
@@ -18,8 +17,7 @@ RouteWatch::Exchange RouteWatch::OnRequestSent(const broker::Frame& frame,
   return model::Route{.at = recorder_.now(), .client = client_, .topic = topic};
 }
 
-void RouteWatch::OnReplySent(Exchange& exchange, const broker::Frame& frame,
-                             std::string_view bytes) {
+void RouteWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::string_view bytes) {
   if (frame.code() != broker::response::kSuccess) exchange.reset();
   if (!exchange) return;
   broker::Frame whole = broker::Frame::Decode(bytes).value();

@@ -1,8 +1,8 @@
 // Records the routes that one client reads from one nameserver.
 #pragma once
 
-#include "hotfire/broker/protocol/frame.h"
 #include "hotfire/scenarios/cluster/recorder.h"
+#include "hotfire/scenarios/cluster/seen_frame.h"
 
 namespace hotfire::scenarios {
 
@@ -13,9 +13,9 @@ class RouteWatch {
 
   RouteWatch(Recorder& recorder, NodeId client) : recorder_(recorder), client_(client) {}
 
-  Exchange OnRequestSent(const broker::Frame& frame, std::string_view bytes);
+  Exchange OnRequestSent(const SeenFrame& frame, std::string_view bytes);
   void OnRequestRead(const Exchange& /*exchange*/) {}
-  void OnReplySent(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void OnReplySent(Exchange& exchange, const SeenFrame& frame, std::string_view bytes);
   void OnReplyRead(const Exchange& exchange);
 
  private:

@@ -15,6 +15,13 @@ std::string_view UniqueKeyIn(std::string_view properties) {
   return broker::property::Find(properties, broker::property::kUniqueKey);
 }
 
+// All that is needed of a PullReply.
+struct NextOffset {
+  static void Fields(auto& self, auto visit) { visit("nextBeginOffset", self.offset); }
+
+  int64_t offset = 0;
+};
+
 }  // namespace
 
 void WireWatch::Locate(Exchange& exchange, std::string_view group,
@@ -30,7 +37,7 @@ void WireWatch::NoteHandBack(Exchange& exchange, std::string_view key) {
   if (exchange.hands_back) ++history_.sends[exchange.message].open_hand_backs;
 }
 
-void WireWatch::NoteSend(Exchange& exchange, const Frame& frame, std::string_view bytes) {
+void WireWatch::NoteSend(Exchange& exchange, const SeenFrame& frame, std::string_view bytes) {
   const broker::SendHeader send = frame.Parse<broker::SendHeader>().value();
   if (catalog_.FindTopic(send.topic) == kNone)
     return NoteHandBack(exchange, UniqueKeyIn(send.properties));
@@ -107,7 +114,7 @@ void WireWatch::NoteCommit(Exchange& exchange, int64_t offset) {
                             .broker = server_});
 }
 
-Exchange WireWatch::OnRequestSent(const Frame& frame, std::string_view bytes) {
+Exchange WireWatch::OnRequestSent(const SeenFrame& frame, std::string_view bytes) {
   Exchange exchange{.request = frame.code(), .sent = recorder_.now()};
   if (frame.code() == request::kSend || frame.code() == request::kSendBatch) {
     NoteSend(exchange, frame, bytes);
@@ -147,7 +154,7 @@ void WireWatch::OnRequestRead(const Exchange& exchange) {
   }
 }
 
-void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame, std::string_view bytes) {
+void WireWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::string_view bytes) {
   exchange.response = frame.code();
   exchange.answered = recorder_.now();
   pops_.OnReplySent(exchange.pop, frame, bytes);
@@ -157,7 +164,7 @@ void WireWatch::OnReplySent(Exchange& exchange, const Frame& frame, std::string_
     if (exchange.commit != kNone)
       history_.tenures[exchange.tenure].commits[exchange.commit].read = model::kForever;
   } else if (exchange.request == request::kPull) {
-    exchange.offset = frame.Parse<broker::PullReply>().value_or(broker::PullReply()).next_offset;
+    exchange.offset = frame.Parse<NextOffset>().value_or(NextOffset()).offset;
   } else if (exchange.queue != kNone) {
     exchange.offset = frame.Parse<broker::OffsetReply>().value_or(broker::OffsetReply()).offset;
     exchange.turn = recorder_.NextTurn();

@@ -2,8 +2,8 @@
 // on queues, fetches and commits.
 #pragma once
 
-#include "hotfire/broker/protocol/frame.h"
 #include "hotfire/scenarios/cluster/pop_watch.h"
+#include "hotfire/scenarios/cluster/seen_frame.h"
 
 namespace hotfire::scenarios {
 
@@ -41,14 +41,14 @@ class WireWatch {
         pops_(recorder, client, server) {}
 
   // A frame is sent, and later, unless it is lost, the other process reads it.
-  Exchange OnRequestSent(const broker::Frame& frame, std::string_view bytes);
+  Exchange OnRequestSent(const SeenFrame& frame, std::string_view bytes);
   void OnRequestRead(const Exchange& exchange);
-  void OnReplySent(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void OnReplySent(Exchange& exchange, const SeenFrame& frame, std::string_view bytes);
   void OnReplyRead(const Exchange& exchange);
 
  private:
   void Locate(Exchange& exchange, std::string_view group, const broker::QueueHeader& queue);
-  void NoteSend(Exchange& exchange, const broker::Frame& frame, std::string_view bytes);
+  void NoteSend(Exchange& exchange, const SeenFrame& frame, std::string_view bytes);
   void NoteHandBack(Exchange& exchange, std::string_view key);
   void NotePull(Exchange& exchange, const broker::PullHeader& pull);
   void NoteCommit(Exchange& exchange, int64_t offset);
