@@ -140,11 +140,23 @@ std::optional<int64_t> Lane::CrowdedUntil(int64_t most, int64_t now) {
 Audience& Lanes::AudienceOf(std::string_view group, std::string_view topic) {
   std::unique_ptr<Audience>& audience = audiences_[KeyOf(group, topic)];
   if (audience == nullptr) {
-    audience = std::make_unique<Audience>(courier_.host());
+    audience = std::make_unique<Audience>();
     audience->group = group;
     audience->topic = topic;
   }
   return *audience;
+}
+
+void Audience::PassOn() {
+  if (sleepers.empty() || sleepers.front().seen == changes || drained_at == changes) return;
+  const auto is_drained = [](const auto& lane) {
+    return lane.second->is_drained() || lane.second->queue().max() == 0;
+  };
+  if (std::ranges::all_of(lanes, is_drained)) {
+    drained_at = changes;
+  } else {
+    sleepers.PopFront().woken.Notify();
+  }
 }
 
 Lane& Lanes::FindOrAdd(Audience& audience, int32_t id) {

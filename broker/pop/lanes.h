@@ -19,19 +19,28 @@ class Lane;
 
 // The pops of one group on one topic.
 struct Audience {
-  explicit Audience(sim::Host& host) : changed(host) {}
+  // A pop that found nothing.
+  struct Sleeper : sim::ListNode {
+    Sleeper(sim::Host& host, uint64_t changes) : seen(changes), woken(host) {}
 
-  // A pop that found nothing may find something now.
+    uint64_t seen;  // How many changes it has looked at.
+    sim::Signal woken;
+  };
+
+  // A sleeper may find something now. As in Apache, only the oldest wakes at once.
   void Notify() {
     ++changes;
-    changed.Notify();
+    if (!sleepers.empty()) sleepers.PopFront().woken.Notify();
   }
+  // Once a pop has looked, or has left without looking: wakes the next if anything may be left.
+  void PassOn();
 
   std::string group;
   std::string topic;
-  sim::Signal changed;
+  sim::List<Sleeper> sleepers;
   uint64_t changes = 0;
-  int64_t held = 0;  // How many pops wait.
+  uint64_t drained_at = 0;  // The count of changes when every lane was last seen drained.
+  int64_t held = 0;         // How many pops wait.
   absl::btree_map<int32_t, std::unique_ptr<Lane>> lanes;
   std::vector<Lane*> first_lanes;  // Those from 0 up to the first that is missing.
 };

@@ -78,6 +78,7 @@ std::optional<int32_t> PopProcessor::Admit(const Request& request) {
 
 sim::Task<> PopProcessor::Serve(Requests::iterator request) {
   co_await Answer(*request);
+  if (request->woken_in != nullptr) request->woken_in->PassOn();
   open_.erase(request);
 }
 
@@ -93,6 +94,8 @@ sim::Task<> PopProcessor::Answer(Request& request) {
               {log_.courier().NowMillis(), header.invisible_time,
                header.orderly ? Lease::kOrderly : revive_queue});
     co_await Gather(haul, header, audience, *queues);
+    request.woken_in = nullptr;
+    audience.PassOn();
     const auto reply = [&](int32_t code, std::string_view remark) {
       request.peer->Reply(request.frame, code, haul.reply(), haul.records(), remark);
     };
@@ -112,8 +115,11 @@ sim::Task<> PopProcessor::Answer(Request& request) {
       const int64_t left = std::max<int64_t>(*free - log_.courier().NowMillis(), 1);
       wake = std::min(wake, host_.DeadlineIn(NapFor(left)));
     }
+    if (audience.changes != changes) continue;
+    Audience::Sleeper sleeper(host_, changes);
+    audience.sleepers.PushBack(sleeper);
     ++audience.held;
-    co_await audience.changed.WaitUnless(audience.changes != changes, wake);
+    if (co_await sleeper.woken.Wait(wake)) request.woken_in = &audience;
     --audience.held;
   }
   host_.Probe<"broker.pop-abandoned">();

@@ -33,6 +33,7 @@ class PopProcessor {
     Filter filter;
     sim::Instant deadline;
     bool abandoned = false;
+    Audience* woken_in = nullptr;  // Until it has looked.
     // Those whose checkpoints are stored, while it waits for the policies.
     std::vector<Haul::Claim> stored;
   };

@@ -167,6 +167,22 @@ TEST_P(Pops, AHeldPopIsAnsweredByASendARetryOrItsTime) {
   EXPECT_NEAR((world_.now() - began) / 1ms, 12'500, 520);
 }
 
+TEST_P(Pops, HeldPopsThatCannotTakeAMessageWakeOneThatCan) {
+  Boot();
+  Call(request::kCreateTopic,
+       CreateTopicHeader{.topic = kTopic, .read_queues = 2, .write_queues = 2});
+  PopHeader held = Ask(30'000);
+  held.queue.queue_id = 0;
+  for (int count = 0; count < 3; ++count) {
+    caller_.Tell(broker_->address(kBrokerPort), request::kPop, held);
+  }
+  Send("a", {{property::kTimerDelaySeconds, "2"}}, {.topic = kTopic, .queue_id = 1});
+  const sim::Duration began = world_.now();
+  held.queue.queue_id = 1;
+  EXPECT_THAT(BodiesOf(Pop(held)), ElementsAre("a"));
+  EXPECT_LT(world_.now() - began, 3100ms);
+}
+
 TEST_P(Pops, AMessageStoredAfterThePopTimeIsRevived) {
   BootWith({"a"});
   broker_->clock().Step(-1min);
