@@ -64,7 +64,7 @@ sim::Task<sim::Status> IndexFile::Open(std::optional<uint32_t> count) {
 }
 
 sim::Task<sim::Status> IndexFile::RebuildSlots() {
-  SlotTable slots;
+  SlotTable slots(std::min<uint64_t>(synced_, slot_count_));
   sim::Buffer bytes;
   for (uint32_t number = 1; number < synced_;) {
     const size_t size = std::min(kScanBatch, synced_ - number) * kEntrySize;

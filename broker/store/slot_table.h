@@ -2,6 +2,7 @@
 // millions that the file has.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -14,6 +15,10 @@ class SlotTable {
     uint32_t slot = 0;
     uint32_t entry = 0;  // Zero if the cell is free.
   };
+
+  SlotTable() : SlotTable(0) {}
+  // With room for so many slots.
+  explicit SlotTable(size_t slots) : cells_(std::bit_ceil(16 + slots * 3 / 2)) {}
 
   uint32_t size() const { return size_; }
 
@@ -46,7 +51,7 @@ class SlotTable {
     }
   }
 
-  std::vector<Cell> cells_ = std::vector<Cell>(16);
+  std::vector<Cell> cells_;
   uint32_t size_ = 0;
 };
 
