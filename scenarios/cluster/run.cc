@@ -18,12 +18,13 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   Workloads& workloads = cluster.workloads();
   const model::History& history = cluster.recorder().history();
   const auto run_for = [&](Duration span) { world.RunFor(std::min(span, limit - world.now())); };
-  // It takes a pass over the history, so it is not asked again until the time that it gave.
+  // It takes a pass over the history, so it is asked again only at the time that it gave, or when
+  // the drain is twice as old.
   Duration staged{0};
-  size_t appends = 0;
+  Duration asked{0};
   const auto is_staging = [&] {
-    if (appends != history.appends.size() || world.now() >= staged) {
-      appends = history.appends.size();
+    if (world.now() >= staged || world.now() - plan.duration >= 2 * (asked - plan.duration)) {
+      asked = world.now();
       staged = model::StagedUntil(history);
     }
     return world.now() < staged;
