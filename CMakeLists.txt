@@ -16,6 +16,7 @@ hotfire_precompile(common fmt::fmt)
 foreach(folder sim broker model reports scenarios)
   add_subdirectory(${folder})
 endforeach()
+include(cmake/profile.cmake)
 include(cmake/install.cmake)
 
 if(HOTFIRE_TESTS)
