@@ -9,7 +9,8 @@ from measure import Bench, Cost, Failure, heading, median_cost, medians, number,
 from workloads import Keys
 
 STANDARD_SEEDS = 40
-MOST_GROWTH = 12  # At ten times the work. The rest is for noise.
+HUNT_SEEDS = 200
+NOISE = 1.2  # How much faster than the work its cost may seem to grow.
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ def cluster(bench: Bench) -> None:
 
     cost = run(bench, workloads.idle("4d")).cost
     row("`long`", f"{number(cost.cpu)} CPU s", cost.mebibytes, goal=target("5 s", cost.cpu <= 5))
+
+    options = f"--seeds={HUNT_SEEDS}", "--jobs=1", f"--out={bench.build / 'bench-out'}"
+    cost = median_cost(bench.rounds(3), bench.hotfire, "run", "hunt", *options)
+    row("`hunt`", f"{number(HUNT_SEEDS / cost.cpu)} seeds per CPU s", cost.mebibytes)
 
 
 def sweep(bench: Bench) -> None:
@@ -121,14 +126,14 @@ def check(bench: Bench, messages: int) -> Cost:
     return median_cost(1, bench.hotfire, "check", file)
 
 
-def growth_row(name: str, count: int, small: Cost, large: Cost) -> None:
+def growth_row(name: str, count: int, small: Cost, large: Cost, work: int = 10) -> None:
     time, memory = large.cpu / small.cpu, large.mebibytes / small.mebibytes
     row(
         f"{count * 10:,} {name}",
         f"{number(large.cpu)} s",
         large.mebibytes,
         f"{time:.1f}x the time and {memory:.1f}x the memory of {count:,}",
-        target(f"at most {MOST_GROWTH}x", max(time, memory) <= MOST_GROWTH),
+        target(f"at most {work * NOISE:g}x", max(time, memory) <= work * NOISE),
     )
 
 
@@ -137,6 +142,9 @@ def growth(bench: Bench) -> None:
     for name, (count, scenario) in workloads.GROWTH.items():
         small, large = run(bench, scenario(count), 3), run(bench, scenario(count * 10))
         growth_row(name, count, small.cost, large.cost)
+    small, large = run(bench, workloads.everything(5), 3), run(bench, workloads.everything(50))
+    name = "brokers, with 4 clients and 20 queues each: 100x the connections"
+    growth_row(name, 5, small.cost, large.cost, work=100)
     growth_row("messages in `check`", 20_000, check(bench, 20_000), check(bench, 200_000))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import on_cluster
+import on_edits
 import on_engine
 import on_sockets
 from measure import Bench, Failure, print_header, say
@@ -21,6 +22,7 @@ SECTIONS: Mapping[str, Callable[[Bench], None]] = {
     "sockets": on_sockets.sockets,
     "engine": on_engine.engine,
     "scaling": on_engine.scaling,
+    "edits": on_edits.edits,
 }
 
 

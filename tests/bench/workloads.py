@@ -136,10 +136,12 @@ FEATURES: Mapping[str, Keys] = {
         cluster={"config": {"enablePropertyFilter": True}}, consumer={"sql": "n >= 0"}
     ),
     "retries, a fifth failing": scenario(consumer={"fails": "20%"}),
+    "dead letters, a fifth": scenario(consumer={"fails": "20%", "max-retries": 0}),
     "broadcasting": scenario(consumer={"model": "broadcasting"}),
     "pull consumers": scenario(consumer={"kind": "pull"}),
     "pop": scenario(consumer=SIMPLE),
     "pop, a fifth failing": scenario(consumer={**SIMPLE, "fails": "20%"}),
+    "RocketMQ 4.9": scenario(cluster={"rocketmq": 4.9}),
     "SYNC_FLUSH": scenario(cluster={"config": {"flushDiskType": "SYNC_FLUSH"}}),
     "ASYNC_MASTER and a slave": scenario(cluster={"replicas": 2}),
     "SYNC_MASTER and a slave": scenario(cluster=SYNC_MASTER),
@@ -186,5 +188,4 @@ GROWTH: Mapping[str, tuple[int, Callable[[int], Keys]]] = {
     "groups of 3 in controller mode": (2, lambda n: brokers(n, CONTROLLED)),
     "clients": (20, clients),
     "clients under pop": (20, lambda n: clients(n, SIMPLE)),
-    "brokers, with 4 clients and 20 queues each": (5, everything),
 }
