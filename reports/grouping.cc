@@ -31,6 +31,39 @@ std::string Blank(std::string_view text, std::span<const std::string> names) {
   return shape;
 }
 
+struct Cause {
+  std::pair<std::string, std::string> key;  // The invariant and the shape.
+  std::vector<size_t> shows;                // The failures that have it,
+  std::vector<size_t> leads;                // and those that have it first.
+};
+
+// One mistake often breaks several invariants in a run. What `require` brings in, or the way that a
+// run ended, says nothing of its other problems.
+bool IsSymptom(const Problem& problem) { return !problem.excuse && !problem.cause.empty(); }
+
+std::vector<Cause> CommonestFirst(std::span<const Failure> failures) {
+  std::map<decltype(Cause::key), Cause> by_key;
+  for (size_t index = 0; index < failures.size(); ++index) {
+    const Problem& first = failures[index].problems.at(0);
+    for (const Problem& problem : failures[index].problems) {
+      if (&problem != &first && !(IsSymptom(first) && IsSymptom(problem))) continue;
+      const std::pair key(problem.invariant,
+                          problem.shape.empty() ? ShapeOf(problem) : problem.shape);
+      Cause& cause = by_key.try_emplace(key, Cause{key}).first->second;
+      cause.shows.push_back(index);
+      if (&problem == &first) cause.leads.push_back(index);
+    }
+  }
+  std::vector<Cause> causes;
+  causes.reserve(by_key.size());
+  for (auto& [key, cause] : by_key) causes.push_back(std::move(cause));
+  std::ranges::sort(causes, [](const Cause& one, const Cause& other) {
+    if (one.shows.size() != other.shows.size()) return one.shows.size() > other.shows.size();
+    return one.key < other.key;
+  });
+  return causes;
+}
+
 }  // namespace
 
 std::string ShapeOf(const Problem& problem, std::span<const std::string> names) {
@@ -47,14 +80,19 @@ std::string ShapeOf(const Problem& problem, std::span<const std::string> names) 
 
 std::vector<Finding> GroupByCause(std::span<const Failure> failures) {
   std::vector<Finding> findings;
-  std::map<std::pair<std::string, std::string>, size_t> places;
-  for (size_t index = 0; index < failures.size(); ++index) {
-    const Problem& problem = failures[index].problems.at(0);
-    const std::string shape = problem.shape.empty() ? ShapeOf(problem) : problem.shape;
-    const auto [place, added] = places.try_emplace({problem.invariant, shape}, findings.size());
-    if (added) findings.push_back({problem.invariant, shape, {}, index});
-    findings[place->second].seeds.push_back(failures[index].seed);
+  std::vector<bool> taken(failures.size());
+  const auto is_taken = [&](size_t index) -> bool { return taken[index]; };
+  for (Cause& cause : CommonestFirst(failures)) {
+    const auto example = std::ranges::find_if_not(cause.leads, is_taken);
+    if (example == cause.leads.end()) continue;
+    Finding finding{std::move(cause.key.first), std::move(cause.key.second), {}, *example};
+    for (const size_t index : cause.shows) {
+      if (!taken[index]) finding.seeds.push_back(failures[index].seed);
+      taken[index] = true;
+    }
+    findings.push_back(std::move(finding));
   }
+  std::ranges::sort(findings, {}, &Finding::example);
   return findings;
 }
 

@@ -13,7 +13,8 @@ namespace hotfire::reports {
 // topics and groups. Two problems of one invariant and one shape are taken to have one cause.
 std::string ShapeOf(const Problem& problem, std::span<const std::string> names = {});
 
-// By each failure's first problem, in the order of their first seeds. None is shrunk.
+// A failure with several problems counts under the commonest that some failure has first. Such a
+// failure is the finding's example. They are in the order of their examples, and none is shrunk.
 std::vector<Finding> GroupByCause(std::span<const Failure> failures);
 
 }  // namespace hotfire::reports

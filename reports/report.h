@@ -57,9 +57,9 @@ struct Shrunk {
 // The failures of one scenario that have one cause.
 struct Finding {
   std::string invariant;
-  std::string cause;            // What they share: the shape of their first problems.
+  std::string cause;            // The shape of the problem that they share.
   std::vector<uint64_t> seeds;  // In order.
-  size_t example = 0;           // The first of them, as a place in ScenarioReport::failures.
+  size_t example = 0;           // One of them, as a place in ScenarioReport::failures.
   std::optional<Shrunk> shrunk;
 };
 

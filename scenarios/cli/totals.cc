@@ -170,7 +170,8 @@ reports::Failure FailureOf(const sim::SeedResult& result, const Plan& plan) {
     failure.output = LastLines(result.output);
   }
   HOTFIRE_ASSERT(!failure.problems.empty());
-  failure.problems[0].shape = ShapeOf(failure.problems[0], NamesIn(plan));
+  const std::vector<std::string> names = NamesIn(plan);
+  for (reports::Problem& problem : failure.problems) problem.shape = ShapeOf(problem, names);
   return failure;
 }
 

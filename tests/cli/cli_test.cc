@@ -49,7 +49,7 @@ uint64_t Count(const Json& scenario, const char* name) {
 
 TEST_F(Cli, PowerLossUnderAsyncFlushLosesMessagesAndSaysHow) {
   Write("away.yaml", Away("power-loss", "ASYNC_FLUSH", kRequireNoLoss));
-  const Exit run = Hotfire("run away.yaml --seeds 8");
+  const Exit run = Hotfire("run away.yaml --seeds 8 --no-shrink");
   ASSERT_EQ(run.status, 1) << run.out << run.err;
   const Json scenario = Json::parse(Read("hotfire-out/summary.json")).at("scenarios").at(0);
   EXPECT_GT(Count(scenario, "lost"), 0);
@@ -59,7 +59,7 @@ TEST_F(Cli, PowerLossUnderAsyncFlushLosesMessagesAndSaysHow) {
   EXPECT_EQ(Text(failure.at("invariant")), "no-loss");
   EXPECT_THAT(Text(failure.at("cause")), HasSubstr("broker-a-0"));
   EXPECT_THAT(run.out, StartsWith("FAIL away: "));
-  EXPECT_THAT(run.out, HasSubstr(fmt::format("seed {} ", Number(failure.at("seed")))));
+  EXPECT_THAT(run.out, HasSubstr(fmt::format("seeds: {}", Number(failure.at("seed")))));
   for (const char* key : {"invariant", "what", "cause", "repro", "replay"}) {
     EXPECT_FALSE(Text(failure.at(key)).empty()) << key;
     EXPECT_THAT(run.out, HasSubstr(Text(failure.at(key))));
@@ -67,7 +67,7 @@ TEST_F(Cli, PowerLossUnderAsyncFlushLosesMessagesAndSaysHow) {
 }
 
 TEST_F(Cli, AnIsolatedMasterLosesMessagesAndTheReportSaysHow) {
-  const Exit run = Hotfire("run isolated-master --seeds 2 --require no-loss");
+  const Exit run = Hotfire("run isolated-master --seeds 2 --require no-loss --no-shrink");
   ASSERT_EQ(run.status, 1) << run.out << run.err;
   EXPECT_THAT(run.out, HasSubstr("broker-a-1 was elected at"));
   EXPECT_THAT(run.out, HasSubstr("without allAckInSyncStateSet"));
@@ -122,7 +122,7 @@ TEST_F(Cli, RequiringNoLossOfAFullDiskNamesTheCleanupPassAndItsMessages) {
   const Exit excused = Hotfire("run disk-full-cleanup --seed 1 --json");
   ASSERT_EQ(excused.status, 0) << excused.err;
 
-  const Exit run = Hotfire("run disk-full-cleanup --seed 1 --require no-loss");
+  const Exit run = Hotfire("run disk-full-cleanup --seed 1 --require no-loss --no-shrink");
   ASSERT_EQ(run.status, 1) << run.out << run.err;
   EXPECT_THAT(run.out, ContainsRegex("billing never consumed message [0-9]+ from shop-0"));
   EXPECT_THAT(run.out,
@@ -130,7 +130,7 @@ TEST_F(Cli, RequiringNoLossOfAFullDiskNamesTheCleanupPassAndItsMessages) {
   EXPECT_THAT(run.out,
               ContainsRegex("the cleanup pass of broker-a-0 at 60[.0-9]*s took [0-9]+ "
                             "messages, from 0 to [0-9]+, since its disk was over 85% full"));
-  EXPECT_THAT(run.out, HasSubstr("55s fill-disk broker-a-0"));
+  EXPECT_THAT(run.out, HasSubstr("55.000s  fill-disk: broker-a-0"));
 
   const Exit kept = Hotfire(
       "run disk-full-cleanup --seed 1 --require no-loss --set cleanFileForciblyEnable=false");
@@ -161,7 +161,8 @@ TEST_F(Cli, ReplayGivesTheSameDigestAndVerdict) {
 TEST_F(Cli, EditedReproIsFlaggedAndNeverOverwritten) {
   Write("away.yaml", Away("power-loss", "ASYNC_FLUSH", kRequireNoLoss));
   const auto sweep = [&] {
-    return Text(Hotfire("run away.yaml --seeds 8 --json").scenario()["failures"][0]["repro"]);
+    return Text(
+        Hotfire("run away.yaml --seeds 8 --json --no-shrink").scenario()["failures"][0]["repro"]);
   };
   const std::string repro = sweep();
   std::string edited = Read(repro);

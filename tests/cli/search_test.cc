@@ -64,6 +64,25 @@ TEST(Grouping, NumbersNamesAndTheFaultThatStruckDoNotSplitACause) {
             shape("aborted: log.cc:20: assertion failed: ok", ""));
 }
 
+TEST(Grouping, AFailureCountsUnderItsCommonestSymptomButNotUnderWhatIsRequired) {
+  const reports::Problem loss{"no-loss", "lost", "no fault explains it"};
+  const reports::Problem gap{"dense-offsets", "a gap", "no fault explains it"};
+  const reports::Problem stall{"progress", "stalled", "no fault explains it"};
+  const reports::Problem required{"order", "late", "resized", 1, {}, model::Excuse::kQueuesChanged};
+  const std::vector<reports::Failure> failures = {{1, {}, {loss, gap, stall}},
+                                                  {2, {}, {loss, required}},
+                                                  {3, {}, {gap, stall, required}},
+                                                  {4, {}, {gap, stall, required}},
+                                                  {5, {}, {required}}};
+  std::vector<std::string> findings;
+  for (const auto& finding : GroupByCause(failures)) {
+    findings.push_back(
+        fmt::format("{} {} {}", finding.invariant, Json(finding.seeds).dump(), finding.example));
+  }
+  EXPECT_THAT(findings,
+              testing::ElementsAre("no-loss [2] 1", "dense-offsets [1,3,4] 2", "order [5] 4"));
+}
+
 TEST_F(Cli, ManyBadSeedsAreOneFindingWhoseShrunkReproReplays) {
   Write("noisy.yaml", kNoisy);
   const Exit run = Hotfire("run noisy.yaml --seeds 20 --json");
