@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "hotfire/reports/audit_wording.h"
 #include "hotfire/reports/text.h"
@@ -104,7 +105,13 @@ std::string Deployment(const AuditReport& report, Colour colour) {
     grid.push_back({name, about, list});
   }
   std::map<std::string_view, uint64_t> statuses;
-  for (const AuditLine& line : report.lines) ++statuses[line.status];
+  std::set<std::string> ignored;
+  for (const AuditLine& line : report.lines) {
+    ++statuses[line.status];
+    if (line.status == "ignored" && !line.leads && ignored.size() < kMostLines) {
+      ignored.insert(Value(line.key));
+    }
+  }
   std::string counts;
   for (const auto& [status, count] : statuses) {
     counts += fmt::format("{} {} {}", counts.empty() ? ":" : ",", Grouped(count), status);
@@ -115,8 +122,9 @@ std::string Deployment(const AuditReport& report, Colour colour) {
   return Heading(fmt::format("Deployment, as Apache RocketMQ {} with {}", report.release, servers),
                  colour) +
          Align(grid) +
-         fmt::format("  {}{} (--lines lists them)\n\n", Counted(report.lines.size(), "line"),
-                     counts);
+         fmt::format("  {}{} (--lines lists them)\n", Counted(report.lines.size(), "line"),
+                     counts) +
+         Wrap("  Apache ignores ", Listed({ignored.begin(), ignored.end()})) + "\n";
 }
 
 std::string EveryLine(const AuditReport& report, Colour colour) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "hotfire/broker/config/placeholders.h"
 #include "hotfire/reports/text.h"
 #include "hotfire/scenarios/plan/conf_notes.h"
 #include "hotfire/scenarios/plan/limits.h"
@@ -124,8 +125,10 @@ class Assembler {
     bool can_be_set = false;
     for (const auto* confs : {&files_.brokers, &files_.controllers}) {
       for (const Conf& conf : *confs) {
+        bool has_directive = false;
         for (const ConfLine& plain : conf.file.lines) {
           if (!plain.prevents_run || IsChanged(plain.key) || CapOf(plain)) continue;
+          if (broker::IsDirective(plain.key) && std::exchange(has_directive, true)) continue;
           const ConfLine line = scenarios::Redacted(plain);
           causes += fmt::format("\n  {}:{}: {} {}: {}", conf.path, line.line,
                                 scenarios::Escape(line.key), Quote(line.written), line.reason);
@@ -250,7 +253,7 @@ class Assembler {
           keys += (keys.empty() ? "" : ", ") + line.key;
       }
       if (keys.empty()) continue;
-      Assume("{} has placeholders that will be rendered, and have no bearing on delivery: {}.",
+      Assume("The placeholders of {} will be rendered, and have no bearing on delivery: {}.",
              conf.path, keys);
     }
   }

@@ -4,6 +4,7 @@
 #include "hotfire/reports/audit_json.h"
 #include "hotfire/reports/audit_text.h"
 #include "hotfire/reports/audit_wording.h"
+#include "hotfire/reports/text.h"
 #include "hotfire/scenarios/cli/commands.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/interruption.h"
@@ -101,6 +102,17 @@ sim::Status WriteFiles(const Arguments& arguments, const AuditReport& report) {
   return status;
 }
 
+// A misread line may be the reason, so those come first. `cause` may have several lines.
+ExitStatus Refuse(const AuditReport& report, std::string_view cause) {
+  Print(stderr, MisreadLines(report, reports::ColourFor(stderr)));
+  Complain(cause.substr(0, cause.find('\n')));
+  for (size_t end = 0; (end = cause.find('\n')) != cause.npos;) {
+    cause.remove_prefix(end + 1);
+    Print(stderr, reports::Printable(cause.substr(0, cause.find('\n'))) + "\n");
+  }
+  return ExitStatus::kBadInput;
+}
+
 }  // namespace
 
 ExitStatus Audit(const Arguments& arguments) {
@@ -110,10 +122,7 @@ ExitStatus Audit(const Arguments& arguments) {
       {arguments.scenarios, arguments.rocketmq.value_or("5"), arguments.settings,
        arguments.requirements, arguments.faults, arguments.seed.value_or(1), arguments.seeds},
       report);
-  if (!agenda.ok()) {
-    Print(stderr, MisreadLines(report, reports::ColourFor(stderr)));
-    return BadInput(agenda.status());
-  }
+  if (!agenda.ok()) return Refuse(report, sim::MessageOf(agenda.status()));
   const auto [first, count] = agenda->seeds;
   if (const auto seeds = sim::CountSeeds({.first_seed = first, .seeds = count}); !seeds.ok()) {
     return BadInput(seeds.status());

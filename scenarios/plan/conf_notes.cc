@@ -62,13 +62,10 @@ bool HoldsSecret(std::string_view value) {
 
 broker::ConfLine Redacted(broker::ConfLine line) {
   const bool known = IsApaches(line.key);
-  if (known ? std::ranges::count(Words(kSecretKeys), line.key) == 0 : !SoundsSecret(line.key)) {
-    if (!HoldsSecret(line.written)) return line;
-    // A number, a flag or a choice that Apache took instead tells nothing.
-    if (HoldsSecret(line.effective)) line.effective = kHidden;
-  } else if (!line.effective.empty()) {
-    line.effective = kHidden;
-  }
+  const bool is_secret =
+      known ? std::ranges::count(Words(kSecretKeys), line.key) > 0 : SoundsSecret(line.key);
+  if (is_secret ? !line.effective.empty() : HoldsSecret(line.effective)) line.effective = kHidden;
+  if (!is_secret && !HoldsSecret(line.written)) return line;
   line.written = kHidden;
   // With a separator that Java does not know, the value is part of the key.
   const auto end = std::ranges::find_if(line.key, [](char letter) {

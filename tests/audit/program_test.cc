@@ -51,6 +51,7 @@ TEST_P(Promises, AreKeptAndNoMore) {
   const Exit exit = Group(replicas, lines, options + " --json");
   ASSERT_EQ(exit.status, 0) << exit.err;
   EXPECT_EQ(Losing(exit.json().at("faults")), losing);
+  EXPECT_THAT(exit.err, Not(HasSubstr("no timeline")));
 }
 
 const std::string kFlush = "flushDiskType=SYNC_FLUSH\n";

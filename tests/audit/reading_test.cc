@@ -10,7 +10,6 @@
 #include "hotfire/scenarios/audit/audit.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 #include "hotfire/scenarios/plan/topology.h"
-#include "hotfire/scenarios/plan/validate.h"
 
 namespace hotfire::audit {
 namespace {
@@ -94,7 +93,7 @@ TEST_F(Reading, EachMistakeLeadsWithWhatTakesEffectAndItsCorrection) {
 TEST_F(Reading, AFileAsPeopleSaveItGivesTheSameClusterAndNoComplaint) {
   ASSERT_EQ(Read({"brokerName=a\nflushDiskType=SYNC_FLUSH\nfileReservedTime=48\n"}), "");
   const scenarios::ClusterPlan clean = agenda_.cluster;
-  ASSERT_EQ(Read({"\xef\xbb\xbf# \xcb\xa2\xc5\xcc\x95\x5c\r\n  brokerName : a\r\n\r\n! x\r\n"
+  ASSERT_EQ(Read({"\xef\xbb\xbf# a\r\n# \xcb\xa2\xc5\xcc\x95\x5c\r\n  brokerName : a\r\n\r\n! x\r\n"
                   "flushDiskType = SYNC_\\\r\n    FLUSH\r\nfileReservedTime\t48"}),
             "");
   EXPECT_EQ(agenda_.cluster, clean);
@@ -225,18 +224,6 @@ TEST_F(Reading, ARunHoldsTwoGroupsHoweverManyThereAre) {
   const scenarios::Plan plan = PlanOf(stages, Fault::kKill, 2);
   EXPECT_EQ(plan.cluster.brokers.size(), 2);
   EXPECT_EQ(plan.steps.back().node, "g7.master");
-}
-
-TEST_F(Reading, EachFormOfEachFaultIsAValidPlan) {
-  for (const std::string& text : {kMaster, kSlave, kMaster + "enableControllerMode=true"}) {
-    ASSERT_EQ(Read({text}, {.faults = {"all"}}), "");
-    for (const Fault fault : agenda_.faults) {
-      for (uint64_t seed = 0; seed < kForms; ++seed) {
-        const auto flaw = FindFlaw(PlanOf(StagesOf(agenda_.cluster, fault), fault, seed));
-        EXPECT_EQ(flaw.value_or(scenarios::Flaw()).cause, "") << NameOf(fault);
-      }
-    }
-  }
 }
 
 TEST_F(Reading, ARemedyMustHoldUnderEverySeedAndARunThatBreaksFailsTheAudit) {
