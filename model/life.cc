@@ -12,29 +12,6 @@ namespace {
 using Kind = Episode::Kind;
 using Role = Queue::Role;
 
-// What follows the name of the node that a step strikes.
-struct StepWords {
-  std::string_view step;
-  std::string_view begins;
-  std::string_view ends;
-};
-
-constexpr auto kStepWords = std::to_array<StepWords>({
-    {"kill", " crashes", " starts again"},
-    {"power-loss", " loses power", " starts again"},
-    {"stop", " shuts down", " starts again"},
-    {"wipe-disk", " loses its disk", " starts again, with an empty disk"},
-    {"start", " starts", " shuts down"},
-    {"pause", " freezes", " runs again"},
-    {"isolate", " is cut off from the network", " is back on the network"},
-    {"slow-disk", "'s disk turns slow", "'s disk is fast again"},
-    {"disk-error", "'s disk begins to fail", "'s disk works again"},
-    {"flip-bit", " has a bit of its log flipped", ""},
-    {"fill-disk", "'s disk fills up", "'s disk has room again"},
-    {"clock", "'s clock goes wrong", "'s clock is put right"},
-    {"reset-connections", " loses its connections", ""},
-});
-
 std::string PlaceOf(const History& history, QueueId queue, int64_t offset) {
   return fmt::format("offset {} of {}/{}", offset, history.queues[queue].topic,
                      history.queues[queue].number);
@@ -84,18 +61,6 @@ std::string ToString(const Episode& episode) {
   return fmt::format("{}.{:03}s {}", millis / 1000, millis % 1000, episode.text);
 }
 
-std::string Reword(const History& history, const Intervention& step) {
-  constexpr std::string_view kEnd = "end of ";
-  const bool ends = step.text.starts_with(kEnd);
-  const std::string_view rest = std::string_view(step.text).substr(ends ? kEnd.size() : 0);
-  const auto words =
-      std::ranges::find(kStepWords, rest.substr(0, rest.find(' ')), &StepWords::step);
-  if (words == kStepWords.end() || step.nodes.size() != 1) return step.text;
-  const std::string& node = history.nodes[step.nodes[0]];
-  if (ends) return fmt::format("{}{}", node, words->ends);
-  return fmt::format("{}: {}{}", words->step, node, words->begins);
-}
-
 // Tells one message's life.
 class Lives::Teller {
  public:
@@ -126,7 +91,12 @@ class Lives::Teller {
           Add(copy->at, copy->node, Kind::kPlain, sent, DescribeStorage(history_, *copy, again));
       stored_.emplace_back(copy, stored);
       if (copy == acked) before_ack = stored;
-      const size_t fate = TellFate(*copy, stored);
+      // Copies that go together are told of once.
+      const bool shares_fate = std::ranges::any_of(copies, [&](const Copy* later) {
+        return later > copy && later->cut == copy->cut && later->cleaned == copy->cleaned;
+      });
+      TellReplications(*copy, stored);
+      const size_t fate = shares_fate && !copy->is_retained() ? stored : TellFate(*copy, stored);
       if (RoleOf(*copy) != Role::kPlain) continue;
       published = copy;
       published_fate = fate;
@@ -170,13 +140,16 @@ class Lives::Teller {
     return sent;
   }
 
-  // Yields the last episode of the copy's own.
-  size_t TellFate(const Copy& copy, size_t stored) {
+  void TellReplications(const Copy& copy, size_t stored) {
     const auto index = static_cast<uint32_t>(&copy - evidence_.copies.all().data());
     for (const Replication* each :
          std::ranges::equal_range(lives_.replications_, index, {}, &Replication::append)) {
       Add(each->at, each->node, Kind::kPlain, stored, "copies it");
     }
+  }
+
+  // Yields the last episode of the copy's own.
+  size_t TellFate(const Copy& copy, size_t stored) {
     if (copy.cleaned != nullptr) {
       return Add(copy.cleaned->at, copy.cleaned->node, copy.delivered ? Kind::kPlain : Kind::kHarm,
                  stored, "deletes the file that holds it");
@@ -187,8 +160,8 @@ class Lives::Teller {
     const Duration noticed = std::max(copy.cut->noticed, copy.at);
     std::string words = "goes on with a log that lacks it";
     const Copy* heir = evidence_.copies.At(copy.queue, copy.offset);
-    if (heir != nullptr && heir->cut == nullptr && heir->message != kNone &&
-        heir->message != message_) {
+    if (RoleOf(copy) == Role::kPlain && heir != nullptr && heir->cut == nullptr &&
+        heir->message != kNone && heir->message != message_) {
       words += fmt::format("; offset {} goes to message {}", copy.offset, heir->message);
     }
     return Add(noticed, evidence_.timeline.MasterAt(copy.shard, noticed), Kind::kHarm, damaged,
@@ -269,12 +242,17 @@ class Lives::Teller {
   void TellGap(uint32_t group, const Copy& copy, size_t cause) {
     const Group& which = history_.groups[group];
     const auto is_its = [&](const Call& call) { return TenureOf(call).group == group; };
+    const auto ends_it = [&](const Call& call) { return is_its(call) && !FinishOf(call).failed; };
+    const auto buries_it = [&](const auto& stored) {
+      const Copy& each = *stored.first;
+      return each.group == group && RoleOf(each) == Role::kDeadLetter && !each.is_lost();
+    };
     if (which.topic != send_.topic || evidence_.CountTakers(group, message_) == 0 ||
-        std::ranges::any_of(calls_, is_its)) {
+        std::ranges::any_of(calls_, ends_it) || std::ranges::any_of(stored_, buries_it)) {
       return;
     }
     const std::string place = PlaceOf(history_, copy.queue, copy.offset);
-    if (!which.pops) {
+    if (!which.pops && std::ranges::none_of(calls_, is_its)) {
       for (const Tenure* tenure : evidence_.SuccessionOf(group, copy.queue)) {
         if (tenure->start > copy.offset) {
           Add(tenure->answered, tenure->member, tenure->answer ? Kind::kHarm : Kind::kPlain, cause,
@@ -289,8 +267,8 @@ class Lives::Teller {
       }
     }
     episodes_.push_back({history_.ended, which.members.front().node, Kind::kHarm,
-                         fmt::format("the run ends, and {} has never had it", which.name), cause,
-                         true});
+                         fmt::format("the run ends, and {} has never consumed it", which.name),
+                         cause, true});
   }
 
   const Lives& lives_;
@@ -329,6 +307,31 @@ Lives::Lives(const Evidence& evidence, bool drained) : evidence_(evidence), drai
 
 std::vector<Episode> Lives::Of(MessageId message, uint32_t group) const {
   return Teller(*this, message, group).Tell();
+}
+
+std::optional<Episode> Lives::Overtaking(MessageId message, uint32_t group) const {
+  const History& history = evidence_.history;
+  const Send& own = history.sends[message];
+  if (!history.groups[group].orderly || own.key == kNone || own.queue == kNone) return std::nullopt;
+  std::optional<Episode> first;
+  Duration consumed = kForever;
+  for (const Call& call : calls_) {
+    const Tenure& tenure = history.tenures[call.tenure];
+    const Finish& finish = tenure.finishes[call.finish];
+    if (tenure.group != group || finish.failed || call.message == kNone) continue;
+    if (call.message == message) consumed = std::min(consumed, finish.at);
+    const Send& other = history.sends[call.message];
+    if (other.key != own.key || other.began < own.acked || (first && first->at <= finish.at))
+      continue;
+    first = {
+        .at = finish.at,
+        .node = tenure.member,
+        .kind = Kind::kHarm,
+        .text = fmt::format("{} consumes message {}, which has the same key and was sent later",
+                            history.nodes[tenure.member], call.message),
+        .is_own = true};
+  }
+  return first && first->at < consumed && consumed != kForever ? first : std::nullopt;
 }
 
 }  // namespace hotfire::model

@@ -23,9 +23,6 @@ struct Episode {
 // "20.000s broker-a-0 crashes"
 std::string ToString(const Episode& episode);
 
-// "power-loss: broker-a-0 loses power", "broker-a-0 starts again"
-std::string Reword(const History& history, const Intervention& step);
-
 class Lives {
  public:
   // Takes one pass over the history. Nothing is missed by a group in a run that was not `drained`.
@@ -34,6 +31,10 @@ class Lives {
   // In the order of time, with what one group did or else all. Its cost does not grow with the
   // length of the run.
   std::vector<Episode> Of(MessageId message, uint32_t group = kNone) const;
+
+  // For an orderly group: how it first consumed a later message of this one's key, if that came
+  // before this one. It takes a pass over the calls.
+  std::optional<Episode> Overtaking(MessageId message, uint32_t group) const;
 
   const Evidence& evidence() const { return evidence_; }
 

@@ -7,6 +7,8 @@
 #include <boost/graph/breadth_first_search.hpp>
 #include <numeric>
 
+#include "hotfire/model/step_words.h"
+
 namespace hotfire::model {
 namespace {
 
@@ -22,9 +24,21 @@ class Slicer {
       : history_(lives.evidence().history), subject_(subject) {
     std::vector<Episode> life;
     if (subject.message != kNone) life = lives.Of(subject.message, subject.group);
+    if (subject.message != kNone && subject.group != kNone) {
+      if (auto overtaking = lives.Overtaking(subject.message, subject.group))
+        life.push_back(*std::move(overtaking));
+    }
     AddSteps(life);
     AddHealing();
     std::vector<NodeId> scene = SetScene();
+    // Once a broker has dropped the message, what else strikes that group is beside the point.
+    const auto drops_it = [&](const Episode& episode) {
+      return episode.kind == Kind::kHarm && IsBroker(episode.node);
+    };
+    if (subject.at == kForever && std::ranges::any_of(life, drops_it)) {
+      std::erase_if(scene, [&](NodeId node) { return IsBroker(node); });
+      if (scene.empty()) scene.push_back(life.back().node);
+    }
     const size_t first = events_.size();
     for (Episode& episode : life) {
       if (episode.cause) boost::add_edge(events_.size(), first + *episode.cause, graph_);
@@ -77,6 +91,11 @@ class Slicer {
     events_.push_back({std::move(nodes), std::move(episode)});
     while (boost::num_vertices(graph_) < events_.size()) boost::add_vertex(graph_);
     return events_.size() - 1;
+  }
+
+  bool IsBroker(NodeId node) const {
+    return std::ranges::any_of(history_.shards,
+                               [&](const Shard& shard) { return shard.Has(node); });
   }
 
   void AddSteps(std::span<const Episode> life) {
@@ -144,13 +163,28 @@ class Slicer {
   size_t anomaly_ = 0;
 };
 
-// The lower, the more the story needs it.
-int RankOf(const Episode& episode, std::string_view cause, Duration sent) {
-  const bool is_named = cause.find(" " + Time(episode.at)) != std::string_view::npos;
-  if (episode.kind == Kind::kHarm || (episode.kind == Kind::kFault && is_named)) return 0;
-  if (episode.is_own) return 1;
-  if (episode.kind == Kind::kFault) return 2;
-  return episode.at >= sent ? 3 : 4;
+// For each episode. The lower, the more the story needs it.
+std::vector<int> RanksOf(const std::vector<Episode>& all, std::string_view cause) {
+  std::vector<int> ranks;
+  bool is_sent = false;
+  for (const Episode& episode : all) {
+    is_sent |= episode.is_own;
+    const bool is_fault = episode.kind == Kind::kFault;
+    const bool is_named = is_fault && cause.find(" " + Time(episode.at)) != std::string_view::npos;
+    if (episode.kind == Kind::kHarm || is_named) {
+      ranks.push_back(0);
+    } else {
+      ranks.push_back(episode.is_own ? 1 : is_fault ? 2 : is_sent ? 3 : 4);
+    }
+  }
+  // The last two faults before the first harm are the likeliest to have done it.
+  size_t place = std::ranges::find(all, Kind::kHarm, &Episode::kind) - all.begin();
+  for (int wanted = 2; wanted > 0 && place-- > 0;) {
+    if (all[place].kind != Kind::kFault) continue;
+    ranks[place] = 0;
+    --wanted;
+  }
+  return ranks;
 }
 
 }  // namespace
@@ -159,17 +193,16 @@ Slice SliceOf(const Lives& lives, const Subject& subject) { return Slicer(lives,
 
 std::vector<std::string> Retell(const Slice& slice, std::string_view cause) {
   const std::vector<Episode>& all = slice.episodes;
-  const auto first_own = std::ranges::find_if(all, &Episode::is_own);
-  const Duration sent = first_own == all.end() ? kForever : first_own->at;
   std::vector<size_t> kept(all.size());
   std::iota(kept.begin(), kept.end(), 0);
   if (all.size() > kStoryLines) {
     // Of equals, those nearest to the story's beginning or its end.
-    const ptrdiff_t begin = first_own - all.begin();
+    const ptrdiff_t begin = std::ranges::find_if(all, &Episode::is_own) - all.begin();
+    const std::vector<int> ranks = RanksOf(all, cause);
     std::ranges::sort(kept, {}, [&](size_t place) {
       const auto index = static_cast<ptrdiff_t>(place);
-      return std::tuple(RankOf(all[place], cause, sent),
-                        std::min(std::abs(index - begin), std::ssize(all) - index), index);
+      return std::tuple(ranks[place], std::min(std::abs(index - begin), std::ssize(all) - index),
+                        index);
     });
     kept.resize(kStoryLines - 1);
     std::ranges::sort(kept);

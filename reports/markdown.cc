@@ -64,7 +64,9 @@ std::string ToMarkdown(const Report& report) {
   if (report.scenarios.empty()) return text;
   text += "\n| | Scenario | Outcome | Acknowledged | Lost | Duplicated | Faults |\n";
   text += "|---|---|---|--:|--:|--:|--:|\n";
-  for (const ScenarioReport& scenario : report.scenarios) text += TableRow(scenario);
+  for (const ScenarioReport& scenario : report.scenarios) {
+    if (text.size() < kMostBytes) text += TableRow(scenario);
+  }
   text += "\nLost and duplicated include what the settings excuse.\n";
   for (const ScenarioReport& scenario : report.scenarios) {
     if (text.size() > kMostBytes) return text + "\nreport.html has the rest.\n";

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "hotfire/model/slice.h"
+#include "hotfire/model/step_words.h"
 #include "hotfire/reports/json_text.h"
 #include "hotfire/reports/recording.h"
 #include "hotfire/reports/remedies.h"
@@ -27,7 +28,8 @@ void Write(JsonText& json, std::span<const model::Episode> episodes) {
   constexpr std::array kKinds = {"plain", "fault", "harm"};
   json.List(episodes, [&](const model::Episode& episode) {
     json.Tuple(episode.at.count(), PlaceOrNone(episode.node),
-               kKinds.at(static_cast<size_t>(episode.kind)), episode.text);
+               kKinds.at(static_cast<size_t>(episode.kind)), episode.text,
+               episode.cause ? static_cast<int64_t>(*episode.cause) : -1);
   });
 }
 

@@ -78,7 +78,8 @@ constexpr auto kRemedies = std::to_array<Remedy>({
     {kUnflushedReplica,
      "replicas that do not share a power supply; a slave acknowledges before it flushes"},
     {kShortMaster,
-     "flushDiskType=SYNC_FLUSH, or keeping a failed master down until another has been elected"},
+     "keeping a failed master down until another has been elected; against a power loss, "
+     "flushDiskType=SYNC_FLUSH"},
     {kSetShrank, "a third replica, with inSyncReplicas and minInSyncReplicas at 2"},
     {kUncleanElection, "enableElectUncleanMaster=false, which stops the group in place of losing"},
     {kNoElectableReplica,

@@ -13,7 +13,7 @@ export function countTiles(counts) {
       "div",
       { class: amiss ? `tile ${name === "lost" ? "bad" : "wary"}` : "tile" },
       h("b", {}, grouped(count)),
-      h("span", {}, name.replace("_", " ")),
+      h("span", {}, count === 1 && name === "faults" ? "fault" : name.replace("_", " ")),
     );
   });
   return h("div", { class: "tiles" }, ...tiles);

@@ -189,20 +189,30 @@ export class Painter {
     }
   }
 
-  /** Numbered as in the story's panel, and moved apart where they would overlap. @param {Story} story */
+  /** Those in view are moved apart where they would overlap. @param {Episode[]} episodes */
+  placeMarkers(episodes) {
+    const room = 2 * MARKER_RADIUS + 2;
+    // A canvas loses precision far from its edges.
+    const places = episodes.map(([at, node]) => ({
+      x: Math.min(Math.max(this.x(at), -1e5), 1e5),
+      y: this.y(node),
+    }));
+    for (const y of new Set(places.map((place) => place.y))) {
+      const row = places.filter(
+        (place) => place.y === y && place.x >= GUTTER && place.x <= this.width,
+      );
+      row.reduce((left, place) => (place.x = Math.max(place.x, left + room)), GUTTER - room / 2);
+      row.reduceRight(
+        (right, place) => (place.x = Math.min(place.x, right - room)),
+        this.width + room / 2,
+      );
+    }
+    return places;
+  }
+
+  /** Numbered as in the story's panel. @param {Story} story */
   story({ episodes, edges }) {
-    /** @type {Map<number, number>} */
-    const free = new Map();
-    const places = episodes.map(([at, node]) => {
-      const exact = this.x(at);
-      const inside = exact >= GUTTER && exact <= this.width;
-      const margin = MARKER_RADIUS + 2;
-      const fitted = Math.min(Math.max(exact, GUTTER + margin), this.width - margin);
-      const x = inside ? Math.max(fitted, free.get(node) ?? 0) : exact;
-      if (inside) free.set(node, x + 2 * MARKER_RADIUS + 2);
-      // A canvas loses precision far from its edges.
-      return { x: Math.min(Math.max(x, -1e5), 1e5), y: this.y(node) };
-    });
+    const places = this.placeMarkers(episodes);
     const pen = this.ink("text", 0.55);
     pen.lineWidth = 1.5;
     pen.beginPath();

@@ -4,7 +4,7 @@ import { grouped, seconds } from "./format.js";
 /** @import { Story } from "./runs.js" */
 /** @import { Viewport } from "./viewport.js" */
 
-const ANOMALIES_PER_PAGE = 12;
+const ANOMALIES_PER_PAGE = 11;
 /** @type {Record<string, string | undefined>} */
 const FATES = { "no-loss": "lost", "no-duplicates": "duplicated", order: "reordered" };
 

@@ -56,8 +56,8 @@ export function storyOf(run, message, chosen) {
   const life = run.lives[message] ?? [];
   const slice = anomalies.at(0)?.slice;
   if (slice !== undefined) {
-    const told = new Set(slice.episodes.map(String));
-    const rest = life.filter((episode) => !told.has(String(episode)));
+    const told = new Set(slice.episodes.map(([at, , , words]) => `${at} ${words}`));
+    const rest = life.filter(([at, , , words]) => !told.has(`${at} ${words}`));
     const episodes = [...slice.episodes, ...rest].sort(([one], [other]) => one - other);
     /** @param {number} place */
     const moved = (place) => episodes.indexOf(slice.episodes[place]);
@@ -68,5 +68,7 @@ export function storyOf(run, message, chosen) {
       edges: slice.edges.map(([a, b]) => [moved(a), moved(b)]),
     };
   }
-  return { message, anomalies, episodes: life, edges: life.slice(1).map((_, n) => [n, n + 1]) };
+  /** @type {[number, number][]} */
+  const edges = life.map(([, , , , cause], effect) => [cause, effect]);
+  return { message, anomalies, episodes: life, edges: edges.filter(([cause]) => cause >= 0) };
 }

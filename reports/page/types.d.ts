@@ -97,8 +97,8 @@ interface EventColumns {
   linkedMessage: number[];
 }
 
-/** When, on which node (or -1), what kind of thing, and in words. */
-type Episode = [number, number, "plain" | "fault" | "harm", string];
+/** When, on which node, what kind of thing, in words, and its cause in a life. None is -1. */
+type Episode = [number, number, "plain" | "fault" | "harm", string, number];
 
 interface Slice {
   episodes: Episode[];

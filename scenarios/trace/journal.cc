@@ -24,9 +24,19 @@ bool Journal::Passes(const Event& event, std::span<const model::MessageId> messa
          (!message || std::ranges::count(messages, *message) > 0);
 }
 
+bool Journal::HasRoomFor(const Event& event, std::span<const model::MessageId> messages) {
+  if (table_.size() < options_.most_kept) return true;
+  if (!thinned_from_) thinned_from_ = event.at;
+  const bool is_rare =
+      event.kind == Event::Kind::kStep || (event.kind == Event::Kind::kLog && messages.empty());
+  return is_rare && table_.size() < options_.most_kept + options_.most_kept / 8;
+}
+
 uint32_t Journal::Add(Event event, std::span<const model::MessageId> messages,
                       std::vector<sim::LogField> fields) {
-  if (is_idle() || !Passes(event, messages)) return kNoPlace;
+  if (!Passes(event, messages)) return kNoPlace;
+  const bool keeps = HasRoomFor(event, messages);
+  if (!keeps && !options_.print) return kNoPlace;
   if (!messages.empty() && std::ranges::count(fields, "message", &sim::LogField::key) == 0) {
     fields.insert(fields.begin(), {"message", absl::StrJoin(messages, ",")});
   }
@@ -36,13 +46,7 @@ uint32_t Journal::Add(Event event, std::span<const model::MessageId> messages,
   record.fields = std::move(fields);
   const std::string line = ToString(record);
   if (options_.print) options_.print(line);
-
-  if (table_.size() >= options_.most_kept) {
-    if (!thinned_from_) thinned_from_ = event.at;
-    const bool is_rare =
-        event.kind == Event::Kind::kStep || (event.kind == Event::Kind::kLog && messages.empty());
-    if (!is_rare || table_.size() >= options_.most_kept + options_.most_kept / 8) return kNoPlace;
-  }
+  if (!keeps) return kNoPlace;
   event.detail = std::string_view(line).substr(std::min(opening, line.size()));
   return table_.Add(event, messages);
 }

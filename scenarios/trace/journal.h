@@ -50,6 +50,7 @@ class Journal {
  private:
   std::string_view NameOf(uint32_t node) const;
   bool Passes(const reports::Event& event, std::span<const model::MessageId> messages) const;
+  bool HasRoomFor(const reports::Event& event, std::span<const model::MessageId> messages);
 
   std::vector<std::string> nodes_;
   JournalOptions options_;

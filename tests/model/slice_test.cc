@@ -57,7 +57,7 @@ TEST(Slice, ALongOneKeepsTheLifeAndTheFaultThatTheCauseNames) {
   ASSERT_EQ(lines.size(), 10);
   EXPECT_THAT(lines[0], HasSubstr("sends message 0"));
   EXPECT_THAT(lines, Contains("21.000s kill: broker-a-0 crashes"));
-  EXPECT_EQ(lines[8], "50.000s the run ends, and billing has never had it");
+  EXPECT_EQ(lines[8], "50.000s the run ends, and billing has never consumed it");
   EXPECT_EQ(lines[9], "(33 lesser events are left out)");
 }
 
@@ -68,6 +68,24 @@ TEST(Slice, EachEdgeRunsForwardInTime) {
   ASSERT_GE(slice.edges.size(), 5);
   for (const auto& [cause, effect] : slice.edges) EXPECT_LT(cause, effect);
   EXPECT_EQ(slice.edges.back().second, slice.episodes.size());
+}
+
+TEST(Slice, NamesTheMessageThatOvertookOneOfItsKey) {
+  Story story = Keyed(Keyed(Story({}, {.orderly = true}), 7), 7);
+  story.Take(kFirst, 0).Consume(kFirst, 1).Wait(1s).Consume(kFirst, 0);
+  EXPECT_THAT(Told(story.Told(), {0, 0, 0}),
+              Contains(HasSubstr("billing-0 consumes message 1, which has the same key")));
+}
+
+TEST(Slice, WordsAPartitionByItsSides) {
+  History history = Story().Send().Told();
+  history.interventions = {{2s, {kMaster, kSlave}, "partition broker-a-0 broker-a-1", true}};
+  history.disturbances = {{.kind = Disturbance::Kind::kNetwork,
+                           .node = kMaster,
+                           .from = 2s,
+                           .sides = {{{kMaster}, {kSlave}}}}};
+  EXPECT_THAT(Told(history, {.queue = 0}),
+              ElementsAre("2.000s partition: the links from broker-a-0 to broker-a-1 are cut"));
 }
 
 TEST(Life, MissesNothingInARunThatWasStoppedEarly) {

@@ -110,7 +110,7 @@ class Browser:
     def wait_for(self, expression):
         """Yields its first true value, once the page has been drawn."""
         return self.evaluate(f"""(async () => {{
-            for (const start = Date.now(); Date.now() - start < 120000; ) {{
+            for (const start = Date.now(); Date.now() - start < 60000; ) {{
                 const value = {expression};
                 for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
                 if (value) return value;

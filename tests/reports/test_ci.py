@@ -1,5 +1,6 @@
 """The terminal's story, junit.xml, summary.md and the CMake function."""
 
+import json
 import os
 import pathlib
 import pty
@@ -40,7 +41,7 @@ class Terminal(Rig):
             "loses power before it has flushed",
             "starts again",
             "a log that lacks it",
-            "never (gets|had) it",
+            "never (gets|consumed) it",
             "prevent  flushDiskType=SYNC_FLUSH",
             "replay  ",
         ]
@@ -97,10 +98,18 @@ class Files(Rig):
         self.assertIn(" replay out/", story)
 
     def test_check_writes_them_too(self):
-        (self.folder / "empty.jsonl").write_text('{"type":"history","format":1}')
-        self.hotfire("check", "empty.jsonl", "--out", "out")
-        self.assertIsNotNone(self.cases()[0].find("skipped"))
-        self.assertTrue((self.out / "report.html").exists())
+        place = {"topic": "orders", "broker": "broker-a", "queue": 0}
+        lines = [
+            {"type": "history", "format": 1},
+            {"type": "send", "id": NAME, "result": "ok", "offset": 0, **place},
+            {"type": "send", "id": "m2", "result": "ok", "offset": 1, **place},
+            {"type": "deliver", "id": "m2", "group": "billing", "offset": 1, **place},
+        ]
+        (self.folder / "seen.jsonl").write_text("\n".join(map(json.dumps, lines)))
+        self.hotfire("check", "seen.jsonl", "--out", "out", status=1)
+        self.assertIn(f"message {SPELT_NAME}", self.cases()[0].find("failure").text)
+        self.assertIn(SPELT_NAME, (self.out / "summary.md").read_text())
+        self.assertNotIn("<img", (self.out / "report.html").read_text())
 
 
 class CMakeFunction(Rig):

@@ -3,7 +3,7 @@
 import re
 
 from browser import Browser
-from rig import ABOUT, NAME, SPELT_NAME, Rig
+from rig import ABOUT, MARKUP, NAME, SPELT_NAME, Rig
 
 MILLION = """
 topics: {orders: {queues: 4}}
@@ -86,7 +86,7 @@ class Page(Rig):
         self.assertEqual(self.browser.evaluate("document.querySelectorAll('img').length"), 0)
         self.browser.click(".finding a", "before shrinking")
         self.browser.text(".run > header", ABOUT)
-        self.browser.text(".run h1", SPELT_NAME)
+        self.browser.text(".run h1", MARKUP)
         self.browser.text(".events code", '</script><i>\\"标签\\"&')
         self.assertEqual(self.browser.evaluate("document.querySelectorAll('img, td i').length"), 0)
 
