@@ -12,6 +12,7 @@ include(CMakeFindDependencyMacro)
 find_dependency(absl)
 find_dependency(fmt)
 include(${CMAKE_CURRENT_LIST_DIR}/hotfire-sim.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/hotfire-scenarios.cmake)
 
 foreach(hotfire_component IN LISTS hotfire_FIND_COMPONENTS)
   if(hotfire_component STREQUAL "live")

@@ -3,6 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+include(${CMAKE_CURRENT_LIST_DIR}/hotfire-scenarios.cmake)  # For those who use FetchContent.
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hotfire)
 set(sim_parts runtime world search)
@@ -41,7 +42,8 @@ foreach(folder ${sim_parts} testing)
 endforeach()
 
 write_basic_package_version_file(hotfire-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/hotfire-config.cmake ${PROJECT_BINARY_DIR}/hotfire-config-version.cmake
+install(FILES cmake/hotfire-config.cmake cmake/hotfire-scenarios.cmake
+  ${PROJECT_BINARY_DIR}/hotfire-config-version.cmake
   DESTINATION ${package_dir} COMPONENT library)
 
 if(TARGET hotfire)
