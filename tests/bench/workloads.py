@@ -27,6 +27,7 @@ def scenario(
 
 SYNC_MASTER = {"replicas": 2, "config": {"brokerRole": "SYNC_MASTER", "inSyncReplicas": 2}}
 CONTROLLED = {"controllers": 3, "replicas": 3, "config": {"allAckInSyncStateSet": True}}
+SMALL_SEGMENTS = {"replicas": 2, "config": {"mappedFileSizeCommitLog": 1 << 20}}
 SIMPLE = {"kind": "simple"}
 FOUR = {"count": 4}
 
@@ -180,6 +181,7 @@ GROWTH: Mapping[str, tuple[int, Callable[[int], Keys]]] = {
     "timer messages": (5_000, lambda n: messages(n, producer={"delay": "1h"})),
     "transactions": (5_000, lambda n: messages(n, producer={"transaction": {"unknown": "10%"}})),
     "minutes of faults": (30, lambda n: troubled(n, {"replicas": 2})),
+    "minutes of faults, in 1 MiB segments": (30, lambda n: troubled(n, SMALL_SEGMENTS)),
     "minutes of faults in controller mode": (30, lambda n: troubled(n, CONTROLLED)),
     "topics": (20, topics),
     "queues": (100, queues),
