@@ -136,11 +136,42 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
   return WhyRestarted(queue, offset);
 }
 
-Reason Copies::WhyUncopyable(uint32_t shard) const {
-  if (!history_.shards[shard].has_controller) return {};
+Reason Copies::WhyUncopyable(uint32_t shard, const Replica& slave) const {
+  if (!history_.shards[shard].has_controller || history_.damages.empty()) return {};
+  SegmentReader theirs = ReadLog(slave);
   for (const Copy* copy : LogOf(shard)) {
-    if (!copy->altered) continue;
-    if (Reason reason = WhyDamaged(*copy, {}, true); reason.excuse) return reason;
+    Reason reason = WhyDamaged(*copy, {}, true);
+    if (!reason.excuse) continue;
+    if (copy->altered || (theirs.Reaches(copy->log_end()) &&
+                          Hash(theirs.At(copy->log_offset, copy->size)) != copy->hash)) {
+      return reason;
+    }
+  }
+  return {};
+}
+
+Reason Copies::WhyMistaken(uint32_t shard, MessageId message, Duration by) const {
+  if (cuts_.empty()) return {};
+  if (!doubles_) {
+    doubles_.emplace();
+    absl::btree_multimap<std::pair<uint32_t, uint64_t>, const Copy*> delivered;
+    for (const Copy& copy : all_) {
+      if (copy.delivered) delivered.insert({{copy.shard, copy.log_offset}, &copy});
+    }
+    for (const Copy& copy : all_) {
+      for (auto [at, end] = delivered.equal_range({copy.shard, copy.log_offset}); at != end; ++at) {
+        if (at->second != &copy)
+          doubles_->insert({{copy.shard, copy.message}, {&copy, at->second}});
+      }
+    }
+  }
+  for (auto [at, end] = doubles_->equal_range({shard, message}); at != end; ++at) {
+    const auto [taken, meant] = at->second;
+    if (taken->at > by || meant->at > by) continue;
+    Reason lost = WhyLost(meant->cut != nullptr ? *meant : *taken);
+    lost.text = fmt::format("a send-back can have named its log offset {} for another record: {}",
+                            taken->log_offset, lost.text);
+    if (lost.excuse) return lost;
   }
   return {};
 }

@@ -49,7 +49,8 @@ class Duplicates {
     if (same != nullptr) return WhyReadAgain(*same, repeat);
     return FirstExcuse([&] { return WhyStoredAgain(repeat.message); },
                        [&] { return WhyRetriedAgain(calls); },
-                       [&] { return copies_.WhyMiscopied(copy->shard, repeat.ended); });
+                       [&] { return copies_.WhyMiscopied(copy->shard, repeat.ended); },
+                       [&] { return WhyHandedBackUnasked(calls); });
   }
 
   // Why the message's own topic holds it more than once.
@@ -166,6 +167,16 @@ class Duplicates {
       if (unsure.excuse) return unsure;
     }
     return reason;
+  }
+
+  Reason WhyHandedBackUnasked(std::span<const Call> calls) const {
+    for (const Call& call : calls) {
+      const Queue& queue = history_.queues[call.tenure->queue];
+      if (queue.role != Role::kRetry) continue;
+      Reason reason = copies_.WhyMistaken(queue.shard, call.message, call.delivery->at);
+      if (reason.excuse) return reason;
+    }
+    return {};
   }
 
   Reason WhyReadAgain(const Call& one, const Call& other) {

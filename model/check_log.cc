@@ -73,9 +73,7 @@ bool IsUnwanted(const Evidence& evidence, const Tenure& tenure, MessageId messag
   if (evidence.history.queues[tenure.queue].role == Queue::Role::kRetry) {
     return evidence.CountTakers(tenure.group, message) == 0;
   }
-  const std::vector<Member>& members = evidence.history.groups[tenure.group].members;
-  const auto member = std::ranges::find(members, tenure.member, &Member::node);
-  return member != members.end() && member->filter && !member->filter(message);
+  return evidence.Refuses(tenure.group, tenure.member, message);
 }
 
 }  // namespace
@@ -169,9 +167,15 @@ void CheckNoPhantoms(const Evidence& evidence, Findings& findings) {
       const MessageId message = delivery.message;
       const char* fault = FaultOf(history, tenure, delivery);
       if (fault == nullptr && !IsUnwanted(evidence, tenure, message)) continue;
+      const Queue& queue = history.queues[tenure.queue];
       Reason reason = FirstExcuse(
           [&] { return WhyUnsound(evidence, tenure, delivery); },
-          [&] { return copies.WhyMiscopied(history.queues[tenure.queue].shard, delivery.at); });
+          [&] { return copies.WhyMiscopied(queue.shard, delivery.at); },
+          [&] {
+            const bool is_sound_retry = queue.role == Queue::Role::kRetry && !delivery.garbled;
+            return is_sound_retry ? copies.WhyMistaken(queue.shard, message, delivery.at)
+                                  : Reason();
+          });
       if (fault == nullptr && (evidence.CountTakers(tenure.group, message) > 0 ||
                                !history.groups[tenure.group].rivals.empty())) {
         reason = {Excuse::kMixedSubscriptions, "another member's filter takes it"};

@@ -6,6 +6,8 @@
 namespace hotfire::model {
 namespace {
 
+constexpr size_t kMostFound = 64;  // Apache's maxMsgsNumBatch.
+
 // Cleanup may strike as the question is on its way. Where masters change, each cleans for itself.
 bool MayShow(const Evidence& evidence, const Copy& copy, const Lookup& lookup) {
   if (copy.cut != nullptr) return false;
@@ -16,6 +18,7 @@ bool MayShow(const Evidence& evidence, const Copy& copy, const Lookup& lookup) {
 
 bool AgreesOnRecords(const Evidence& evidence, const Lookup& lookup, const Copy& asked) {
   size_t explained = 0;
+  const bool is_cut_short = lookup.found.size() == kMostFound;
   for (const Copy* copy = evidence.copies.Of(asked.message); copy; copy = copy->same_message()) {
     const bool fits =
         lookup.by == Lookup::By::kId
@@ -23,7 +26,8 @@ bool AgreesOnRecords(const Evidence& evidence, const Lookup& lookup, const Copy&
             : copy->shard == asked.shard && evidence.QueueOf(*copy).role == Queue::Role::kPlain;
     if (!fits || !MayShow(evidence, *copy, lookup)) continue;
     const auto times = std::ranges::count(lookup.found, static_cast<int64_t>(copy->log_offset));
-    if (times > 1 || (times == 0 && copy->is_retained() && copy->at < lookup.at)) return false;
+    const bool is_due = copy->is_retained() && copy->at < lookup.at && !is_cut_short;
+    if (times > 1 || (times == 0 && is_due)) return false;
     explained += times;
   }
   return explained == lookup.found.size();

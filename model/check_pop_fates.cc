@@ -55,10 +55,7 @@ void CheckLimit(const Evidence& evidence, const Copy& copy, Findings& findings) 
   const char* fault = "before its retries were used up";
   if (dead) {
     if (copy.retries > limit + 1) return;
-    // A send-back names a log offset, where another message may lie by now.
-    for (const Cut& cut : evidence.copies.cuts()) {
-      if (cut.shard == copy.shard && !reason.excuse) reason = cut.reason;
-    }
+    reason = evidence.copies.WhyMistaken(copy.shard, copy.message, copy.at);
   } else if (copy.retries > limit && copy.delivered) {
     fault = "and a listener saw it, although its retries were used up";
   } else if (copy.retries > limit + 1) {
@@ -174,6 +171,11 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
   for (const Lease* lease : evidence.leases.Of(group, copy.message)) {
     if (lease->copy != &copy) continue;
     last = lease;
+    if (lease->ack_read != kForever && evidence.Refuses(group, lease->member, copy.message)) {
+      return Reason{Excuse::kMixedSubscriptions,
+                    history.nodes[lease->member] +
+                        " popped it, and acknowledged it as one that its filter does not take"};
+    }
     if (lease->acked != kForever) continue;
     if (Reason reason = WhyNotRevived(evidence, *lease); reason.excuse) return reason;
   }

@@ -44,7 +44,7 @@ void FindLaggingSlaves(const History& history, std::vector<Stall>& stalls) {
   std::vector<bool> done(history.shards.size());
   size_t left = done.size();
   for (auto last = history.appends.rbegin(); last != history.appends.rend() && left > 0; ++last) {
-    if (done[last->shard] || last->queue == kNone ||
+    if (done[last->shard] || last->queue == kNone || history.queues[last->queue].deleted ||
         last->node != history.shards[last->shard].master().node)
       continue;
     done[last->shard] = true;
@@ -118,7 +118,7 @@ Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave)
   }
   return FirstExcuse([&] { return evidence.WhyFull(slave); },
                      [&] { return evidence.WhyOutOfSpace(slave); },
-                     [&] { return evidence.copies.WhyUncopyable(shard); });
+                     [&] { return evidence.copies.WhyUncopyable(shard, slave); });
 }
 
 // A master turns away a slave whose log is longer than its own.

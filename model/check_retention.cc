@@ -86,7 +86,7 @@ void CheckRefusals(const Evidence& evidence, Findings& findings) {
 }
 
 // A scan appends a half again at most once, for each attempt that stored it, and only until the
-// broker gives it up. A crash repeats scans.
+// broker gives it up. A crash repeats scans, and so does a new master.
 void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings) {
   const History& history = evidence.history;
   const Send& send = history.sends[message];
@@ -100,9 +100,18 @@ void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings
   if (halves <= send.attempts) return;
   const Replica& master = history.MasterOf(latest->queue);
   const Duration span = latest->at - send.began;
-  if (evidence.timeline.QuietBefore(latest->at) < span) return;
+  if (evidence.timeline.QuietBefore(latest->at) < span ||
+      evidence.timeline.FailoverIn(latest->shard, send.began, latest->at) != nullptr) {
+    return;
+  }
   const int64_t scans = span / master.contract.check_interval + 1;
-  const int64_t immune = history.longest_immunity / master.contract.check_interval + 1;
+  // Its immunity runs from the producer's clock to the master's, and steps may have set those
+  // apart.
+  const bool is_skewed = history.longest_immunity > 0s &&
+                         (evidence.WhyMastersClockWrong(latest->shard, latest->at).excuse ||
+                          evidence.WhyClockWrong(send.producer, latest->at).excuse);
+  const Duration immunity = history.longest_immunity + (is_skewed ? history.clock_offsets : 0s);
+  const int64_t immune = immunity / master.contract.check_interval + 1;
   if (halves <= send.attempts * (std::min(scans, master.contract.check_limit + immune) + 1)) return;
   // A half whose birth time is garbled can stay immune for good.
   const Reason reason = evidence.copies.WhyMisfiled(message, latest->queue, latest->offset);

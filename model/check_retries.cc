@@ -94,15 +94,10 @@ Reason WhyOffSchedule(const Evidence& evidence, const Copy& copy) {
   for (const Member& member : evidence.history.groups[copy.group].members) {
     if (Reason clock = evidence.WhyClockWrong(member.node, copy.at); clock.excuse) return clock;
   }
-  return FirstExcuse([&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
-                     [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); },
-                     [&] {
-                       // A send-back names a log offset, where another message may lie by now.
-                       for (const Cut& cut : evidence.copies.cuts()) {
-                         if (cut.shard == copy.shard && cut.noticed <= copy.at) return cut.reason;
-                       }
-                       return Reason();
-                     });
+  return FirstExcuse(
+      [&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
+      [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); },
+      [&] { return evidence.copies.WhyMistaken(copy.shard, copy.message, copy.at); });
 }
 
 }  // namespace

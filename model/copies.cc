@@ -167,11 +167,23 @@ void Copies::MarkSeen() {
 
 const Copy* Copies::Delivered(const Tenure& tenure, const Delivery& delivery) const {
   const Copy* copy = Find(delivery.message, tenure.queue, delivery.offset, delivery.at);
-  if (copy == nullptr || copy->same_offset() == nullptr) return copy;
+  const Copy* latest = At(tenure.queue, delivery.offset);
+  if (copy == nullptr || latest == nullptr || latest->same_offset() == nullptr) return copy;
   // The message may have been at this offset twice, and only the earlier one when it was fetched.
   const Fetch* fetch = FetchOf(tenure, delivery.offset);
-  return fetch == nullptr ? copy
-                          : Find(delivery.message, tenure.queue, delivery.offset, fetch->served);
+  if (fetch == nullptr) return copy;
+  copy = Find(delivery.message, tenure.queue, delivery.offset, fetch->served);
+  if (copy == nullptr || !history_.shards[copy->shard].has_controller ||
+      WrittenBy(*copy, fetch->broker, fetch->served)) {
+    return copy;
+  }
+  // A deposed master serves its own twin of it.
+  for (const Copy* twin = latest; twin; twin = twin->same_offset()) {
+    if (twin->message == copy->message && WrittenBy(*twin, fetch->broker, fetch->served) &&
+        twin->at <= fetch->served)
+      return twin;
+  }
+  return copy;
 }
 
 const Copy* Copies::Acked(MessageId message) const {

@@ -2,6 +2,7 @@
 // that reached a log.
 #pragma once
 
+#include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 
 #include <deque>
@@ -68,8 +69,12 @@ class Copies {
   // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
   // a garbled record can end up under another queue or offset. Or the queue has begun again.
   Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight = {}) const;
-  // In controller mode: damage outside a body in the master's log, at which its slaves stop.
-  Reason WhyUncopyable(uint32_t shard) const;
+  // In controller mode: damage outside a body, at which this slave stops. It is in the master's
+  // log, or the slave has copied it from an earlier master's.
+  Reason WhyUncopyable(uint32_t shard, const Replica& slave) const;
+  // Why a send-back, which names only a log offset, can have taken this message for another. kNone
+  // stands for any record that is no message.
+  Reason WhyMistaken(uint32_t shard, MessageId message, Duration by) const;
   // A flipped bit in a record that the shard's master may have copied, or acted on, by `by`.
   Reason WhyMiscopied(uint32_t shard, Duration by) const;
 
@@ -124,8 +129,13 @@ class Copies {
   std::vector<Copy>& all_;
   std::deque<Cut> cuts_;
   std::vector<Log> logs_;  // By node.
-  // These three are filled as they are needed, and are only for look-up.
+  // These are filled as they are needed, and are only for look-up.
   mutable std::vector<const Replication*> by_append_;
+  // By shard and message: each record that shares its log offset with a delivered one, and that
+  // one.
+  mutable std::optional<
+      absl::btree_multimap<std::pair<uint32_t, MessageId>, std::pair<const Copy*, const Copy*>>>
+      doubles_;
   mutable absl::flat_hash_map<std::pair<const Damage*, const Cut*>, const Copy*> first_damaged_;
   // By queue: each cleaned record that was its last, and until when.
   mutable absl::flat_hash_map<QueueId, std::vector<std::pair<const Copy*, Duration>>> cleaned_ends_;

@@ -62,6 +62,12 @@ size_t Evidence::CountTakers(uint32_t group, MessageId message) const {
   });
 }
 
+bool Evidence::Refuses(uint32_t group, NodeId node, MessageId message) const {
+  const std::vector<Member>& members = history.groups[group].members;
+  const auto member = std::ranges::find(members, node, &Member::node);
+  return member != members.end() && member->filter && !member->filter(message);
+}
+
 bool Evidence::MayBeFilteredOut(uint32_t group, MessageId message) const {
   const auto refuses = [&](const Member& member) {
     return member.filter && !member.filter(message);
@@ -172,7 +178,31 @@ Reason Evidence::WhyShrunk(QueueId queue, Duration at) const {
       reason = {};
     }
   }
-  return reason;
+  return reason.excuse ? reason : WhyQueueForgotten(queue);
+}
+
+// A resize, or the send that creates a topic, tells only the master how many queues it has.
+Reason Evidence::WhyQueueForgotten(QueueId queue) const {
+  const Queue& which = history.queues[queue];
+  const auto leaves_it_out = [&](const Sighting& route) {
+    return route.topic == which.owner && which.shard < route.queues.size() &&
+           route.queues[which.shard] > 0 && route.queues[which.shard] <= which.number;
+  };
+  if (which.role != Queue::Role::kPlain || std::ranges::none_of(history.sightings, leaves_it_out))
+    return {};
+  std::vector<Duration> added;
+  for (const Resize& resize : history.resizes) {
+    if (resize.topic == which.owner && resize.queues > which.number) added.push_back(resize.at);
+  }
+  if (which.on_demand && !copies.AppendsTo(queue).empty())
+    added.push_back(copies.AppendsTo(queue).front()->at);
+  for (const Duration at : added) {
+    if (!WhyNotHandedOver(which.shard, at, history.ended, {}).excuse) continue;
+    return {Excuse::kUnsyncedTopic,
+            fmt::format("{} got this queue at {}, too late for the next master to copy that",
+                        which.topic, Time(at))};
+  }
+  return {};
 }
 
 // A nameserver keeps a topic that a wiped master has lost, and one that has restarted does not.
@@ -199,13 +229,19 @@ Reason Evidence::WhyRoutesDiffer(QueueId queue) const {
 // The next send that a master takes creates the topic again.
 Reason Evidence::WhyTopicMissing(QueueId queue) const {
   const Queue& which = history.queues[queue];
-  if (!which.on_demand || which.role != Queue::Role::kPlain) return {};
+  // A pop names the topic, and so cannot reach its retries without it.
+  const bool is_popped = which.role == Queue::Role::kRetry && history.groups[which.owner].pops;
+  const uint32_t topic = is_popped ? history.groups[which.owner].topic : which.owner;
+  const auto is_its_own = [&](const Queue& each) {
+    return each.role == Queue::Role::kPlain && each.owner == topic && each.on_demand;
+  };
+  if (is_popped ? std::ranges::none_of(history.queues, is_its_own) : !is_its_own(which)) return {};
   Duration created = kForever;
   Duration last_sent{0};
   for (const Copy& copy : copies.all()) {
     if (copy.shard != which.shard || copy.message == kNone) continue;
     const Send& send = history.sends[copy.message];
-    if (send.topic != which.owner) continue;
+    if (send.topic != topic) continue;
     created = std::min(created, copy.at);
     if (copy.acked && copy.cut == nullptr) last_sent = copy.at;
   }
@@ -216,7 +252,7 @@ Reason Evidence::WhyTopicMissing(QueueId queue) const {
   }
   return {Excuse::kUnsyncedTopic,
           fmt::format("a send created {} at {}, too late for the next master to copy it",
-                      which.topic, Time(created))};
+                      history.topics[topic], Time(created))};
 }
 
 Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
@@ -255,6 +291,15 @@ Reason Evidence::WhyOutOfService(uint32_t shard) const {
     return {Excuse::kNoElectableReplica,
             fmt::format("every member that {} has had in its SyncStateSet since {} lost its disk",
                         history.shards[shard].name, Time(set->at))};
+  }
+  // A member that had just gone down, or whose disk fails, can still seem alive to a controller.
+  const auto is_healed = [&](NodeId node) { return history.shards[shard].On(node).healed; };
+  if (set != nullptr && set->at >= history.healed && !master.healed &&
+      std::ranges::none_of(ElectableIn(history, *set), is_healed)) {
+    return {
+        Excuse::kNoElectableReplica,
+        fmt::format("since {} the SyncStateSet of {} has held only members that were left broken",
+                    Time(set->at), history.shards[shard].name)};
   }
   // One controller that forgets is taught again by the rest, but a majority is not.
   const Duration decided = set == nullptr ? Duration(0) : set->at;

@@ -38,6 +38,8 @@ struct Evidence {
   // How many of the group's members have a filter that takes the message.
   size_t CountTakers(uint32_t group, MessageId message) const;
 
+  // Whether the node is a member of the group whose own filter does not take the message.
+  bool Refuses(uint32_t group, NodeId node, MessageId message) const;
   // Whether a filter that a broker may hold for the group passes the message over.
   bool MayBeFilteredOut(uint32_t group, MessageId message) const;
 
@@ -65,6 +67,8 @@ struct Evidence {
   Reason WhyRoutesDiffer(QueueId queue) const;
   // Why the last master lacks the topic of a queue that it holds.
   Reason WhyTopicMissing(QueueId queue) const;
+  // Why the last master lacks a queue that an earlier one had added.
+  Reason WhyQueueForgotten(QueueId queue) const;
   // Why the queue was not part of its topic at `at`.
   Reason WhyShrunk(QueueId queue, Duration at) const;
   // Why a replica ended the run unable to write.

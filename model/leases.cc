@@ -73,6 +73,7 @@ void Leases::AddHandout(const Handout& handout) {
   for (const auto& [offset, message] : handout.messages) {
     Lease& lease = Add(handout.claim, offset, tenure.broker, tenure.answered);
     lease.copy = copies_.Find(message, tenure.queue, offset, tenure.answered);
+    lease.member = tenure.member;
     lease.began = handout.asked;
     lease.invisible = handout.invisible;
   }

@@ -23,6 +23,7 @@ struct Lease {
   Duration began{0};  // Or later.
   Duration invisible{0};
 
+  NodeId member = kNone;  // To which a reply handed it.
   bool renews = false;
   Lease* origin = nullptr;  // What it renews, if that is known.
   bool has_rival = false;   // It was renewed, or its origin had been before.

@@ -133,8 +133,9 @@ bool PullProcessor::Redirect(const Pull& pull, int64_t offset) {
     Reply(pull, response::kOffsetMoved, *reset);
     return true;
   }
-  const int64_t nearest =
-      IsAtEnd(pull.queue, offset) ? offset : std::clamp(offset, pull.queue.min(), pull.queue.max());
+  // A master that has just restarted may have dispatched far less than the group has consumed.
+  const int64_t end = std::max(pull.queue.max(), pull.queue.next());
+  const int64_t nearest = std::clamp(offset, pull.queue.min(), end);
   if (nearest == offset) return false;
   if (options_.is_slave()) {
     // It may only be behind, so it moves nobody's offset.

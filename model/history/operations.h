@@ -38,6 +38,7 @@ struct Sighting {
   uint32_t topic = 0;
   std::vector<uint32_t> shards;  // Those that it names with the topic, and with their real master.
   bool on_demand = false;        // The topic is auto-created, so no shard need have it.
+  std::vector<int32_t> queues;   // How many it lists for each shard.
 };
 
 // A server's answer to an errand was not the one that its request must have.

@@ -116,10 +116,12 @@ sim::Task<sim::Status> Operator::CheckRoute(broker::Admin& admin, size_t sightin
   if (seen.on_demand && absl::IsNotFound(route.status())) co_return absl::OkStatus();
   HOTFIRE_CO_TRY(route.status());
   seen.shards.clear();
+  seen.queues.assign(history_.shards.size(), 0);
   for (uint32_t index = 0; index < history_.shards.size(); ++index) {
     const model::Shard& shard = history_.shards[index];
     const auto group = route->brokers.find(shard.name);
     if (group == route->brokers.end() || !route->queues.contains(shard.name)) continue;
+    seen.queues[index] = route->queues.find(shard.name)->second.read_queues;
     const auto master = group->second.members.find(broker::kMasterId);
     if (master != group->second.members.end() && master->second == BrokerOn(shard.master().node)) {
       seen.shards.push_back(index);
