@@ -28,6 +28,7 @@ void CheckDeliveredStays(const Evidence& evidence, Findings& findings);
 void CheckDenseOffsets(const Evidence& evidence, Findings& findings);
 void CheckNoPhantoms(const Evidence& evidence, Findings& findings);
 void CheckReplicasAgree(const Evidence& evidence, Findings& findings);
+void CheckPromises(const Evidence& evidence, Findings& findings);
 void CheckProgress(const Evidence& evidence, Findings& findings);
 void CheckOrder(const Evidence& evidence, Findings& findings);
 void CheckTransactionsResolve(const Evidence& evidence, Findings& findings);
@@ -39,6 +40,7 @@ void CheckPopRepeats(const Evidence& evidence, Findings& findings);
 void CheckPopFates(const Evidence& evidence, Findings& findings);
 void CheckRetention(const Evidence& evidence, Findings& findings);
 void CheckLookups(const Evidence& evidence, Findings& findings);
+void CheckDirections(const Evidence& evidence, Findings& findings);
 void CheckRoutesConverge(const Evidence& evidence, Findings& findings);
 
 std::vector<Outage> MeasureOutages(const Evidence& evidence);

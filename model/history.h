@@ -49,6 +49,8 @@ struct History {
   std::vector<Lookup> lookups;
   std::vector<Sighting> sightings;
   std::vector<WrongAnswer> wrong_answers;
+  std::vector<Registration> registrations;
+  std::vector<Direction> directions;
   uint64_t transaction_checks = 0;
 
   mutable std::vector<Copy> appends;

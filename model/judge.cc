@@ -31,10 +31,11 @@ Verdict Judge(const History& history, std::span<const Invariant> required, Witne
   const Rewinds rewinds = CheckMonotonicCommits(evidence, findings);
   if (findings.counts().duplicated > 0) CheckNoDuplicates(evidence, rewinds, findings);
   for (const auto check :
-       {CheckNoLoss, CheckSafeCommits, CheckStableOffsets, CheckDeliveredStays, CheckDenseOffsets,
-        CheckNoPhantoms, CheckReplicasAgree, CheckProgress, CheckOrder, CheckTransactionsResolve,
-        CheckTransactionIsolation, CheckNotEarly, CheckBoundedRetries, CheckPopRepeats,
-        CheckPopFates, CheckRetention, CheckLookups, CheckRoutesConverge}) {
+       {CheckNoLoss,       CheckSafeCommits,    CheckStableOffsets,       CheckDeliveredStays,
+        CheckDenseOffsets, CheckNoPhantoms,     CheckReplicasAgree,       CheckPromises,
+        CheckProgress,     CheckOrder,          CheckTransactionsResolve, CheckTransactionIsolation,
+        CheckNotEarly,     CheckBoundedRetries, CheckPopRepeats,          CheckPopFates,
+        CheckRetention,    CheckLookups,        CheckDirections,          CheckRoutesConverge}) {
     check(evidence, findings);
   }
   Verdict verdict = findings.Take();

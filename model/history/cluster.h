@@ -18,6 +18,12 @@ using QueueId = uint32_t;
 using MessageId = uint32_t;  // In `sends`.
 inline constexpr uint32_t kNone = UINT32_MAX;
 
+// From `at` on, a slave had written its log as far as `end`.
+struct Extent {
+  Duration at{0};
+  uint64_t end = 0;
+};
+
 struct Replica {
   NodeId node = 0;
   Contract contract;
@@ -25,7 +31,8 @@ struct Replica {
   std::function<std::string(const std::string& path, uint64_t offset, size_t most)> read;
   // The sorted paths of the files in a folder.
   std::function<std::vector<std::string>(std::string_view folder)> list;
-  bool healed = true;  // False if the final healing left a fault on it.
+  bool healed = true;           // False if the final healing left a fault on it.
+  std::vector<Extent> extents;  // Only under a SYNC_MASTER.
 };
 
 // A broker group.

@@ -47,4 +47,22 @@ struct WrongAnswer {
   std::string what;
 };
 
+// A nameserver answered a broker that registered or unregistered.
+struct Registration {
+  NodeId nameserver = 0;
+  uint32_t shard = 0;
+  NodeId broker = 0;
+  std::optional<int64_t> epoch;  // That it claimed, if it was accepted as master.
+  Duration from{0};
+  Duration to{0};  // Of the next on the same connection, which was therefore open until then.
+};
+
+// A nameserver sent a client a topic's route.
+struct Direction {
+  Duration at{0};
+  NodeId nameserver = 0;
+  uint32_t topic = 0;
+  std::vector<NodeId> masters;  // By shard. kNone unless it names both the topic and a master.
+};
+
 }  // namespace hotfire::model

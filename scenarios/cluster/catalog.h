@@ -38,6 +38,8 @@ class Catalog {
   // The group whose retry or dead-letter topic this is.
   uint32_t FindRetrier(std::string_view topic) const;
 
+  bool IsAutoCreated(uint32_t topic) const { return plan_.topics[topic].auto_created; }
+
   // Adds the queue if it is new.
   QueueId QueueOf(uint32_t shard, std::string_view topic, int32_t number);
 

@@ -57,8 +57,16 @@ void DiskWatch::OnWrite(NodeId id, std::string_view path, uint64_t offset, std::
   const std::optional<uint64_t> file = model::LogOffsetOf(path);
   if (file || path.starts_with(model::kQueueFolder)) ++writes_;
   if (!file || !notes_appends_) return;
-  const model::Shard& shard = history_.shards[recorder_.node(id).group];
-  if (!shard.has_controller && shard.master().node != id) return;
+  model::Shard& shard = history_.shards[recorder_.node(id).group];
+  if (!shard.has_controller && shard.master().node != id) {
+    std::vector<model::Extent>& extents = shard.replicas[id - shard.replicas.front().node].extents;
+    const uint64_t end = *file + offset + bytes.size();
+    if (shard.master().contract.copies_needed > 1 &&
+        (extents.empty() || extents.back().end < end)) {
+      extents.push_back({recorder_.now(), end});
+    }
+    return;
+  }
   Watched& watched = watched_[id];
   // Bytes that are written again as they stand, to be synced, are no new record.
   if (*file + offset < watched.furthest_write &&

@@ -118,7 +118,7 @@ sim::TapFactory TapFrames(Recorder& recorder, Government& government, FrameLosse
     if (port == broker::kReplicationPort || is_operator) return nullptr;
     if (is(to, NodeKind::kNameserver))
       return std::make_unique<FrameTap<RouteWatch>>(recorder, losses, from,
-                                                    RouteWatch(recorder, from));
+                                                    RouteWatch(recorder, from, to));
     return std::make_unique<FrameTap<WireWatch>>(recorder, losses, from,
                                                  WireWatch(recorder, from, to));
   };

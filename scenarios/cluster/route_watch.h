@@ -1,4 +1,4 @@
-// Records the routes that one client reads from one nameserver.
+// Records what one connection to a nameserver carries: routes, or a broker's registrations.
 #pragma once
 
 #include "hotfire/scenarios/cluster/recorder.h"
@@ -8,10 +8,17 @@ namespace hotfire::scenarios {
 
 class RouteWatch {
  public:
-  // Empty unless it is a request for a route that the model has use for.
-  using Exchange = std::optional<model::Route>;
+  // Both are empty unless the model has use for the request.
+  struct Exchange {
+    std::optional<model::Route> route;
+    std::optional<model::Registration> registration;
+  };
 
-  RouteWatch(Recorder& recorder, NodeId client) : recorder_(recorder), client_(client) {}
+  RouteWatch(Recorder& recorder, NodeId client, NodeId nameserver)
+      : recorder_(recorder),
+        history_(recorder.history()),
+        client_(client),
+        nameserver_(nameserver) {}
 
   Exchange OnRequestSent(const SeenFrame& frame, std::string_view bytes);
   void OnRequestRead(const Exchange& /*exchange*/) {}
@@ -19,8 +26,15 @@ class RouteWatch {
   void OnReplyRead(const Exchange& exchange);
 
  private:
+  model::Registration RegistrationIn(const SeenFrame& frame, std::string_view bytes) const;
+  void NoteRegistration(model::Registration registration, bool accepted);
+  void NoteRoute(model::Route& route, bool found, std::string_view bytes);
+
   Recorder& recorder_;
+  model::History& history_;
   NodeId client_;
+  NodeId nameserver_;
+  std::optional<size_t> registration_;  // The latest on this connection.
 };
 
 }  // namespace hotfire::scenarios

@@ -1,0 +1,138 @@
+// replicas-agree, at the moment that a record is acknowledged or served: it is by then on the
+// replicas that the settings promise. So no master has to fail for a broken promise to show.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "hotfire/model/checks.h"
+
+namespace hotfire::model {
+namespace {
+
+// A bit for each replica of a shard.
+using Replicas = uint32_t;
+
+Replicas BitOf(const Shard& shard, NodeId node) {
+  return Replicas{1} << (node - shard.replicas.front().node);
+}
+
+void Report(const History& history, const Copy& copy, Duration at, std::string_view lack,
+            Findings& findings) {
+  findings.Add(Invariant::kReplicasAgree, {copy.message, copy.queue, kNone, at}, {}, [&] {
+    const bool acked = copy.acked && history.sends[copy.message].acked == at;
+    return fmt::format("at {} {} was {}, {}", Time(at), NameOfMessage(history, copy.message),
+                       acked ? "acknowledged" : "served", lack);
+  });
+}
+
+// By append: when a client was first promised it.
+std::vector<Duration> PromiseTimes(const Evidence& evidence) {
+  const History& history = evidence.history;
+  std::vector<Duration> times(history.appends.size(), kForever);
+  const auto note = [&](const Copy* copy, Duration at) {
+    if (copy == nullptr) return;
+    Duration& first = times[copy - history.appends.data()];
+    first = std::min(first, at);
+  };
+  for (MessageId message = 0; message < history.sends.size(); ++message) {
+    const Send& send = history.sends[message];
+    if (send.queue != kNone) note(evidence.copies.Acked(message), send.acked);
+  }
+  for (const Tenure& tenure : history.tenures) {
+    if (!history.MasterOf(tenure.queue).contract.all_ack) continue;
+    for (const Delivery& delivery : tenure.deliveries) {
+      note(evidence.copies.Delivered(tenure, delivery), SightOf(tenure, delivery).by);
+    }
+  }
+  return times;
+}
+
+// Those that a controller could have elected at every moment of [from, to].
+Replicas ElectableThroughout(const History& history, uint32_t shard, Duration from, Duration to) {
+  Replicas always = 0;
+  for (const SyncSet& set : history.sync_sets) {
+    if (set.at > to) break;
+    if (set.shard != shard) continue;
+    Replicas members = 0;
+    for (const auto& member : set.members) members |= BitOf(history.shards[shard], member.node);
+    always = set.at < from ? members : always & members;
+  }
+  return always;
+}
+
+void CheckUnderControllers(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  const std::vector<Duration> promised = PromiseTimes(evidence);
+  std::vector<Replicas> copied(promised.size());
+  for (const auto& [at, node, append] : history.replications) {
+    if (at > promised[append]) continue;
+    copied[append] |= BitOf(history.shards[history.appends[append].shard], node);
+  }
+  for (size_t index = 0; index < promised.size(); ++index) {
+    const Copy& copy = history.appends[index];
+    const Shard& shard = history.shards[copy.shard];
+    const Duration at = promised[index];
+    // A slave passes over what cleanup has taken.
+    if (at == kForever || !shard.has_controller || (copy.cleaned && copy.cleaned->at <= at))
+      continue;
+    const Replicas holders = copied[index] | BitOf(shard, copy.node);
+    const Contract& contract = history.WriterOf(copy).contract;
+    if (std::cmp_less(std::popcount(holders), contract.copies_needed)) {
+      Report(history, copy, at, "with fewer than inSyncReplicas copies", findings);
+    }
+    if (!contract.all_ack || evidence.timeline.MasterAt(copy.shard, copy.at) != copy.node) continue;
+    if (const Replicas lacking = ElectableThroughout(history, copy.shard, copy.at, at) & ~holders) {
+      const std::string& member = history.nodes[shard.replicas[std::countr_zero(lacking)].node];
+      Report(history, copy, at, "and " + member + ", in the SyncStateSet, lacked it", findings);
+    }
+  }
+}
+
+// Without epochs a master knows only how long a slave's log is. That counts if it covers the
+// record, unless it is longer than the master's own.
+bool CountsAsCopy(const Evidence& evidence, const Replica& slave, const Copy& copy,
+                  Duration acked) {
+  const auto after = std::ranges::upper_bound(slave.extents, acked, {}, &Extent::at);
+  if (after == slave.extents.begin() || after[-1].end < copy.log_end()) return false;
+  // A fault may have left its log shorter than the furthest that it has written.
+  const Duration first = slave.extents.front().at;
+  if (evidence.timeline.LongestQuiet(slave.node, first, acked) < acked - first) return true;
+  const uint64_t segment = slave.contract.log_segment;
+  const std::vector<Copy>& all = evidence.history.appends;
+  for (const Copy* later = &copy; later != all.data() + all.size() && later->at <= acked; ++later) {
+    const uint64_t end =
+        later->queue == kNone ? (later->log_offset / segment + 1) * segment : later->log_end();
+    if (later->shard == copy.shard && end >= after[-1].end) return true;
+  }
+  return false;
+}
+
+void CheckSyncMaster(const Evidence& evidence, uint32_t shard, Findings& findings) {
+  const History& history = evidence.history;
+  const Shard& group = history.shards[shard];
+  for (const Copy& copy : history.appends) {
+    if (!copy.acked || copy.shard != shard) continue;
+    const Duration acked = history.sends[copy.message].acked;
+    const size_t slaves = std::ranges::count_if(group.replicas, [&](const Replica& replica) {
+      return CountsAsCopy(evidence, replica, copy, acked);
+    });
+    if (1 + slaves >= group.master().contract.copies_needed) continue;
+    Report(history, copy, acked, "with fewer than inSyncReplicas copies", findings);
+  }
+}
+
+}  // namespace
+
+void CheckPromises(const Evidence& evidence, Findings& findings) {
+  const std::vector<Shard>& shards = evidence.history.shards;
+  if (std::ranges::any_of(shards, &Shard::has_controller))
+    CheckUnderControllers(evidence, findings);
+  for (uint32_t shard = 0; shard < shards.size(); ++shard) {
+    if (!shards[shard].has_controller && shards[shard].master().contract.copies_needed > 1) {
+      CheckSyncMaster(evidence, shard, findings);
+    }
+  }
+}
+
+}  // namespace hotfire::model
