@@ -168,17 +168,24 @@ void CheckKeys(const Evidence& evidence, uint32_t group, const Firsts& firsts, F
 // A key that moves with no cause puts its order at risk, even if consumers happen to keep it.
 void CheckKeysStay(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
-  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, const Send*> latest;  // By topic and key.
+  // By topic and key: its first send to each queue that it has used, and then its latest send.
+  absl::flat_hash_map<std::pair<uint32_t, uint32_t>, std::vector<const Send*>> earlier;
   for (MessageId message = 0; message < history.sends.size(); ++message) {
     const Send& send = history.sends[message];
     if (send.key == kNone || send.queue == kNone) continue;
-    const Send* before = std::exchange(latest[{send.topic, send.key}], &send);
-    if (before == nullptr || before->queue == send.queue) continue;
-    const Reason reason = WhyKeyMoved(evidence, *before, send);
-    if (reason.excuse) continue;
-    findings.Add(Invariant::kOrder, {message, send.queue, kNone, send.acked}, reason, [&] {
-      return NameOfMessage(history, message) + " went to another queue than the last of its key";
-    });
+    std::vector<const Send*>& sends = earlier[{send.topic, send.key}];
+    const bool moved = !sends.empty() && sends.back()->queue != send.queue;
+    for (size_t index = 0; moved && index < sends.size(); ++index) {
+      if (sends[index]->queue == send.queue) continue;
+      const Reason reason = WhyKeyMoved(evidence, *sends[index], send);
+      if (reason.excuse) continue;
+      findings.Add(Invariant::kOrder, {message, send.queue, kNone, send.acked}, reason, [&] {
+        return NameOfMessage(history, message) + " went to another queue than one with its key";
+      });
+    }
+    if (!sends.empty()) sends.pop_back();
+    if (std::ranges::count(sends, send.queue, &Send::queue) == 0) sends.push_back(&send);
+    sends.push_back(&send);
   }
 }
 

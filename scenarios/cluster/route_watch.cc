@@ -64,8 +64,7 @@ void RouteWatch::NoteRoute(model::Route& route, bool found, std::string_view byt
   }
 }
 
-void RouteWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame,
-                             std::string_view bytes) {
+void RouteWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::string_view bytes) {
   const bool succeeded = frame.code() == broker::response::kSuccess;
   if (exchange.registration) NoteRegistration(*exchange.registration, succeeded);
   if (exchange.route) NoteRoute(*exchange.route, succeeded, bytes);

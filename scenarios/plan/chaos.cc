@@ -20,6 +20,7 @@ using namespace std::chrono_literals;
 constexpr Duration kMeanGap = 15s;
 constexpr Duration kBurstGap = 2s;
 constexpr Duration kAftermath = 15s;
+constexpr Duration kWarmUp = 1min;       // By then a broker has begun all of its periodic jobs.
 constexpr Duration kLongestLeap = 100h;  // Of a clock, past the 72 hours of retention.
 
 // These favour the scale of RocketMQ's timeouts, a few seconds, and still reach its two-minute
@@ -27,12 +28,26 @@ constexpr Duration kLongestLeap = 100h;  // Of a clock, past the 72 hours of ret
 constexpr auto kOutages = std::to_array<TimeSpan>(
     {{1ms, 100ms}, {100ms, 2s}, {2s, 8s}, {2s, 20s}, {15s, 1min}, {1min, 3min}});
 constexpr auto kDelays = std::to_array<TimeSpan>({{1ms, 20ms}, {20ms, 500ms}, {500ms, 6s}});
+constexpr auto kWeather = std::to_array<TimeSpan>({{1ms, 10ms}, {10ms, 60ms}, {60ms, 300ms}});
 constexpr auto kClockSteps = std::to_array<TimeSpan>({{1ms, 1s}, {1s, 1min}, {1min, 2h}});
 
 // Brokers hold the state, so they take about half of the faults.
 constexpr std::array kVictims = {NodeKind::kBroker,     NodeKind::kBroker,   NodeKind::kBroker,
                                  NodeKind::kNameserver, NodeKind::kProducer, NodeKind::kConsumer,
                                  NodeKind::kController};
+
+// Kinds that strike at one part of the system, and the crashes that show what they did to it.
+std::vector<StepKind> DrawFamily(Dice& dice) {
+  using enum StepKind;
+  return dice.OneOf<std::vector<StepKind>>({
+      {kSlowDisk, kDiskError, kPowerLoss},
+      {kSlowDisk, kFillDisk, kClock},
+      {kSlowDisk, kKill, kPowerLoss, kStop},
+      {kKill, kPowerLoss, kStop, kPause},
+      {kPartition, kIsolate, kSlowLink, kResetConnections, kKill},
+      {kLoseRequest, kLoseReply, kKill, kStop},
+  });
+}
 
 // Whether the Plan has the feature that the point lies in. A step that waits in vain is wasted.
 bool HasUseFor(const Plan& plan, std::string_view point) {
@@ -59,9 +74,11 @@ bool HasUseFor(const Plan& plan, std::string_view point) {
 
 class Chaos {
  public:
-  Chaos(const Plan& plan, std::vector<StepKind> kinds)
+  // If it `varies`, a seed also draws how hard and where its faults strike.
+  Chaos(const Plan& plan, std::vector<StepKind> kinds, bool varies)
       : dice_(sim::Random(plan.seed).Fork("chaos")),
         plan_(plan),
+        varies_(varies),
         duration_(plan.duration),
         kinds_(std::move(kinds)),
         nodes_(NodesOf(plan)),
@@ -70,22 +87,24 @@ class Chaos {
     std::erase_if(fault_points_, [&](std::string_view point) {
       return Reaching(point).empty() || !HasUseFor(plan, point);
     });
+    const bool has_family = varies && DrawFocus();
     // Some bugs need one kind of fault again and again, so half of the seeds use only a few.
-    if (dice_.OneIn(2)) {
+    if (dice_.OneIn(2) && !has_family) {
       dice_.Shuffle(kinds_);
       kinds_.resize(std::min<size_t>(kinds_.size(), 1 + dice_.Below(4)));
     }
   }
 
-  std::multimap<Duration, Step> Draw(size_t most, bool varies) {
+  std::multimap<Duration, Step> Draw(size_t most) {
     int64_t drawn = (duration_ * dice_.Between(50, 150) / 100 + kMeanGap / 2) / kMeanGap;
-    if (varies) drawn += dice_.OneOf({0, 1, 2, 3, 4, 6, 9, 14});
+    if (varies_) drawn += dice_.OneOf({0, 1, 2, 3, 4, 6, 9, 14});
     const size_t count = std::min<size_t>(std::max<int64_t>(drawn, 1), most);
     std::multimap<Duration, Step> steps;
+    if (weather_ && count > 1) steps.emplace(weather_->at, *weather_);
     const Step* last = nullptr;
     while (steps.size() < count) {
       const bool follows = last != nullptr && last->at + kBurstGap < duration_ && dice_.OneIn(2);
-      Step step = follows ? DrawSequel(*last) : DrawStep(dice_.Pick(kinds_), 0s, duration_);
+      Step step = follows ? DrawSequel(*last) : DrawOpening();
       last = &steps.emplace(step.at, std::move(step))->second;
     }
     return steps;
@@ -222,6 +241,9 @@ class Chaos {
       step.share = Chance::Percent(dice_.OneIn(4) ? 100 : Percent(1, 50));
     if (Takes(step.kind, "to"))
       step.share = Chance::Percent(dice_.OneIn(2) ? 100 : Percent(70, 99));
+    // Over the refusal mark, but not full.
+    if (Takes(step.kind, "to") && varies_ && dice_.OneIn(3))
+      step.share = Chance::Percent(Percent(92, 98));
     if (Takes(step.kind, "count")) step.count = dice_.OneIn(2) ? 1 : dice_.Between(2, 8);
     if (!Takes(step.kind, "for") || dice_.OneIn(16)) return;
     step.lasts = dice_.TimeIn(kOutages);
@@ -257,6 +279,32 @@ class Chaos {
     return step;
   }
 
+  // Faults that are spread evenly seldom meet. So a seed may favour one node, one family of kinds
+  // and the late part of a long run, and may keep one disk or link slow, which widens its races.
+  // Yields whether it chose a family.
+  bool DrawFocus() {
+    if (dice_.Percent(60)) favourite_ = dice_.OneIn(3) ? &AnyNode() : &NodeOf(NodeKind::kBroker);
+    if (duration_ > kWarmUp + 10s && dice_.OneIn(2)) earliest_ = kWarmUp;
+    const StepKind slow = dice_.OneOf({StepKind::kSlowDisk, StepKind::kSlowLink});
+    if (dice_.OneIn(3) && std::ranges::count(kinds_, slow) > 0) {
+      weather_ =
+          Step{.kind = slow, .at = dice_.TimeBetween(0s, std::max(earliest_, duration_ / 4))};
+      Aim(*weather_, favourite_);
+      weather_->by = dice_.TimeIn(kWeather);
+    }
+    std::vector<StepKind> family = DrawFamily(dice_);
+    std::erase_if(family, [&](StepKind kind) { return std::ranges::count(kinds_, kind) == 0; });
+    if (dice_.OneIn(2) || family.empty()) return false;
+    kinds_ = std::move(family);
+    return true;
+  }
+
+  Step DrawOpening() {
+    const StepKind kind = dice_.Pick(kinds_);
+    const PlannedNode* victim = favourite_ != nullptr && dice_.Percent(70) ? favourite_ : nullptr;
+    return DrawStep(kind, earliest_, duration_, victim);
+  }
+
   // Most bugs need two faults that overlap, on one node or its peers: in a burst, while the first
   // lasts, or as the node recovers from it.
   Step DrawSequel(const Step& first) {
@@ -269,8 +317,13 @@ class Chaos {
     switch (dice_.Below(end < duration_ ? 4 : 2)) {
       case 0:
         return DrawStep(kind, first.at, first.at + kBurstGap, victim);
-      case 1:
-        return DrawStep(kind, first.at, end, victim);
+      case 1: {
+        const bool outlasts = varies_ && dice_.OneIn(2);
+        Step step = DrawStep(outlasts ? dice_.Pick(kinds_) : kind, first.at, end, victim);
+        // It is still there as the node recovers from the first.
+        if (outlasts && step.lasts) *step.lasts += end - step.at;
+        return step;
+      }
       case 2:
         return DrawStep(kind, end, end + dice_.TimeIn(kDelays), victim);
       default:
@@ -280,11 +333,15 @@ class Chaos {
 
   Dice dice_;
   const Plan& plan_;
+  bool varies_;
   Duration duration_;
   std::vector<StepKind> kinds_;
   std::vector<PlannedNode> nodes_;
   std::vector<RequestKind> requests_;
   std::vector<std::string_view> fault_points_;
+  const PlannedNode* favourite_ = nullptr;
+  Duration earliest_{0};
+  std::optional<Step> weather_;
   const PlannedNode* struck_ = nullptr;  // By the latest step.
 };
 
@@ -295,7 +352,7 @@ Plan PlanFor(const Scenario& scenario, uint64_t seed) {
   plan.seed = seed;
   if (scenario.chaos.empty()) return plan;
   const size_t room = std::min(limits::kChaosSteps, limits::kSteps - plan.steps.size());
-  for (auto& [at, step] : Chaos(plan, scenario.chaos).Draw(room, scenario.vary.has_value())) {
+  for (auto& [at, step] : Chaos(plan, scenario.chaos, scenario.vary.has_value()).Draw(room)) {
     plan.steps.push_back(std::move(step));
   }
   return plan;

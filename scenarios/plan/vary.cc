@@ -13,7 +13,7 @@ constexpr int kAttempts = 100;
 // Most runs are short, since many small runs find more than a few large ones. The long ones
 // outlast RocketMQ's two-minute expiries.
 constexpr auto kDurations =
-    std::to_array<TimeSpan>({{10s, 25s}, {15s, 40s}, {20s, 50s}, {30s, 70s}, {40s, 100s}});
+    std::to_array<TimeSpan>({{10s, 25s}, {15s, 40s}, {20s, 50s}, {30s, 60s}, {70s, 110s}});
 constexpr auto kLongDurations = std::to_array<TimeSpan>({{130s, 4min}});
 
 void VaryTopology(Dice& dice, Variation open, ClusterPlan& cluster) {

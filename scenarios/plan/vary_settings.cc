@@ -38,7 +38,6 @@ constexpr auto kServerKnobs = std::to_array<Knob>({
     {"useServerSideResetOffset", "false"},
     {"transactionTimeOut", "1000 3000"},
     {"transactionOpBatchInterval", "200"},
-    {"flushDelayOffsetInterval", "1000 3000 30000"},
     {"timerPrecisionMs", "100 200 500"},
     {"timerFlushIntervalMs", "200 5000"},
     {"reviveQueueNum", "1 2"},
@@ -70,8 +69,6 @@ constexpr auto kControllerKnobs = std::to_array<Knob>({
 });
 
 constexpr auto kCleanupKnobs = std::to_array<Knob>({
-    {"fileReservedTime", "0 0 1"},
-    {"deleteWhen", "00"},
     {"diskMaxUsedSpaceRatio", "10 50"},
     {"cleanResourceInterval", "500 1000 3000"},
     {"deleteFileBatchMax", "1 3 100"},
@@ -161,12 +158,17 @@ void VaryDurability(Dice& dice, const ClusterPlan& cluster, Tuner& tuner) {
   }
 }
 
-void VaryStorage(Dice& dice, bool disk_is_open, ClusterPlan& cluster, Tuner& tuner) {
+void VaryStorage(Dice& dice, bool disk_is_open, Plan& plan, Tuner& tuner) {
   const bool is_tight = disk_is_open && dice.OneIn(5);
-  if (is_tight) cluster.disk = uint64_t{512 << 10} << dice.Below(3);
-  tuner.Draw({"mappedFileSizeCommitLog", "4096 4096 8192 20000 32768"}, is_tight ? 100 : 60);
+  if (is_tight) plan.cluster.disk = uint64_t{512 << 10} << dice.Below(3);
+  // A broker first cleans up after a minute.
+  const bool expires = plan.duration > std::chrono::minutes(1) && dice.OneIn(2);
+  tuner.Draw({"mappedFileSizeCommitLog", "4096 4096 8192 20000 32768"},
+             is_tight || expires ? 100 : 60);
   tuner.Draw({"mappedFileSizeConsumeQueue", "40 200 200 2000"}, is_tight ? 100 : 60);
-  tuner.DrawEach(kCleanupKnobs, is_tight || dice.OneIn(8) ? 50 : 0);
+  tuner.Draw({"fileReservedTime", "0 0 0 1"}, expires ? 100 : 5);
+  tuner.Draw({"deleteWhen", "00 22;23;00;01 22;23;00;01"}, expires ? 90 : 5);
+  tuner.DrawEach(kCleanupKnobs, is_tight || expires ? 60 : 5);
   tuner.Draw({"cleanFileForciblyEnable", "false"}, is_tight ? 10 : 0);
 }
 
@@ -176,7 +178,7 @@ void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan) {
   ClusterPlan& cluster = plan.cluster;
   Tuner tuner(dice, cluster.config, cluster.brokers);
   VaryDurability(dice, cluster, tuner);
-  VaryStorage(dice, open.disk, cluster, tuner);
+  VaryStorage(dice, open.disk, plan, tuner);
   const uint32_t density = DrawDensity(dice);
   tuner.DrawEach(kStoreKnobs, density);
   tuner.DrawEach(kServerKnobs, density);
@@ -185,7 +187,8 @@ void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan) {
     tuner.DrawEach(kReplicationKnobs, 10 + density);
   if (ControllersOf(cluster) > 0) tuner.DrawEach(kControllerKnobs, 30 + density);
   // Apache's own checks and retries take up to hours, in which little happens.
-  tuner.Draw({"transactionCheckInterval", "1000 3000 10000"}, 90);
+  tuner.Draw({"transactionCheckInterval", "30 100 1000 1000 3000 10000"}, 90);
+  tuner.Draw({"flushDelayOffsetInterval", "300 1000 3000 30000"}, 50);
   tuner.Draw({"transactionCheckMax", "1 3 5"}, 80);
   if (dice.Percent(80)) {
     tuner.Set("messageDelayLevel",
@@ -205,7 +208,8 @@ void VaryClientSettings(Dice& dice, Plan& plan) {
     if (!group.shares_client.empty()) return;
     Tuner tuner(dice, group.client);
     tuner.Draw({"serializeType", "ROCKETMQ"}, 70);
-    tuner.DrawEach(kClientKnobs, 20 + density);
+    // Where there is more than one group to choose from, a route has more to say.
+    tuner.DrawEach(kClientKnobs, (plan.cluster.groups > 1 ? 50 : 20) + density);
     tuner.DrawEach(knobs, density);
   };
   for (ProducerPlan& group : plan.producers) vary(group, kProducerKnobs);

@@ -71,7 +71,7 @@ class Workload {
     group.name = std::move(name);
     group.topic = topic.name;
     group.count = dice_.OneOf({1, 1, 2});
-    const uint64_t messages = dice_.OneOf({20, 50, 100, 100, 200, 400}) / group.count;
+    const uint64_t messages = dice_.OneOf({4, 20, 50, 100, 100, 100, 200, 400}) / group.count;
     const auto seconds = static_cast<uint64_t>(std::max<int64_t>(plan_.duration / 1s, 1));
     group.rate = messages < seconds ? Rate{1, 1s * (seconds / messages)} : Rate{messages / seconds};
     if (dice_.OneIn(10)) group.messages = 1 + dice_.Below(messages);
@@ -79,7 +79,7 @@ class Workload {
     group.size =
         dice_.OneIn(5) ? (has_room && dice_.OneIn(4) ? 5000 : 1500) : dice_.OneOf({1, 64, 256});
     if (dice_.OneIn(3)) group.tags.assign(kTags.begin(), kTags.end());
-    if (type == MessageType::kFifo || dice_.OneIn(10)) group.keys = dice_.OneOf({1, 3, 7});
+    if (type == MessageType::kFifo || dice_.OneIn(6)) group.keys = dice_.OneOf({1, 3, 7});
     if (type == MessageType::kTransaction) {
       group.transaction = DrawTransaction();
     } else {
@@ -104,7 +104,10 @@ class Workload {
     transaction.commit = Chance::Percent(dice_.OneOf({0, 50, 50, 70, 80}));
     transaction.rollback = Chance::Percent(dice_.OneOf({0, 10, 20}));
     if (dice_.OneIn(4)) transaction.takes = dice_.OneOf<Duration>({20ms, 2s, 10s});
-    if (dice_.OneIn(3)) transaction.immunity = dice_.OneOf({1s, 2s, 5s, 12s});
+    if (dice_.OneIn(2)) transaction.immunity = dice_.OneOf({1s, 2s, 5s, 12s});
+    // Each scan appends an immune half again.
+    if (broker_.transaction_check_interval < 1s)
+      transaction.immunity = std::min<Duration>(transaction.immunity, 1s);
     if (dice_.OneIn(3))
       transaction.checker = dice_.OneOf({kUnknown, kThrows, kSilent, kSlow, kSlow});
     if (transaction.checker == kSlow) transaction.checker_takes = dice_.OneOf({3s, 20s});
@@ -122,6 +125,8 @@ class Workload {
     group.pulls = !group.orderly && !group.pops && dice_.OneIn(5);
     group.broadcasting = !group.pops && dice_.OneIn(10);
     if (dice_.OneIn(2)) group.takes = dice_.OneOf<Duration>({2ms, 20ms, 200ms, 1s});
+    // A listener may outlast a held pull, if it has few messages to get through.
+    if (IsSparse(topic) && dice_.OneIn(2)) group.takes = dice_.OneOf({5s, 25s, 40s});
     if (!group.pulls && dice_.OneIn(2)) DrawFailures(group);
     if (dice_.OneIn(4)) DrawFilter(group);
     if (group.count > 1 && dice_.OneIn(8)) DrawOddMember(group);
@@ -132,6 +137,12 @@ class Workload {
       group.count = std::min(group.count, host->count);
     }
     plan_.consumers.push_back(std::move(group));
+  }
+
+  bool IsSparse(const TopicPlan& topic) const {
+    return std::ranges::all_of(plan_.producers, [&](const ProducerPlan& producer) {
+      return producer.topic != topic.name || producer.rate.period >= 5s * producer.rate.messages;
+    });
   }
 
   void DrawFailures(ConsumerPlan& group) {
