@@ -103,7 +103,7 @@ class JsonReader {
   void Object(Member member, const auto&... usual) {
     Sequence('{', '}', [&] {
       std::string_view key;
-      if (!(TakePlainKey(key = usual) || ...)) key = Key();
+      if (!(TakePlainKey(key = usual) || ...)) key = Key();  // NOLINT(*-assignment-in-if-*)
       const char* value = at_;
       if (ok_) member(key);
       if (at_ == value) Skip();
