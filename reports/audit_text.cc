@@ -157,7 +157,7 @@ std::string Table(const AuditReport& report, Colour colour) {
   const auto paint = [&](size_t line, size_t column, std::string cell) {
     return column == 2 && loses[line] ? Paint(cell, Tone::kBad, colour) : std::move(cell);
   };
-  std::string heading = "Messages and outages, with each fault on a master";
+  std::string heading = "Messages, and the mean outage of the group that is struck";
   if (!report.changes.empty()) heading += "; --set " + Printable(Listed(report.changes));
   return Heading(heading, colour) + Align(grid, paint) + "\n";
 }

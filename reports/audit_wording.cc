@@ -51,7 +51,9 @@ std::vector<std::string> Wording(const AuditRemedy& remedy) {
                                   : ""));
   } else {
     lines.push_back(
-        fmt::format("No change of settings removed the loss ({} tried).", remedy.tried));
+        remedy.tried == 0
+            ? "No setting that is left to change bears on this loss."
+            : fmt::format("No change of settings removed the loss ({} tried).", remedy.tried));
   }
   if (!remedy.advice.empty()) lines.push_back(remedy.advice);
   return lines;

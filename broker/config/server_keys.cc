@@ -88,6 +88,7 @@ std::optional<ConfKey> FindNameserverKey(std::string_view name, Version /*versio
 }
 
 std::optional<ConfKey> FindControllerKey(std::string_view name, Version /*version*/) {
+  if (name.starts_with("metric")) return FindConfKey(name, Version::k5);
   return Find(name, kControllerKeys);
 }
 

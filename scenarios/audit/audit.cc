@@ -74,7 +74,7 @@ sim::StatusOr<std::vector<Fault>> ChooseFaults(std::span<const std::string> name
     if (StagesOf(cluster, fault).empty()) {
       if (named) return Mistake("--faults: {} needs a group with a slave", known[index]);
     } else if (named || fault == Fault::kNone || std::ranges::count(names, "all") > 0 ||
-               (names.empty() && !NeedsSlaves(fault))) {
+               (names.empty() && !IsOptional(fault))) {
       faults.push_back(fault);
     }
   }

@@ -272,8 +272,8 @@ class Assembler {
            return each.all_ack_in_sync_state_set && !each.enable_controller_mode;
          });
     note(
-        "With minInSyncReplicas=1, a master whose slaves are down acknowledges alone. Each fault "
-        "of the table strikes a healthy group; --faults all adds two that strike several members.",
+        "With minInSyncReplicas=1, a master whose slaves are down acknowledges alone. The usual "
+        "faults strike a healthy group: see --faults all.",
         [](const BrokerSettings& each) {
           return each.enable_controller_mode && each.all_ack_in_sync_state_set &&
                  each.min_in_sync_replicas < 2;

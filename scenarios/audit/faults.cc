@@ -76,6 +76,15 @@ class Striker {
         return;
       case Fault::kClock:
         return StepClock();
+      case Fault::kPowerLossAfterRead: {
+        Step& step = Add(StepKind::kPowerLoss, master_);
+        step.when = "client.consumed";
+        step.on = "live-reader-0";
+        return;
+      }
+      case Fault::kBriefPowerLoss:
+        Add(StepKind::kPowerLoss, master_).lasts = 3s;
+        return;
       case Fault::kSlaveDown:
         Add(StepKind::kPowerLoss, slaves_);
         return;
@@ -88,9 +97,7 @@ class Striker {
         Add(StepKind::kPowerLoss, master_);
         return;
       case Fault::kGroupPowerLoss:
-        for (int member = 0; member < group_.replicas; ++member) {
-          Add(StepKind::kPowerLoss, group_.name + "-" + std::to_string(member));
-        }
+        return BlackOut();
     }
   }
 
@@ -112,6 +119,20 @@ class Striker {
                              .sides = {{master_}, {slaves_}}});
     }
     Add(kind, master_).when = std::array{"", "broker.acknowledging", "store.appended", ""}[form_];
+  }
+
+  // A slave acknowledges before it flushes, which shows if it is back before its master.
+  void BlackOut() {
+    const bool is_staggered = form_ % 2 == 0;
+    Add(StepKind::kPowerLoss, master_).at += is_staggered ? 1s : 0s;
+    for (int slave = 1; slave < group_.replicas; ++slave) {
+      Step& step = Add(StepKind::kPowerLoss, slaves_);
+      if (!is_staggered) continue;
+      step.lasts = kDown / 2;
+      // A role that waits for a fault point is resolved at once, so only one slave can.
+      if (slave == 1) step.when = "store.flushing";
+      if (slave > 1) step.at += 1s;
+    }
   }
 
   // A master that its clients still reach goes on taking their messages.

@@ -17,7 +17,9 @@ enum class Fault : uint8_t {
   kPartition,
   kFillDisk,
   kClock,
-  kSlaveDown,  // This one and the rest need slaves, and run only if asked for.
+  kPowerLossAfterRead,  // This one and the rest run only if asked for.
+  kBriefPowerLoss,
+  kSlaveDown,  // This one and the rest need slaves.
   kLonePowerLoss,
   kGroupPowerLoss,
 };
@@ -31,12 +33,15 @@ inline constexpr auto kFaults = std::to_array<model::Term>({
     {"partition", "a master is cut off for 30 s, from every node or from the other servers"},
     {"fill-disk", "another program fills a master's disk to between 88% and 100%, for 30 s"},
     {"clock", "a master's clock is a week or 8 hours ahead, or an hour behind, for 30 s"},
+    {"power-loss-after-read", "a master loses power for 30 s, just as a consumer gets a message"},
+    {"brief-power-loss", "a master loses power, and is back in 3 s, before any is elected"},
     {"slave-down", "a slave loses power for 30 s"},
     {"lone-power-loss", "a master loses power for 30 s, when its slaves have been down for 30 s"},
-    {"group-power-loss", "all members of a group lose power at once, for 30 s"},
+    {"group-power-loss", "all members of a group lose power, and return in either order"},
 });
 
 constexpr std::string_view NameOf(Fault fault) { return kFaults[static_cast<size_t>(fault)].name; }
+constexpr bool IsOptional(Fault fault) { return fault >= Fault::kPowerLossAfterRead; }
 constexpr bool NeedsSlaves(Fault fault) { return fault >= Fault::kSlaveDown; }
 constexpr bool ActsThroughCleanup(Fault fault) {
   return fault == Fault::kFillDisk || fault == Fault::kClock;

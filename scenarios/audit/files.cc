@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 #include <set>
 
 #include "hotfire/broker/config/server_keys.h"
@@ -43,13 +44,14 @@ Role RoleOf(const Conf& conf) {
     return FindConfKey(key, Version::k5) || FindConfKey(key, Version::k4_9);
   };
   const auto names_broker = [&](const std::string& key) {
-    return is_brokers(key) && !FindServerKey(key, Version::k5) && !key.starts_with("metric");
+    return is_brokers(key) && !FindServerKey(key, Version::k5);
   };
   const auto is_servers = [&](const std::string& key) {
     return !is_brokers(key) && FindServerKey(key, Version::k5);
   };
   const auto is_controllers = [](const std::string& key) {
-    return FindControllerKey(key, Version::k5) && !FindNameserverKey(key, Version::k5);
+    return FindControllerKey(key, Version::k5) && !FindNameserverKey(key, Version::k5) &&
+           !FindConfKey(key, Version::k5);
   };
   // A broker container's own file only lists those of its brokers.
   if (has([](const std::string& key) { return key == "brokerConfigPaths"; }))
@@ -67,7 +69,7 @@ class Reader {
  public:
   explicit Reader(Version version) : version_(version) {}
 
-  // The conf files of the folder or, if it has none, of those below it.
+  // The conf files of the folder and, if none is a broker's, of those below it.
   sim::Status AddFolder(const fs::path& folder, int depth) {
     std::set<fs::path> entries;
     std::error_code error;
@@ -76,15 +78,22 @@ class Reader {
       if (!entry->path().filename().string().starts_with('.')) entries.insert(entry->path());
     }
     if (error) return Refusal(folder, error.message());
-    const bool descends = depth < kDeepest && std::ranges::none_of(entries, IsConf);
+    const auto is_folder = [&](const fs::path& path) { return fs::is_directory(path, error); };
+    const size_t brokers = files_.brokers.size();
     sim::Status status;
-    for (const fs::path& path : entries) {
-      if (fs::is_directory(path, error) && descends) {
-        status.Update(AddFolder(path, depth + 1));
-      } else if (IsConf(path) && !fs::is_directory(path, error)) {
+    for (const fs::path& path : entries | std::views::filter(std::not_fn(is_folder))) {
+      if (IsConf(path)) {
         status.Update(AddFile(path));
       } else if (depth == 0) {
         Skip(path, "not a .conf or .properties file");
+      }
+    }
+    const bool descends = depth < kDeepest && files_.brokers.size() == brokers;
+    for (const fs::path& path : entries | std::views::filter(is_folder)) {
+      if (descends) {
+        status.Update(AddFolder(path, depth + 1));
+      } else if (depth == 0) {
+        Skip(path, "a folder");
       }
     }
     return status;

@@ -53,8 +53,8 @@ void NoteBehaviour(const scenarios::ClusterPlan& cluster, std::vector<std::strin
   };
   if (AnyBroker(cluster, flushes)) {
     notes.emplace_back(
-        "Under SYNC_FLUSH, 4.9 lets consumers read what is not yet flushed (#8239), so a power "
-        "loss on a slow disk can make them skip the next messages. 5.3 does not.");
+        "Under SYNC_FLUSH, 4.9 lets consumers read what is not yet flushed (#8239), and 5.3 does "
+        "not. A power loss in that moment makes them skip a message: see --faults all.");
   }
   const auto serves_by_version = [](const BrokerSettings& each) {
     return each.broker_role == broker::BrokerRole::kSlave && !each.slave_read_enable &&

@@ -59,23 +59,24 @@ const std::string kTwoCopies = "brokerRole=SYNC_MASTER\ninSyncReplicas=2\n";
 const std::string kControlled = "enableControllerMode=true\n";
 const std::string kAllAck = kControlled + "allAckInSyncStateSet=true\n";
 const std::string kOld = "--rocketmq 4.9 --faults kill,power-loss,wipe-disk,partition";
-const std::string kOfSeveral = "--faults lone-power-loss,group-power-loss";
+const std::string kOfSeveral = "--faults brief-power-loss,lone-power-loss,group-power-loss";
 
 INSTANTIATE_TEST_SUITE_P(
     Audit, Promises,
-    testing::Values(
-        Deployment{"Alone", 1, "", "power-loss wipe-disk"},
-        Deployment{"AloneFlushing", 1, kFlush, "wipe-disk"},
-        Deployment{"AsyncMaster", 2, "", "power-loss wipe-disk"},
-        Deployment{"TwoCopies", 2, kTwoCopies, "power-loss wipe-disk"},
-        Deployment{"TwoCopiesFlushing", 2, kTwoCopies + kFlush, "wipe-disk"},
-        Deployment{"TwoCopiesFlushingOld", 2, kTwoCopies + kFlush, "wipe-disk", kOld},
-        Deployment{"Controlled", 2, kControlled + kFlush, "kill partition power-loss wipe-disk"},
-        Deployment{"AllAck", 2, kAllAck, ""},
-        Deployment{"AllAckTwo", 3, kAllAck + "minInSyncReplicas=2", ""},
-        Deployment{"AllAckWorse", 2, kAllAck, "group-power-loss lone-power-loss", kOfSeveral},
-        Deployment{"AllAckTwoWorse", 2, kAllAck + "minInSyncReplicas=2", "group-power-loss",
-                   kOfSeveral}));
+    testing::Values(Deployment{"Alone", 1, "", "power-loss wipe-disk"},
+                    Deployment{"AloneFlushing", 1, kFlush, "wipe-disk"},
+                    Deployment{"AsyncMaster", 2, "", "power-loss wipe-disk"},
+                    Deployment{"TwoCopies", 2, kTwoCopies, "power-loss wipe-disk"},
+                    Deployment{"TwoCopiesFlushing", 2, kTwoCopies + kFlush, "wipe-disk"},
+                    Deployment{"TwoCopiesFlushingOld", 2, kTwoCopies + kFlush, "wipe-disk", kOld},
+                    Deployment{"Controlled", 2, kControlled + kFlush,
+                               "kill partition power-loss wipe-disk"},
+                    Deployment{"AllAck", 2, kAllAck, ""},
+                    Deployment{"AllAckTwo", 3, kAllAck + "minInSyncReplicas=2", ""},
+                    Deployment{"AllAckWorse", 2, kAllAck,
+                               "brief-power-loss group-power-loss lone-power-loss", kOfSeveral},
+                    Deployment{"AllAckTwoWorse", 2, kAllAck + "minInSyncReplicas=2",
+                               "brief-power-loss group-power-loss", kOfSeveral}));
 
 TEST_F(Audit, TheExampleGetsItsTableItsReprosAndItsRemedies) {
   const Exit exit =
