@@ -261,7 +261,9 @@ class Lives::Teller {
         }
         if (const Commit* commit = FirstCommitPast(*tenure, copy.offset)) {
           Add(commit->sent, tenure->member, Kind::kHarm, cause,
-              fmt::format("commits past {}, and never gets it", place));
+              commit->sent < copy.at
+                  ? fmt::format("has already committed past {}, where it will lie", place)
+                  : fmt::format("commits past {}, and never gets it", place));
           return;
         }
       }

@@ -170,7 +170,8 @@ std::vector<int> RanksOf(const std::vector<Episode>& all, std::string_view cause
   for (const Episode& episode : all) {
     is_sent |= episode.is_own;
     const bool is_fault = episode.kind == Kind::kFault;
-    const bool is_named = is_fault && cause.find(" " + Time(episode.at)) != std::string_view::npos;
+    const bool is_named =
+        !episode.is_own && cause.find(" " + Time(episode.at)) != std::string_view::npos;
     if (episode.kind == Kind::kHarm || is_named) {
       ranks.push_back(0);
     } else {

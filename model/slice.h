@@ -19,7 +19,7 @@ struct Slice {
 Slice SliceOf(const Lives& lives, const Subject& subject);
 
 // At most ten lines, each with its time. A long slice keeps the harm, the message's first and last
-// episodes, and the faults that came just before the harm or whose times `cause` names.
+// episodes, the faults that came just before the harm, and the steps whose times `cause` names.
 std::vector<std::string> Retell(const Slice& slice, std::string_view cause);
 
 }  // namespace hotfire::model

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "hotfire/reports/report.h"
 
@@ -12,5 +13,7 @@ std::string ToJunit(const Report& report);
 
 // In GitHub's flavour, and well inside its limit for a job's summary.
 std::string ToMarkdown(const Report& report);
+// For an audit, whose own text says more than its runs do.
+std::string AuditToMarkdown(std::string_view text);
 
 }  // namespace hotfire::reports

@@ -28,7 +28,7 @@ std::string Escaped(std::string_view text) {
 std::string Fenced(std::string_view text) {
   std::string fence = "```";
   while (text.find(fence) != std::string_view::npos) fence += '`';
-  return fmt::format("{0}text\n{1}{0}\n", fence, text);
+  return fmt::format("{0}text\n{1}{2}{0}\n", fence, text, text.ends_with('\n') ? "" : "\n");
 }
 
 std::string TableRow(const ScenarioReport& scenario) {
@@ -74,5 +74,7 @@ std::string ToMarkdown(const Report& report) {
   }
   return text;
 }
+
+std::string AuditToMarkdown(std::string_view text) { return "## Hotfire audit\n\n" + Fenced(text); }
 
 }  // namespace hotfire::reports

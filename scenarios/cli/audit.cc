@@ -96,6 +96,9 @@ Workshop WorkshopFor(const Arguments& arguments) {
 
 sim::Status WriteFiles(const Arguments& arguments, const AuditReport& report) {
   Extras extras{.audit_json = ToJson(report), .repros = ReprosOf(report)};
+  if (report.runs.finished)
+    extras.audit_text =
+        Opening(report, false, reports::Colour::kOff) + Findings(report, reports::Colour::kOff);
   const auto summary = [&](const OutFolder::Sink& sink) { sink(extras.audit_json); };
   sim::Status status = OutFolder(arguments).WriteFile("summary.json", summary).status();
   if (status.ok()) status = Publish(arguments, report.runs, extras);

@@ -115,7 +115,8 @@ sim::Status Publish(const Arguments& arguments, const reports::Report& report, E
   const auto write = [&](const char* name, const std::string& text) {
     return out.WriteFile(name, [&](const OutFolder::Sink& sink) { sink(text); }).status();
   };
-  const std::string markdown = ToMarkdown(report);
+  const std::string markdown =
+      extras.audit_text.empty() ? ToMarkdown(report) : reports::AuditToMarkdown(extras.audit_text);
   sim::Status status = write("junit.xml", ToJunit(report));
   status.Update(write("summary.md", markdown));
   if (!report.scenarios.empty()) AddToJobSummary(markdown);

@@ -16,6 +16,7 @@ struct Extras {
   std::string audit_json;
   std::vector<std::string> repros;  // The files of runs that get a timeline, passing or not.
   std::optional<reports::PageRun> recorded;  // A replay's own run, which takes the place of all.
+  std::string audit_text;                    // It takes the place of summary.md's table.
 };
 
 // "power-loss, seed 7"
