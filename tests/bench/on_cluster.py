@@ -24,11 +24,15 @@ class Run:
         return self.messages / self.cost.cpu
 
 
+def time_hotfire(bench: Bench, rounds: int, *words: object) -> Cost:
+    # Its reports go below the build folder. With --out, `replay` would also record a timeline.
+    return median_cost(bench.rounds(rounds), "env", "-C", bench.build, bench.hotfire, *words)
+
+
 def simulate(bench: Bench, scenario: Keys, rounds: int, command: str, *options: str) -> Run:
     file = bench.folder / "scenario.yaml"
     file.write_text(json.dumps(scenario))
-    options += f"--out={bench.build / 'bench-out'}", "--json"
-    cost = median_cost(bench.rounds(rounds), bench.hotfire, command, file, *options)
+    cost = time_hotfire(bench, rounds, command, file, *options, "--json")
     (summary,) = json.loads(cost.output)["scenarios"]
     if summary["counts"]["consumed"] == 0:
         raise Failure(f"nothing was consumed in {file.read_text()}")
@@ -59,8 +63,7 @@ def cluster(bench: Bench) -> None:
     cost = run(bench, workloads.idle("4d")).cost
     row("`long`", f"{number(cost.cpu)} CPU s", cost.mebibytes, goal=target("5 s", cost.cpu <= 5))
 
-    options = f"--seeds={HUNT_SEEDS}", "--jobs=1", f"--out={bench.build / 'bench-out'}"
-    cost = median_cost(bench.rounds(3), bench.hotfire, "run", "hunt", *options)
+    cost = time_hotfire(bench, 3, "run", "hunt", f"--seeds={HUNT_SEEDS}", "--jobs=1")
     row("`hunt`", f"{number(HUNT_SEEDS / cost.cpu)} seeds per CPU s", cost.mebibytes)
 
 

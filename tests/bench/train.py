@@ -41,8 +41,10 @@ def main() -> None:
         for file, seeds in runs(folder):
             for seed in range(FIRST_SEED, FIRST_SEED + seeds):
                 # The workers of `run` would end without saving their counts.
-                command = [options.hotfire, "replay", file, f"--seed={seed}", f"--out={folder}/out"]
-                run = subprocess.run(command, env=environment, capture_output=True, check=False)
+                command = [options.hotfire.resolve(), "replay", file, f"--seed={seed}"]
+                run = subprocess.run(
+                    command, cwd=folder, env=environment, capture_output=True, check=False
+                )
                 if run.returncode not in (0, 1):  # A violation is as good to learn from.
                     sys.exit(f"{file.name}, seed {seed}: {run.stderr.decode()}")
         # Code that never ran is left out, or it would be optimised for size.
