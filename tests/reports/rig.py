@@ -14,7 +14,7 @@ MARKUP = "<img src=x onerror=alert(1)> &amp; \"q\" 'r' `s` |t| *u* \\N ]]> 订�
 NAME = MARKUP + " \x1b[2J\n"
 SPELT_NAME = MARKUP + " \\x1b[2J\\x0a"
 ABOUT = "</script><!-- <b>说明</b>"
-TAG = "</script><i>\"标签\"&"
+TAG = '</script><i>"标签"&'
 
 LOSS = f"""
 about: {json.dumps(ABOUT, ensure_ascii=False)}

@@ -44,7 +44,9 @@ class Replay(Rig):
             [line for line in chosen if line[1] != "world"],
         )
         own = self.trace("--message", "17")
-        self.assertEqual(own, [line for line in whole if re.search(r"message=(\d+,)*17\b", line[2])])
+        self.assertEqual(
+            own, [line for line in whole if re.search(r"message=(\d+,)*17\b", line[2])]
+        )
         names = {rest.split()[0] for _, _, rest in own}
         self.assertLessEqual({"send", "append", "replicate", "send-reply", "sent"}, names)
         self.assertEqual(self.trace("--message", f"{17:032X}"), own)
