@@ -191,12 +191,17 @@ const Copy* Copies::Acked(MessageId message) const {
   if (send.queue == kNone) return nullptr;
   if (!send.is_staged()) return Find(message, send.queue, send.offset, send.acked);
   // The reply names the queue that it is bound for, but its offset in the one where it waits.
-  const Copy* copy = Of(message);
-  while (copy != nullptr && (copy->shard != history_.queues[send.queue].shard ||
-                             copy->offset != send.offset || copy->at > send.acked)) {
-    copy = copy->same_message();
+  const Copy* found = nullptr;
+  for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message()) {
+    if (copy->shard != history_.queues[send.queue].shard || copy->offset != send.offset ||
+        copy->at > send.acked) {
+      continue;
+    }
+    // It may have been released before the reply came, and have taken the same offset there.
+    if (history_.queues[copy->queue].is_staging()) return copy;
+    if (found == nullptr) found = copy;
   }
-  return copy;
+  return found;
 }
 
 const Copy* Copies::At(QueueId queue, int64_t offset) const {

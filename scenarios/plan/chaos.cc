@@ -37,13 +37,18 @@ constexpr std::array kVictims = {NodeKind::kBroker,     NodeKind::kBroker,   Nod
                                  NodeKind::kController};
 
 // Kinds that strike at one part of the system, and the crashes that show what they did to it.
-std::vector<StepKind> DrawFamily(Dice& dice) {
+std::vector<StepKind> DrawFamily(Dice& dice, bool is_late) {
   using enum StepKind;
+  // Only late faults can meet a cleanup, which goes by the disk's usage and by the clock.
+  if (is_late && dice.Percent(70)) {
+    return dice.OneOf<std::vector<StepKind>>({{kSlowDisk, kFillDisk}, {kClock, kFillDisk, kKill}});
+  }
   return dice.OneOf<std::vector<StepKind>>({
       {kSlowDisk, kDiskError, kPowerLoss},
       {kSlowDisk, kFillDisk, kClock},
       {kSlowDisk, kKill, kPowerLoss, kStop},
       {kKill, kPowerLoss, kStop, kPause},
+      {kPowerLoss},
       {kPartition, kIsolate, kSlowLink, kResetConnections, kKill},
       {kLoseRequest, kLoseReply, kKill, kStop},
   });
@@ -201,6 +206,10 @@ class Chaos {
         request = &dice_.Pick(requests_);
       }
       step.request = request->name;
+      if (varies_ && Has(NodeKind::kController) && dice_.OneIn(2)) {
+        step.request =
+            dice_.OneOf({"alter-sync-set", "alter-sync-set", "elect-master", "replica-info"});
+      }
       return nullptr;
     }
     if (victim == nullptr) victim = &AnyNode();
@@ -208,6 +217,10 @@ class Chaos {
     const PlannedNode& node = misses ? NodeOf(NodeKind::kBroker) : *victim;
     if (operand == Operand::kLink) {
       step.sides = Sides(node, 2, 2);
+      if (varies_ && Has(NodeKind::kController) && node.kind == NodeKind::kBroker &&
+          dice_.OneIn(3)) {
+        step.sides[1] = {NodeOf(NodeKind::kController).name};
+      }
     } else if (operand == Operand::kSides && Has(NodeKind::kController) &&
                node.kind == NodeKind::kBroker && dice_.OneIn(2)) {
       step.one_way = dice_.OneIn(4);
@@ -285,14 +298,14 @@ class Chaos {
   bool DrawFocus() {
     if (dice_.Percent(60)) favourite_ = dice_.OneIn(3) ? &AnyNode() : &NodeOf(NodeKind::kBroker);
     if (duration_ > kWarmUp + 10s && dice_.OneIn(2)) earliest_ = kWarmUp;
-    const StepKind slow = dice_.OneOf({StepKind::kSlowDisk, StepKind::kSlowLink});
+    const StepKind slow = dice_.Percent(60) ? StepKind::kSlowDisk : StepKind::kSlowLink;
     if (dice_.OneIn(3) && std::ranges::count(kinds_, slow) > 0) {
       weather_ =
           Step{.kind = slow, .at = dice_.TimeBetween(0s, std::max(earliest_, duration_ / 4))};
       Aim(*weather_, favourite_);
       weather_->by = dice_.TimeIn(kWeather);
     }
-    std::vector<StepKind> family = DrawFamily(dice_);
+    std::vector<StepKind> family = DrawFamily(dice_, earliest_ > 0s);
     std::erase_if(family, [&](StepKind kind) { return std::ranges::count(kinds_, kind) == 0; });
     if (dice_.OneIn(2) || family.empty()) return false;
     kinds_ = std::move(family);
@@ -302,7 +315,9 @@ class Chaos {
   Step DrawOpening() {
     const StepKind kind = dice_.Pick(kinds_);
     const PlannedNode* victim = favourite_ != nullptr && dice_.Percent(70) ? favourite_ : nullptr;
-    return DrawStep(kind, earliest_, duration_, victim);
+    // A cluster does much only once, as it starts.
+    const bool at_once = varies_ && dice_.OneIn(10);
+    return DrawStep(kind, earliest_, at_once ? earliest_ + kBurstGap : duration_, victim);
   }
 
   // Most bugs need two faults that overlap, on one node or its peers: in a burst, while the first

@@ -41,6 +41,7 @@ Plan Vary(const Plan& written, Variation open, uint64_t seed) {
     if (open.final_heal && dice.OneIn(12)) plan.final_heal = FinalHeal::kQuorum;
     VaryBrokerSettings(dice, open, plan);
     VaryWorkload(dice, open, plan);
+    VaryScans(dice, open, plan);
     VaryClientSettings(dice, plan);
     if (!FindFlaw(plan)) return plan;
   }

@@ -15,6 +15,7 @@ Plan Vary(const Plan& written, Variation open, uint64_t seed);
 // they drew.
 void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan);
 void VaryWorkload(Dice& dice, Variation open, Plan& plan);
+void VaryScans(Dice& dice, Variation open, Plan& plan);
 void VaryClientSettings(Dice& dice, Plan& plan);
 
 }  // namespace hotfire::scenarios

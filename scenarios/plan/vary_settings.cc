@@ -187,7 +187,6 @@ void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan) {
     tuner.DrawEach(kReplicationKnobs, 10 + density);
   if (ControllersOf(cluster) > 0) tuner.DrawEach(kControllerKnobs, 30 + density);
   // Apache's own checks and retries take up to hours, in which little happens.
-  tuner.Draw({"transactionCheckInterval", "30 100 1000 1000 3000 10000"}, 90);
   tuner.Draw({"flushDelayOffsetInterval", "300 1000 3000 30000"}, 50);
   tuner.Draw({"transactionCheckMax", "1 3 5"}, 80);
   if (dice.Percent(80)) {
@@ -200,6 +199,21 @@ void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan) {
     tuner.Draw({"popInflightMessageThreshold", "1 3 8"});
   }
   if (open.consumers) tuner.Draw({"enablePropertyFilter", "true"}, 15);
+}
+
+void VaryScans(Dice& dice, Variation open, Plan& plan) {
+  Tuner tuner(dice, plan.cluster.config, plan.cluster.brokers);
+  const auto transacts = [](const ProducerPlan& group) { return group.transaction.has_value(); };
+  if (!open.producers || std::ranges::none_of(plan.producers, transacts) || dice.OneIn(2)) {
+    return tuner.Draw({"transactionCheckInterval", "1000 3000 10000"}, 90);
+  }
+  tuner.Draw({"transactionCheckInterval", "10 30 100"});
+  // Each scan appends an immune half again.
+  for (ProducerPlan& group : plan.producers) {
+    if (!group.transaction) continue;
+    Duration& immunity = group.transaction->immunity;
+    immunity = std::min<Duration>(immunity, std::chrono::seconds(1));
+  }
 }
 
 void VaryClientSettings(Dice& dice, Plan& plan) {

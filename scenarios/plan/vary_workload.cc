@@ -105,9 +105,6 @@ class Workload {
     transaction.rollback = Chance::Percent(dice_.OneOf({0, 10, 20}));
     if (dice_.OneIn(4)) transaction.takes = dice_.OneOf<Duration>({20ms, 2s, 10s});
     if (dice_.OneIn(2)) transaction.immunity = dice_.OneOf({1s, 2s, 5s, 12s});
-    // Each scan appends an immune half again.
-    if (broker_.transaction_check_interval < 1s)
-      transaction.immunity = std::min<Duration>(transaction.immunity, 1s);
     if (dice_.OneIn(3))
       transaction.checker = dice_.OneOf({kUnknown, kThrows, kSilent, kSlow, kSlow});
     if (transaction.checker == kSlow) transaction.checker_takes = dice_.OneOf({3s, 20s});
