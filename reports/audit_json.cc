@@ -123,6 +123,7 @@ std::string ToJson(const AuditReport& report) {
   json["controllers"] = report.controllers;
   json["assumptions"] = report.assumptions;
   json["notes"] = report.notes;
+  json["workload"] = kWorkload;
   json["changes"] = report.changes;
   json["faults"] = CountsByFault(report.table);
   json["table"] = ListOf(report.table, DescribeRow);

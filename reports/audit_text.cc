@@ -265,7 +265,9 @@ std::string Findings(const AuditReport& report, Colour colour) {
   for (const auto& [issue, what] : report.bugs)
     bugs.push_back({std::string(issue), std::string(what)});
   return Table(report, colour) + Remedies(report, colour) +
-         (faults.empty() ? "" : Heading("The faults", colour) + Align(faults) + "\n") +
+         (faults.empty()
+              ? ""
+              : Heading("The faults", colour) + Align(faults) + Wrap("  ", kWorkload) + "\n") +
          Heading(fmt::format("Apache {} can do worse, with these bugs that Hotfire's broker lacks",
                              report.release),
                  colour) +

@@ -8,6 +8,10 @@
 
 namespace hotfire::reports {
 
+inline constexpr std::string_view kWorkload =
+    "Sends are synchronous. One consumer keeps up, and two are away until the fault is over. For "
+    "fill-disk and clock the log's files are small, so that a backlog spans several.";
+
 // "412 in 20 runs" or "none in 20 runs". An outage is the mean: "34s in 10 runs".
 std::string Wording(const AuditRow& row, Harm harm);
 

@@ -21,6 +21,7 @@ import { counted, grouped } from "./format.js";
  * @property {number} controllers
  * @property {string[]} assumptions
  * @property {string[]} notes
+ * @property {string} workload
  * @property {string[]} changes
  * @property {AuditRow[]} table
  * @property {{table: AuditRow[]}} [baseline]
@@ -88,10 +89,10 @@ function auditTable(audit) {
   });
   const changes = audit.changes.map((change) => `--set ${change}`).join(" ");
   return auditCard(
-    "Messages and outages",
+    "Messages, and the mean outage of the group that is struck",
     auditCode(changes),
     table(["Fault", "#Acknowledged", "#Lost", "#Duplicated", "#Reordered", "#Outage"], rows),
-    h("p", { class: "muted" }, "A figure leads to the timeline of its worst run."),
+    h("p", { class: "muted" }, `A figure leads to its worst run. ${audit.workload}`),
   );
 }
 

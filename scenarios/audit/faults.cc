@@ -110,7 +110,8 @@ class Striker {
   // An idle master has nothing in flight and its slaves have all that it has. A busy one is caught
   // with a write half done, and with writes that it has yet to send them.
   void Crash(StepKind kind) {
-    if (group_.replicas > 1 && form_ != 3) {
+    // Only an election makes a slave's lag matter.
+    if (group_.replicas > 1 && ControllersOf(plan_.cluster) > 0 && form_ != 3) {
       // Mere latency would not do: what is on the wire outlives its sender.
       const Duration lag = random_.Between(1'000, 2'000) * 1ms;
       plan_.steps.push_back({.kind = StepKind::kPartition,

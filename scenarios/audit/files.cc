@@ -21,7 +21,8 @@ using broker::Version;
 using scenarios::Escape;
 using scenarios::Fold;
 
-constexpr int kDeepest = 4;  // Folders below the one that is named.
+constexpr size_t kMostLines = 2'000;  // Apache has under 500 keys.
+constexpr int kDeepest = 4;           // Folders below the one that is named.
 
 bool HasExtension(const fs::path& path, std::string_view extensions) {
   return std::ranges::count(scenarios::Words(extensions), Fold(path.extension().string())) > 0;
@@ -112,6 +113,10 @@ class Reader {
     }
     sim::StatusOr<Conf> conf = scenarios::LoadConf(path, version_);
     if (!conf.ok()) return conf.status();
+    if (conf->file.lines.size() > kMostLines) {
+      return Refusal(path,
+                     fmt::format("over the limit of {} settings; is it a conf file?", kMostLines));
+    }
     const Role role = RoleOf(*conf);
     if (role == Role::kBroker) {
       files_.brokers.push_back(*std::move(conf));

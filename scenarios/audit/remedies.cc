@@ -97,7 +97,9 @@ class Search {
 
   AuditRemedy Find(Fault fault, const AuditRow& losing) {
     AuditRemedy remedy{losing.fault};
-    for (const Recipe recipe : RecipesFor(fault)) {
+    const bool is_cleanup =
+        ActsThroughCleanup(fault) || losing[Harm::kLost].cause == model::Excuse::kCleanup;
+    for (const Recipe recipe : RecipesFor(is_cleanup)) {
       ++remedy.tried;
       // The worst run turns most recipes down, and the first few nearly all the rest.
       const Seeds worst{losing[Harm::kLost].seed, 1};
@@ -134,14 +136,14 @@ class Search {
     return cluster;
   }
 
-  bool Fits(Recipe recipe, Fault fault) const {
-    if (ActsThroughCleanup(fault) && (recipe & kReplica) != 0) return false;
+  bool Fits(Recipe recipe, bool is_cleanup) const {
+    if (is_cleanup && (recipe & kReplica) != 0) return false;
     const ClusterPlan cluster = Apply(recipe);
     const bool replicated = !HasLoneBroker(cluster);
     const bool controlled = ControllersOf(cluster) > 0;
     bool fits = true;
     ForEachChange(recipe, [&](const Change& change) {
-      fits &= (change.needs == Needs::kCleanup) == ActsThroughCleanup(fault);
+      fits &= (change.needs == Needs::kCleanup) == is_cleanup;
       if (change.needs > Needs::kCleanup) fits &= replicated;
       if (change.needs == Needs::kSlavesIn5) fits &= cluster.rocketmq == broker::Version::k5;
       if (change.needs == Needs::kNoController) fits &= !controlled;
@@ -151,10 +153,10 @@ class Search {
   }
 
   // The smallest first, and all that need no other machine before any that does.
-  std::vector<Recipe> RecipesFor(Fault fault) const {
+  std::vector<Recipe> RecipesFor(bool is_cleanup) const {
     std::vector<Recipe> recipes;
     for (Recipe recipe = open_; recipe != 0; recipe = (recipe - 1) & open_) {
-      if (std::popcount(recipe & ~kReplica) <= kMostChanges && Fits(recipe, fault)) {
+      if (std::popcount(recipe & ~kReplica) <= kMostChanges && Fits(recipe, is_cleanup)) {
         recipes.push_back(recipe);
       }
     }

@@ -137,9 +137,8 @@ ExitStatus Audit(const Arguments& arguments) {
   Print(prose, Opening(report, arguments.lines, reports::ColourFor(prose)));
 
   sim::Status status = Conduct(*agenda, WorkshopFor(arguments), report);
-  if (!status.ok()) return Unfinished(status);
-  Print(prose, Findings(report, reports::ColourFor(prose)));
-  status = WriteFiles(arguments, report);
+  if (status.ok()) Print(prose, Findings(report, reports::ColourFor(prose)));
+  status.Update(WriteFiles(arguments, report));
   if (arguments.json) Print(stdout, ToJson(report));
   return status.ok() ? ExitStatusOf(report.runs) : Unfinished(status);
 }

@@ -76,7 +76,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Deployment{"AllAckWorse", 2, kAllAck,
                                "brief-power-loss group-power-loss lone-power-loss", kOfSeveral},
                     Deployment{"AllAckTwoWorse", 2, kAllAck + "minInSyncReplicas=2",
-                               "brief-power-loss group-power-loss", kOfSeveral}));
+                               "brief-power-loss group-power-loss", kOfSeveral}),
+    [](const auto& each) { return each.param.name; });
 
 TEST_F(Audit, TheExampleGetsItsTableItsReprosAndItsRemedies) {
   const Exit exit =

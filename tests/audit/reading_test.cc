@@ -116,6 +116,8 @@ TEST_F(Reading, APlaceholderIsRefusedOnlyWhereItMatters) {
 
 TEST_F(Reading, WhatCannotRunIsNamed) {
   using std::string_literals::operator""s;
+  std::string endless;
+  for (int line = 0; line <= 2'000; ++line) endless += "a=1\n";
   for (const auto& [texts, cause] : std::vector<std::pair<std::vector<std::string>, std::string>>{
            {{kMaster + "enableDLegerCommitLog=true"}, "cannot simulate DLedger"},
            {{kMaster + "transientStorePoolEnable=true"}, "0.conf:2: transientStorePoolEnable"},
@@ -125,6 +127,7 @@ TEST_F(Reading, WhatCannotRunIsNamed) {
            {{kMaster + "brokerPermission=4"}, "takes no message"},
            {{kMaster, kSlave + "enableControllerMode=true"}, "the same on every broker"},
            {{"b\0r\0o\0"s}, "UTF-16"},
+           {{endless}, "over the limit"},
            {{"server.port=80"}, "found no broker's conf file"}}) {
     EXPECT_THAT(Read(texts), HasSubstr(cause));
   }
