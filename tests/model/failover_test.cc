@@ -113,6 +113,75 @@ TEST(UnsyncedTopic, NeedsAFailoverSoonAfterASendCreatedIt) {
   EXPECT_EQ(failed_over(true, 1s).Wait(2s).Send().Says(kNoLoss), kViolated);
 }
 
+TEST(UnsyncedTopic, CoversAQueueThatTheNewMasterDoesNotList) {
+  const auto says = [](Story story, Duration before_failover, int32_t listed) {
+    story.Begin().Put(kMoreOrders).Replicate().Ack().Wait(before_failover);
+    return FailOver(story)
+        .Wait(2s)
+        .Begin()
+        .Put(kOrders)
+        .Ack()
+        .Take(kFirst, 0, kSlave)
+        .Consume(kFirst, 0)
+        .AskForRoute(true, listed)
+        .Says(kNoLoss);
+  };
+  EXPECT_EQ(says(Story(kDefaults).Resize(2), kCopyOffsets - 1s, 1), "unsynced-topic");
+  EXPECT_EQ(says(Story({.has_controller = true, .creates_topic = true}), 1s, 1), "unsynced-topic");
+  EXPECT_EQ(says(Story(kDefaults).Resize(2), kCopyOffsets + 1s, 1), kViolated);
+  EXPECT_EQ(says(Story(kDefaults).Resize(2), 1s, 2), kViolated);
+  EXPECT_EQ(says(Story(kDefaults), 1s, 1), kViolated);
+}
+
+TEST(UnsyncedTopic, CoversTheRetriesOfAGroupThatPops) {
+  const auto says = [](bool pops) {
+    Story story = FailOver(
+        OnBoth({.has_controller = true, .creates_topic = true}).Put(kRetries, 1).Replicate());
+    return Healed(story.Edit([&](History& history) { history.groups[0].pops = pops; }))
+        .Says(kProgress);
+  };
+  EXPECT_EQ(says(true), "unsynced-topic");
+  EXPECT_EQ(says(false), kViolated);
+}
+
+TEST(NoElectableReplica, OrOnlyBrokenMembersElectedSinceTheHealing) {
+  EXPECT_EQ(Story(kDefaults).Heal().Wait(1s).Elect().LeaveBroken(kSlave).Says(kProgress),
+            "no-electable-replica");
+  EXPECT_EQ(Story(kDefaults).Heal().Wait(1s).Elect().LeaveBroken(kMaster).Says(kProgress),
+            kViolated);
+  EXPECT_EQ(Story(kDefaults).Elect().Heal().LeaveBroken(kSlave).Says(kProgress), kViolated);
+}
+
+TEST(BitFlip, StopsASlaveThatHoldsAnEarlierMastersDamage) {
+  const auto says = [](bool is_repaired) {
+    Story story = FailOver(OnBoth(kDefaults).FlipBit(kMaster, 0));
+    if (is_repaired) story.Replicate();
+    return story.Heal()
+        .Probe(true)
+        .Take(kFirst, 0, kSlave)
+        .Consume(kFirst, 0)
+        .Commit(kFirst, 1, kSlave)
+        .Says(kProgress);
+  };
+  EXPECT_EQ(says(false), "bit-flip");
+  EXPECT_EQ(says(true), kViolated);
+}
+
+TEST(Failover, ADeposedMasterServesItsOwnTwinOfARecord) {
+  const auto says = [](Who server) {
+    Story story = FailOver(Story(kDefaults).Begin().Store()).Retry().Store().Ack();
+    return story.Take(kFirst, 0, server).Consume(kFirst, 0).Says(kDeliveredStays);
+  };
+  EXPECT_EQ(says(kMaster), "unreplicated-tail");
+  EXPECT_EQ(says(kSlave), kHolds);
+}
+
+TEST(Retention, ANewMasterMayScanHalvesAgain) {
+  const Story story = OneHalf(Story(kDefaults)).Put(kHalves).Replicate().Wait(1s);
+  EXPECT_EQ(Story(story).Elect().Put(kHalves).Says(kRetention), kHolds);
+  EXPECT_EQ(Story(story).Put(kHalves).Says(kRetention), kViolated);
+}
+
 // The first file holds all of the topic's queue.
 Story TwoFiles() { return Story(kDefaults).Send(4).Begin().Put(kMoreOrders).Replicate(); }
 Story Cleaned(Story story) { return story.Fill(kForceMark + 1).Wait(1s).Delete(0).Wait(1s); }

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include <fstream>
 
 #include "hotfire/model/happens_before.h"
@@ -302,6 +304,54 @@ TEST(Retention, AScanAppendsAHalfAgainAtMostOnce) {
   };
   EXPECT_EQ(says(kCheckInterval), kHolds);
   EXPECT_EQ(says(kCheckInterval - kTick), kViolated);
+}
+
+TEST(Retention, AClockThatWasSetBackLengthensAHalfsImmunity) {
+  const auto says = [](Story story) {
+    story = OneHalf(story.Wait(1s)).Edit([](History& history) {
+      history.longest_immunity = 1s;
+      history.clock_offsets = 2 * kCheckInterval;
+    });
+    for (int scan = 0; scan < kMostChecks + 3; ++scan) story.Wait(kCheckInterval).Put(kHalves);
+    return story.Says(kRetention);
+  };
+  EXPECT_EQ(says(Story().StepClock(kMaster).Wait(1h)), kHolds);
+  EXPECT_EQ(says(Story().StepClock(kSlave).Wait(1h)), kViolated);
+}
+
+TEST(Lookups, AKeyFindsAtMost64Copies) {
+  const auto says = [](size_t found) {
+    Story story = Story().Begin();
+    for (int copy = 0; copy < 70; ++copy) story.Store();
+    std::vector<int64_t> records(found);
+    std::iota(records.begin(), records.end(), 0);
+    return story.Wait(1s).LookUp(By::kKey, 0, records).Says(kLookups);
+  };
+  EXPECT_EQ(says(64), kHolds);
+  EXPECT_EQ(says(63), kViolated);
+}
+
+TEST(Lookups, AWrongAnswerToAnErrandHasNoExcuse) {
+  Story story = Story().Send().WipeDisk();
+  EXPECT_EQ(story.Says(kLookups), kHolds);
+  story.Edit([](History& history) { history.wrong_answers.push_back({.what = "a wrong answer"}); });
+  EXPECT_EQ(story.Says(kLookups), kViolated);
+}
+
+TEST(SendBack, MayTakeTheRecordThatNowLiesAtALostOnesLogOffset) {
+  // The group is given a retry of the latest message, which is another topic's.
+  const auto retried = [](Story story) {
+    story.Edit([](History& history) {
+      history.sends.back().topic = 1;
+      history.topics.emplace_back("others");
+    });
+    return story.Wait(1s).Put(kRetries, 1).TakeQueue(kSecond, kRetries).Consume(kSecond, 0);
+  };
+  const Story lost = OneFailed().Wait(1s).WipeDisk();
+  for (const Invariant invariant : {kNoPhantoms, kBoundedRetries}) {
+    EXPECT_EQ(retried(Story(lost).Send()).Says(invariant), "wiped-disk");
+    EXPECT_EQ(retried(Story(lost).Send(2)).Says(invariant), kViolated);
+  }
 }
 
 TEST(Lookups, AnIdFindsItsOneRecord) {

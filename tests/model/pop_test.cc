@@ -124,6 +124,14 @@ TEST(Pop, ARepeatNeedsAnAckThatWasMissingLateOrLost) {
   EXPECT_EQ(again(Acked().Then(&Story::LosePower, 2)), "unflushed-tail");
 }
 
+TEST(Pop, AMemberDiscardsOnlyWhatItsOwnFilterRefuses) {
+  const auto says = [](Who refuser) {
+    return Popping().Then(&Story::Exclude, refuser, 0).Pop().Ack().Says(kNoLoss);
+  };
+  EXPECT_EQ(says(kFirst), "mixed-subscriptions");
+  EXPECT_EQ(says(kSecond), kViolated);
+}
+
 TEST(Pop, ACopyIsPoppedAgainOnlyIfItsOffsetWasUnsaved) {
   EXPECT_EQ(Popping().Pop().Pop().Says(kNotEarly), kViolated);
   EXPECT_EQ(Acked().Pop().Says(kMonotonicCommits), kViolated);

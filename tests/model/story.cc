@@ -409,8 +409,8 @@ Story& Story::LookUp(Lookup::By by, size_t record, std::vector<int64_t> found) {
   return *this;
 }
 
-Story& Story::AskForRoute(bool names_master) {
-  history_.sightings = {{.nameserver = kNameserver}};
+Story& Story::AskForRoute(bool names_master, int32_t queues) {
+  history_.sightings = {{.nameserver = kNameserver, .queues = {queues}}};
   if (names_master) history_.sightings[0].shards = {0};
   return *this;
 }
@@ -446,6 +446,11 @@ Story& Story::Probe(bool acked) {
   return *this;
 }
 
+Story& Story::LeaveBroken(Who broker) {
+  files_[broker].healed = false;
+  return *this;
+}
+
 Story& Story::HealNothing() {
   history_.expects_progress = false;
   return *this;
@@ -462,7 +467,7 @@ Replica Story::ReplicaOf(Who node, const Files& files) const {
     const Queue& queue = history_.queues[id];
     by_path[fmt::format("{}{}/{}/{:020}", kQueueFolder, queue.topic, queue.number, 0)] = entries;
   }
-  Replica replica{.node = node, .contract = contract_};
+  Replica replica{.node = node, .contract = contract_, .healed = files.healed};
   replica.read = [by_path](const std::string& path, uint64_t offset, size_t most) {
     const auto file = by_path.find(path);
     if (file == by_path.end() || offset >= file->second.size()) return std::string();

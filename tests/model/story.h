@@ -163,11 +163,18 @@ class Story {
   // The master deletes a file of its log. Files are numbered from 0.
   Story& Delete(size_t file, Duration age = {});
 
+  // Changes what no action can.
+  template <typename Change>
+  Story& Edit(Change change) {
+    change(history_);
+    return *this;
+  }
+
   // The operator. Lookup::found says what an answer holds; here, records stand for log offsets.
   Story& Resize(int32_t queues);
   Story& Reset(Duration ago);
   Story& LookUp(Lookup::By by, size_t record, std::vector<int64_t> found);
-  Story& AskForRoute(bool names_master);
+  Story& AskForRoute(bool names_master, int32_t queues = 2);
 
   // What a faulty broker might do to its own files.
   Story& DropLog(size_t first_dropped);
@@ -178,6 +185,7 @@ class Story {
   Story& Heal();
   Story& Probe(bool acked);
   Story& HealNothing();
+  Story& LeaveBroken(Who broker);
 
   History Told() const;
   Verdict Judge(const std::vector<Invariant>& required = {}) const;
@@ -187,6 +195,7 @@ class Story {
 
  private:
   struct Files {
+    bool healed = true;
     std::string log;
     std::set<size_t> deleted;
     std::map<QueueId, std::string> queues;
