@@ -28,7 +28,8 @@ constexpr Duration kLongestLeap = 100h;  // Of a clock, past the 72 hours of ret
 constexpr auto kOutages = std::to_array<TimeSpan>(
     {{1ms, 100ms}, {100ms, 2s}, {2s, 8s}, {2s, 20s}, {15s, 1min}, {1min, 3min}});
 constexpr auto kDelays = std::to_array<TimeSpan>({{1ms, 20ms}, {20ms, 500ms}, {500ms, 6s}});
-constexpr auto kWeather = std::to_array<TimeSpan>({{1ms, 10ms}, {10ms, 60ms}, {60ms, 300ms}});
+constexpr auto kWeather =
+    std::to_array<TimeSpan>({{1ms, 10ms}, {10ms, 60ms}, {60ms, 200ms}, {100ms, 400ms}});
 constexpr auto kClockSteps = std::to_array<TimeSpan>({{1ms, 1s}, {1s, 1min}, {1min, 2h}});
 
 // Brokers hold the state, so they take about half of the faults.
@@ -85,7 +86,8 @@ class Chaos {
         plan_(plan),
         varies_(varies),
         duration_(plan.duration),
-        kinds_(std::move(kinds)),
+        allowed_(std::move(kinds)),
+        kinds_(allowed_),
         nodes_(NodesOf(plan)),
         requests_(RequestsOf(plan)),
         fault_points_(SiteNames(sim::SiteKind::kFaultPoint)) {
@@ -116,6 +118,7 @@ class Chaos {
   }
 
  private:
+  bool Allows(StepKind kind) const { return std::ranges::count(allowed_, kind) > 0; }
   bool Has(NodeKind kind) const { return std::ranges::count(nodes_, kind, &PlannedNode::kind) > 0; }
 
   const PlannedNode& NodeOf(NodeKind kind) {
@@ -296,20 +299,24 @@ class Chaos {
   // and the late part of a long run, and may keep one disk or link slow, which widens its races.
   // Yields whether it chose a family.
   bool DrawFocus() {
-    if (dice_.Percent(60)) favourite_ = dice_.OneIn(3) ? &AnyNode() : &NodeOf(NodeKind::kBroker);
-    if (duration_ > kWarmUp + 10s && dice_.OneIn(2)) earliest_ = kWarmUp;
-    const StepKind slow = dice_.Percent(60) ? StepKind::kSlowDisk : StepKind::kSlowLink;
-    if (dice_.OneIn(3) && std::ranges::count(kinds_, slow) > 0) {
-      weather_ =
-          Step{.kind = slow, .at = dice_.TimeBetween(0s, std::max(earliest_, duration_ / 4))};
+    const bool is_late = duration_ > kWarmUp + 10s && dice_.Percent(65);
+    if (is_late) earliest_ = kWarmUp;
+    std::vector<StepKind> family =
+        dice_.OneIn(2) ? DrawFamily(dice_, is_late) : std::vector<StepKind>();
+    std::erase_if(family, [&](StepKind kind) { return !Allows(kind); });
+    const bool of_disks = std::ranges::count(family, StepKind::kSlowDisk) > 0;
+    if (of_disks || dice_.Percent(60)) {
+      favourite_ = !of_disks && dice_.OneIn(3) ? &AnyNode() : &NodeOf(NodeKind::kBroker);
+    }
+    const StepKind slow = of_disks || dice_.OneIn(2) ? StepKind::kSlowDisk : StepKind::kSlowLink;
+    if (dice_.Percent(of_disks ? 60 : 25) && Allows(slow)) {
+      weather_ = Step{.kind = slow,
+                      .at = dice_.TimeBetween(earliest_ / 2, std::max(earliest_, duration_ / 4))};
       Aim(*weather_, favourite_);
       weather_->by = dice_.TimeIn(kWeather);
     }
-    std::vector<StepKind> family = DrawFamily(dice_, earliest_ > 0s);
-    std::erase_if(family, [&](StepKind kind) { return std::ranges::count(kinds_, kind) == 0; });
-    if (dice_.OneIn(2) || family.empty()) return false;
-    kinds_ = std::move(family);
-    return true;
+    if (!family.empty()) kinds_ = family;
+    return !family.empty();
   }
 
   Step DrawOpening() {
@@ -320,9 +327,26 @@ class Chaos {
     return DrawStep(kind, earliest_, at_once ? earliest_ + kBurstGap : duration_, victim);
   }
 
+  // A fault that lies in wait for a node which is down, and is still there as it recovers.
+  std::optional<Step> DrawAmbush(const Step& outage) {
+    using enum StepKind;
+    const StepKind kind = dice_.OneOf(
+        {kSlowDisk, kSlowDisk, kDiskError, kSlowLink, kLoseRequest, kLoseReply, kLoseReply});
+    if (outage.kind > kWipeDisk || !outage.lasts || !Allows(kind)) return std::nullopt;
+    const Duration end = outage.at + *outage.lasts;
+    Step step = DrawStep(kind, end - *outage.lasts / 4, end, struck_);
+    step.when = step.on = "";
+    step.nth = 1;
+    if (step.lasts) *step.lasts += *outage.lasts / 4 + dice_.TimeBetween(1s, kAftermath);
+    return step;
+  }
+
   // Most bugs need two faults that overlap, on one node or its peers: in a burst, while the first
   // lasts, or as the node recovers from it.
   Step DrawSequel(const Step& first) {
+    if (varies_ && dice_.OneIn(2)) {
+      if (std::optional<Step> ambush = DrawAmbush(first)) return *std::move(ambush);
+    }
     const PlannedNode* victim = struck_;
     if (victim != nullptr && dice_.OneIn(3)) victim = dice_.OneIn(2) ? &PeerOf(*victim) : nullptr;
     StepKind kind = dice_.OneIn(4) ? first.kind : dice_.Pick(kinds_);
@@ -332,13 +356,8 @@ class Chaos {
     switch (dice_.Below(end < duration_ ? 4 : 2)) {
       case 0:
         return DrawStep(kind, first.at, first.at + kBurstGap, victim);
-      case 1: {
-        const bool outlasts = varies_ && dice_.OneIn(2);
-        Step step = DrawStep(outlasts ? dice_.Pick(kinds_) : kind, first.at, end, victim);
-        // It is still there as the node recovers from the first.
-        if (outlasts && step.lasts) *step.lasts += end - step.at;
-        return step;
-      }
+      case 1:
+        return DrawStep(kind, first.at, end, victim);
       case 2:
         return DrawStep(kind, end, end + dice_.TimeIn(kDelays), victim);
       default:
@@ -350,7 +369,8 @@ class Chaos {
   const Plan& plan_;
   bool varies_;
   Duration duration_;
-  std::vector<StepKind> kinds_;
+  std::vector<StepKind> allowed_;
+  std::vector<StepKind> kinds_;  // Those that this seed draws from.
   std::vector<PlannedNode> nodes_;
   std::vector<RequestKind> requests_;
   std::vector<std::string_view> fault_points_;

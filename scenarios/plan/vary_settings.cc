@@ -211,8 +211,11 @@ void VaryScans(Dice& dice, Variation open, Plan& plan) {
   // Each scan appends an immune half again.
   for (ProducerPlan& group : plan.producers) {
     if (!group.transaction) continue;
-    Duration& immunity = group.transaction->immunity;
-    immunity = std::min<Duration>(immunity, std::chrono::seconds(1));
+    const bool leaves_it_to_checks = dice.OneIn(2);
+    if (leaves_it_to_checks) group.transaction->commit = group.transaction->rollback = {};
+    if (leaves_it_to_checks || group.transaction->immunity.count() > 0) {
+      group.transaction->immunity = std::chrono::seconds(1);
+    }
   }
 }
 
