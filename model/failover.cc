@@ -152,7 +152,12 @@ Reason Copies::WhyRestarted(QueueId queue, int64_t offset) const {
   const auto [known, added] = cleaned_ends_.try_emplace(queue);
   if (added) {
     absl::flat_hash_map<const Copy*, const Copy*> next_of;
-    for (const Copy* copy : appends_[queue]) next_of.try_emplace(copy->same_queue(), copy);
+    for (const Copy* copy : appends_[queue]) {
+      // What a deposed master added to the queue is gone with its branch.
+      if (copy->cut != nullptr && copy->offset != 0) continue;
+      const Copy*& next = next_of[copy->same_queue()];
+      if (next == nullptr || (copy->offset == 0 && next->offset != 0)) next = copy;
+    }
     for (const Copy* last : appends_[queue]) {
       const Copy* next = next_of[last];
       if (last->cleaned == nullptr || (next != nullptr && next->offset != 0)) continue;

@@ -198,6 +198,14 @@ Duration DrainLimit(const Plan& plan, const model::History& history) {
   for (const ProducerPlan& group : plan.producers) {
     staging = std::max(staging, group.delay + (group.transaction ? group.transaction->takes : 0s));
   }
+  // The sends of one key wait for each other, and each for its local transaction.
+  Duration queued{0};
+  for (const ProducerPlan& group : plan.producers) {
+    if (group.keys == 0 || !group.transaction) continue;
+    const Duration each_period =
+        Times(group.transaction->takes, static_cast<int64_t>(group.rate.messages));
+    queued = std::max(queued, Times(each_period, plan.duration / group.rate.period + 1));
+  }
   Duration backlog{0};
   for (const ConsumerPlan& group : plan.consumers) {
     // One member may get every message, each twice, and with every retry.
@@ -209,7 +217,7 @@ Duration DrainLimit(const Plan& plan, const model::History& history) {
         group.pops ? 2 * ClientSettingsOf(plan, group).pop_invisible_time + revive : longest_level;
     backlog = std::max(backlog, all + Times(between, attempts + (group.pops ? 1 : 0)));
   }
-  return 2 * Patience(plan, history) + history.clock_offsets + staging + backlog;
+  return 2 * Patience(plan, history) + history.clock_offsets + queued + staging + backlog;
 }
 
 }  // namespace hotfire::scenarios

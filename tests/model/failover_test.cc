@@ -176,6 +176,13 @@ TEST(Failover, ADeposedMasterServesItsOwnTwinOfARecord) {
   EXPECT_EQ(says(kSlave), kHolds);
 }
 
+TEST(Acknowledgement, PromisesTheHalfAndNotWhatTheBrokerMakesOfIt) {
+  const Story story =
+      Story({.copies_needed = 2, .has_controller = true}).Begin({.transaction = true}).Put(kHalves);
+  EXPECT_EQ(Story(story).Replicate().Put(kAbandoned).Ack().Says(kReplicasAgree), kHolds);
+  EXPECT_EQ(Story(story).Put(kAbandoned).Ack().Says(kReplicasAgree), kViolated);
+}
+
 TEST(Retention, ANewMasterMayScanHalvesAgain) {
   const Story story = OneHalf(Story(kDefaults)).Put(kHalves).Replicate().Wait(1s);
   EXPECT_EQ(Story(story).Elect().Put(kHalves).Says(kRetention), kHolds);
@@ -188,6 +195,8 @@ Story Cleaned(Story story) { return story.Fill(kForceMark + 1).Wait(1s).Delete(0
 
 TEST(Cleanup, CoversAQueueThatANewMasterBeginsAgain) {
   EXPECT_EQ(FailOver(Cleaned(TwoFiles())).Begin().Store(0).Says(kDenseOffsets), "cleanup");
+  EXPECT_EQ(FailOver(Cleaned(TwoFiles()).Begin().Store()).Begin().Store(0).Says(kDenseOffsets),
+            "cleanup");
   EXPECT_EQ(FailOver(TwoFiles()).Begin().Store(0).Says(kDenseOffsets), kViolated);
   EXPECT_EQ(Cleaned(TwoFiles()).Begin().Store(0).Says(kDenseOffsets), kViolated);
 }
