@@ -13,6 +13,17 @@ using Role = Queue::Role;
 // A dead letter's send-back and its ack have both timed out by then.
 constexpr Duration kSendBack = 10s;
 
+// Each pop and retry waits for the slaves that a send needs, and a master turns away one with a longer log.
+Reason WhySlavesHoldUp(const Evidence& evidence, const Copy& popped) {
+  const Shard& shard = evidence.history.shards[popped.shard];
+  if (shard.has_controller || shard.master().contract.copies_needed == 1) return {};
+  for (const Cut& cut : evidence.copies.cuts()) {
+    if (cut.shard == popped.shard && cut.reason.excuse && cut.end > popped.log_end())
+      return {Excuse::kDivergedSlave, cut.reason.text};
+  }
+  return {};
+}
+
 // A message with no ack is back in the retry topic soon after its time has run out.
 void CheckRevived(const Evidence& evidence, const Lease& lease, Findings& findings) {
   const History& history = evidence.history;
@@ -36,6 +47,7 @@ void CheckRevived(const Evidence& evidence, const Lease& lease, Findings& findin
   const Copy* cleaned = lease.copy->cleaned != nullptr ? lease.copy : nullptr;
   const Reason reason =
       FirstExcuse([&] { return cleaned ? evidence.WhyRemoved(*cleaned->cleaned) : Reason(); },
+                  [&] { return WhySlavesHoldUp(evidence, *lease.copy); },
                   [&] { return evidence.WhyMastersClockWrong(lease.copy->shard, due); },
                   [&] { return evidence.copies.WhyMiscopied(lease.copy->shard, due); });
   const Subject subject{lease.copy->message, lease.claim.queue, lease.claim.group, due};
@@ -68,6 +80,7 @@ void CheckLimit(const Evidence& evidence, const Copy& copy, Findings& findings) 
           evidence.WasHindered(history.WriterOf(copy), lease->seen, until)) {
         reason = {Excuse::kFailedSendBack, "faults may have kept a member from giving it up"};
       }
+      if (!reason.excuse) reason = WhySlavesHoldUp(evidence, *lease->copy);
     }
     if (!reason.excuse) reason = evidence.WhyMastersClockWrong(copy.shard, copy.at);
   } else {

@@ -108,16 +108,34 @@ bool CountsAsCopy(const Evidence& evidence, const Replica& slave, const Copy& co
   return false;
 }
 
+// A master counts connections, so a slave whose old one it has not seen end counts again.
+size_t CountConnections(const History& history, NodeId slave, const Copy& copy, Duration acked) {
+  return 1 + std::ranges::count_if(history.disturbances, [&](const Disturbance& span) {
+           if (span.from > acked || span.to < copy.at) return false;
+           if (span.kind != Disturbance::Kind::kNetwork)
+             return span.kind <= Disturbance::Kind::kStopped && span.node == slave;
+           return span.node == slave || std::ranges::count(span.sides[0], slave) +
+                                                std::ranges::count(span.sides[1], slave) >
+                                            0;
+         });
+}
+
 void CheckSyncMaster(const Evidence& evidence, uint32_t shard, Findings& findings) {
   const History& history = evidence.history;
   const Shard& group = history.shards[shard];
   for (const Copy& copy : history.appends) {
     if (!copy.acked || copy.shard != shard) continue;
     const Duration acked = history.sends[copy.message].acked;
-    const size_t slaves = std::ranges::count_if(group.replicas, [&](const Replica& replica) {
+    const size_t needed = group.master().contract.copies_needed;
+    const auto has_it = [&](const Replica& replica) {
       return CountsAsCopy(evidence, replica, copy, acked);
-    });
-    if (1 + slaves >= group.master().contract.copies_needed) continue;
+    };
+    if (std::cmp_greater_equal(1 + std::ranges::count_if(group.replicas, has_it), needed)) continue;
+    size_t connections = 0;
+    for (const Replica& replica : group.replicas) {
+      if (has_it(replica)) connections += CountConnections(history, replica.node, copy, acked);
+    }
+    if (1 + connections >= needed) continue;
     Report(history, copy, acked, "with fewer than inSyncReplicas copies", findings);
   }
 }

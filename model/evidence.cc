@@ -129,11 +129,15 @@ Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duratio
   };
   for (const Reset& reset : history.resets) {
     if (reset.group != group || reset.at > at) continue;
-    const bool fits = offset >= offset_at(std::min(reset.to, reset.at) - kSkew) - 1 &&
-                      offset <= offset_at(reset.to + kSkew);
     // Store times and offsets keep to the world's time only while nothing upsets them.
     const NodeId master = timeline.MasterAt(history.queues[queue].shard, reset.at);
     const Duration done = std::min(at, reset.at + history.convergence);
+    // A queue ends at what is dispatched, which a slave can hold back.
+    const Shard& shard = history.shards[history.queues[queue].shard];
+    const bool lags = shard.master().contract.all_ack &&
+                      timeline.WasShardDisturbed(shard, reset.at - history.handover, done);
+    const bool fits = (lags || offset >= offset_at(std::min(reset.to, reset.at) - kSkew) - 1) &&
+                      offset <= offset_at(reset.to + kSkew);
     const bool upset = timeline.LongestQuiet(master, {}, done) < done ||
                        timeline.FailoverIn(history.queues[queue].shard, {}, at) != nullptr ||
                        (!history.removals.empty() && history.removals.front().at <= done);

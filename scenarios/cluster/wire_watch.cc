@@ -22,6 +22,13 @@ struct NextOffset {
   int64_t offset = 0;
 };
 
+// Under 4.9 only the remark tells this from a pull that failed after it had committed.
+bool LacksQueue(const SeenFrame& reply, std::string_view bytes) {
+  return (reply.code() == response::kSystemError ||
+          reply.code() == broker::VersionTraits().invalid_parameter_code) &&
+         broker::Frame::Decode(bytes).value().envelope().remark.ends_with("no such queue");
+}
+
 }  // namespace
 
 void WireWatch::Locate(Exchange& exchange, std::string_view group,
@@ -158,7 +165,7 @@ void WireWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::str
   exchange.response = frame.code();
   exchange.answered = recorder_.now();
   pops_.OnReplySent(exchange.pop, frame, bytes);
-  if (IsRejectionCode(frame.code())) {
+  if (IsRejectionCode(frame.code()) || (exchange.commit != kNone && LacksQueue(frame, bytes))) {
     for (uint32_t index = 0; index < exchange.messages; ++index)
       ++history_.sends[exchange.message + index].rejections;
     if (exchange.commit != kNone)

@@ -183,6 +183,29 @@ TEST(Acknowledgement, PromisesTheHalfAndNotWhatTheBrokerMakesOfIt) {
   EXPECT_EQ(Story(story).Put(kAbandoned).Ack().Says(kReplicasAgree), kViolated);
 }
 
+TEST(Reset, UnderAllAckGoesNoFurtherThanASlaveHasCopied) {
+  const auto says = [](Who cut_from_master) {
+    Story story = OnBoth(kAllAck).Take(kFirst, 0).Partition(kMaster, cut_from_master, 1s);
+    for (int count = 0; count < 3; ++count) story.Begin().Store();
+    return story.Wait(1s).Reset(0s).Take(kSecond, 1).Says(kMonotonicCommits);
+  };
+  EXPECT_EQ(says(kSlave), kHolds);
+  EXPECT_EQ(says(kProducer), kViolated);
+}
+
+TEST(SyncMaster, CountsASlaveAgainOnlyIfItHasReconnected) {
+  const auto holds = [](Who restarted) {
+    History history =
+        Story({.copies_needed = 3}).Begin().Store().Replicate().Kill(restarted).Ack().Told();
+    history.shards[0].replicas[kSlave].extents = {
+        {history.appends[0].at, history.appends[0].log_end()}};
+    return std::ranges::count(Judge(history).violations, kReplicasAgree, &Violation::invariant) ==
+           0;
+  };
+  EXPECT_TRUE(holds(kSlave));
+  EXPECT_FALSE(holds(kFirst));
+}
+
 TEST(Retention, ANewMasterMayScanHalvesAgain) {
   const Story story = OneHalf(Story(kDefaults)).Put(kHalves).Replicate().Wait(1s);
   EXPECT_EQ(Story(story).Elect().Put(kHalves).Says(kRetention), kHolds);

@@ -18,6 +18,9 @@ constexpr Duration kInvisible = 10s;
 class Popping {
  public:
   explicit Popping(Promises promises = {}) : story_(promises, {.max_retries = 1}) { story_.Send(); }
+  // `before` has sent nothing.
+  explicit Popping(Story before)
+      : story_(before.Send()), latest_copy_(story_.Told().appends.size() - 1) {}
 
   template <typename... Arguments>
   Popping& Then(Story& (Story::*action)(Arguments...), std::type_identity_t<Arguments>... given) {
@@ -130,6 +133,15 @@ TEST(Pop, AMemberDiscardsOnlyWhatItsOwnFilterRefuses) {
   };
   EXPECT_EQ(says(kFirst), "mixed-subscriptions");
   EXPECT_EQ(says(kSecond), kViolated);
+}
+
+TEST(Pop, ARetryIsLateWhileASlaveIsTurnedAway) {
+  const auto says = [](size_t copies_needed) {
+    Story story = Story({.copies_needed = copies_needed}).Heal().Probe(false).Probe(false);
+    return Popping(story.WipeDisk().Wait(1h)).Pop().Wait(17s).Says(kBoundedRetries);
+  };
+  EXPECT_EQ(says(2), "diverged-slave");
+  EXPECT_EQ(says(1), kViolated);
 }
 
 TEST(Pop, ACopyIsPoppedAgainOnlyIfItsOffsetWasUnsaved) {
