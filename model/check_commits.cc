@@ -187,7 +187,7 @@ class OffsetTrail {
         fmt::format("{} went down at {}, {} after it took offset {}", master, Time(down->from),
                     Time(down->from - held.since), held.offset);
     if (down->kind == Disturbance::Kind::kStopped) return {std::nullopt, fact + ", but cleanly"};
-    if (timeline.LongestQuiet(holder, held.since, down->from) > contract().save_offsets) {
+    if (timeline.HadTimeToSave(holder, held.since, down->from, contract().save_offsets)) {
       return {std::nullopt, fact + ", by when it was due to be saved"};
     }
     return {Excuse::kUnsavedOffsets, fact};

@@ -137,7 +137,7 @@ class Duplicates {
           fmt::format("{} went down at {}, {} after its delay fired", history_.nodes[master.node],
                       Time(down->from), Time(down->from - at));
       if (down->kind == Disturbance::Kind::kCrashed &&
-          evidence_.timeline.LongestQuiet(master.node, at, down->from) <= bound) {
+          !evidence_.timeline.HadTimeToSave(master.node, at, down->from, bound)) {
         return {Excuse::kUnsavedDelays, reason.text};
       }
     }

@@ -1,5 +1,5 @@
-// replicas-agree, at the moment that a record is acknowledged or served: it is by then on the
-// replicas that the settings promise. So no master has to fail for a broken promise to show.
+// At the moment that a record is acknowledged or served, it is as durable and on as many replicas
+// as the settings promise. So no fault has to take it for a broken promise to show.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -140,9 +140,44 @@ void CheckSyncMaster(const Evidence& evidence, uint32_t shard, Findings& finding
   }
 }
 
+bool IsUnsynced(const Replica& writer, const Copy& copy, Duration at) {
+  const uint64_t file = copy.log_offset - copy.log_offset % writer.contract.log_segment;
+  for (auto sync = std::ranges::lower_bound(writer.syncs, copy.at, {}, &Sync::ended);
+       sync != writer.syncs.end() && sync->ended <= at; ++sync) {
+    if (sync->file == file && sync->began >= copy.at) return false;
+  }
+  return !writer.syncs.empty();
+}
+
+void CheckSyncFlush(const Evidence& evidence, Findings& findings) {
+  const History& history = evidence.history;
+  const auto check = [&](Invariant invariant, const Copy& copy, Duration at, const char* deed) {
+    if (!IsUnsynced(history.WriterOf(copy), copy, at)) return;
+    findings.Add(invariant, {copy.message, copy.queue, kNone, at}, {}, [&] {
+      return fmt::format("at {} {} was {} under SYNC_FLUSH, before {} had synced it", Time(at),
+                         NameOfMessage(history, copy.message), deed, history.nodes[copy.node]);
+    });
+  };
+  for (const Copy& copy : history.appends) {
+    if (copy.acked)
+      check(Invariant::kNoLoss, copy, history.sends[copy.message].acked, "acknowledged");
+  }
+  for (const Tenure& tenure : history.tenures) {
+    const Contract& contract = history.MasterOf(tenure.queue).contract;
+    if (!contract.sync_flush || !contract.hides_unflushed) continue;
+    for (const Delivery& delivery : tenure.deliveries) {
+      const Copy* copy = evidence.copies.Delivered(tenure, delivery);
+      const Sight sight = SightOf(tenure, delivery);
+      if (copy != nullptr && sight.slave == copy->node)
+        check(Invariant::kDeliveredStays, *copy, sight.by, "served");
+    }
+  }
+}
+
 }  // namespace
 
 void CheckPromises(const Evidence& evidence, Findings& findings) {
+  CheckSyncFlush(evidence, findings);
   const std::vector<Shard>& shards = evidence.history.shards;
   if (std::ranges::any_of(shards, &Shard::has_controller))
     CheckUnderControllers(evidence, findings);

@@ -77,6 +77,15 @@ bool Timeline::WasShardDisturbed(const Shard& shard, Duration from, Duration to)
   });
 }
 
+bool Timeline::HadTimeToSave(NodeId node, Duration from, Duration to, Duration bound) const {
+  // A save is six calls, and may wait its turn behind a few others.
+  constexpr int kCalls = 24;
+  if (LongestQuiet(node, from, to) > bound) return true;
+  if (UsageIn(node, {}, to).most > 100) return false;
+  const std::optional<Duration> slowness = SlownessIn(node, from, to - Duration(1));
+  return slowness && to - from > bound + kCalls * *slowness;
+}
+
 Duration Timeline::QuietBefore(Duration at) const {
   Duration quiet = kForever;
   for (const Disturbance& span : history_.disturbances) {

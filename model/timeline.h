@@ -29,6 +29,8 @@ class Timeline {
   // Whether a fault in [from, to] struck one of the shard's members, or a link from one of them to
   // another or to a controller.
   bool WasShardDisturbed(const Shard& shard, Duration from, Duration to) const;
+  // Whether a file that the node saves within `bound` must have been saved in [from, to).
+  bool HadTimeToSave(NodeId node, Duration from, Duration to, Duration bound) const;
   // How long before `at` nothing had been wrong with any link, server or consumer.
   Duration QuietBefore(Duration at) const;
 

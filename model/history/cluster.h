@@ -24,6 +24,13 @@ struct Extent {
   uint64_t end = 0;
 };
 
+// A sync of the log's file at this offset succeeded.
+struct Sync {
+  Duration began{0};
+  Duration ended{0};
+  uint64_t file = 0;
+};
+
 struct Replica {
   NodeId node = 0;
   Contract contract;
@@ -33,6 +40,7 @@ struct Replica {
   std::function<std::vector<std::string>(std::string_view folder)> list;
   bool healed = true;           // False if the final healing left a fault on it.
   std::vector<Extent> extents;  // Only under a SYNC_MASTER.
+  std::vector<Sync> syncs;      // Only under SYNC_FLUSH.
 };
 
 // A broker group.

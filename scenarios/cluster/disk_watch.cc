@@ -21,12 +21,20 @@ void DiskWatch::Watch(NodeId id, sim::Node& node, model::Contract contract) {
   written_.resize(history_.shards.size());
   watched_[id].node = &node;
   sim::VirtualDisk& disk = node.disk();
-  history_.shards[recorder_.node(id).group].replicas.push_back(
-      {id, std::move(contract),
-       [&disk](const std::string& path, uint64_t offset, size_t most) {
-         return disk.Peek(path, offset, most);
-       },
-       [&disk](std::string_view folder) { return disk.Paths(folder); }});
+  std::vector<model::Replica>& replicas = history_.shards[recorder_.node(id).group].replicas;
+  if (contract.sync_flush && notes_appends_) {
+    disk.ObserveSyncs([this, id, index = replicas.size()](std::string_view path, Duration began) {
+      const std::optional<uint64_t> file = model::LogOffsetOf(path);
+      if (!file) return;
+      model::Replica& replica = history_.shards[recorder_.node(id).group].replicas[index];
+      replica.syncs.push_back({began, recorder_.now(), *file});
+    });
+  }
+  replicas.push_back({id, std::move(contract),
+                      [&disk](const std::string& path, uint64_t offset, size_t most) {
+                        return disk.Peek(path, offset, most);
+                      },
+                      [&disk](std::string_view folder) { return disk.Paths(folder); }});
   disk.Observe([this, id](std::string_view path, uint64_t offset, std::string_view bytes) {
     OnWrite(id, path, offset, bytes);
   });

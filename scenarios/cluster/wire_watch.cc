@@ -81,6 +81,13 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
   const int64_t offset = exchange.asked = pull.queue_offset;
   const bool broadcasting = history_.groups[exchange.group].broadcasting;
   if (!broadcasting) {
+    // A member that was told no offset has made one up, and is judged as if a broker had given it.
+    if (exchange.tenure == kNone) {
+      exchange.answered = recorder_.now();
+      exchange.turn = recorder_.NextTurn();
+      exchange.tenure =
+          BeginTenure(exchange, std::max<int64_t>(offset, 0), std::max<int64_t>(offset, 0));
+    }
     const bool commits = (pull.sys_flag & broker::PullHeader::kCommits) != 0;
     // A lite pull never commits, so it says nothing of what its member has finished.
     const bool lite = (pull.sys_flag & broker::PullHeader::kHasSubscription) != 0;

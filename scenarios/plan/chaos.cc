@@ -38,12 +38,14 @@ constexpr std::array kVictims = {NodeKind::kBroker,     NodeKind::kBroker,   Nod
                                  NodeKind::kController};
 
 // Kinds that strike at one part of the system, and the crashes that show what they did to it.
-std::vector<StepKind> DrawFamily(Dice& dice, bool is_late) {
+std::vector<StepKind> DrawFamily(Dice& dice, bool is_late, bool has_controllers) {
   using enum StepKind;
   // Only late faults can meet a cleanup, which goes by the disk's usage and by the clock.
   if (is_late && dice.Percent(70)) {
     return dice.OneOf<std::vector<StepKind>>({{kSlowDisk, kFillDisk}, {kClock, kFillDisk, kKill}});
   }
+  // Members come and go by asking a controller, and may not hear what it has decided.
+  if (has_controllers && dice.OneIn(3)) return {kLoseReply, kLoseReply, kKill, kResetConnections};
   return dice.OneOf<std::vector<StepKind>>({
       {kSlowDisk, kDiskError, kPowerLoss},
       {kSlowDisk, kFillDisk, kClock},
@@ -301,8 +303,9 @@ class Chaos {
   bool DrawFocus() {
     const bool is_late = duration_ > kWarmUp + 10s && dice_.Percent(65);
     if (is_late) earliest_ = kWarmUp;
-    std::vector<StepKind> family =
-        dice_.OneIn(2) ? DrawFamily(dice_, is_late) : std::vector<StepKind>();
+    std::vector<StepKind> family = dice_.OneIn(2)
+                                       ? DrawFamily(dice_, is_late, Has(NodeKind::kController))
+                                       : std::vector<StepKind>();
     std::erase_if(family, [&](StepKind kind) { return !Allows(kind); });
     const bool of_disks = std::ranges::count(family, StepKind::kSlowDisk) > 0;
     if (of_disks || dice_.Percent(60)) {
@@ -337,6 +340,7 @@ class Chaos {
     Step step = DrawStep(kind, end - *outage.lasts / 4, end, struck_);
     step.when = step.on = "";
     step.nth = 1;
+    if (kind == kSlowDisk) step.by = dice_.TimeBetween(50ms, 1s);
     if (step.lasts) *step.lasts += *outage.lasts / 4 + dice_.TimeBetween(1s, kAftermath);
     return step;
   }

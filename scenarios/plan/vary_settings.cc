@@ -187,7 +187,7 @@ void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan) {
     tuner.DrawEach(kReplicationKnobs, 10 + density);
   if (ControllersOf(cluster) > 0) tuner.DrawEach(kControllerKnobs, 30 + density);
   // Apache's own checks and retries take up to hours, in which little happens.
-  tuner.Draw({"flushDelayOffsetInterval", "300 1000 3000 30000"}, 50);
+  tuner.Draw({"flushDelayOffsetInterval", "300 1000 1000 3000 30000"}, 70);
   tuner.Draw({"transactionCheckMax", "1 3 5"}, 80);
   if (dice.Percent(80)) {
     tuner.Set("messageDelayLevel",

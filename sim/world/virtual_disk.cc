@@ -43,11 +43,13 @@ class VirtualFile final : public File, public Pooled {
   Task<Status> Sync() override {
     disk_.WriteBack(*inode_);
     const Inode::Mark mark = inode_->BeginSync();
+    const Duration began = disk_.scheduler_.now();
     co_await disk_.SyncDelay();
     if (inode_->Spoiled(mark)) co_return absl::DataLossError("I/O error");
     Status status = disk_.Attempt(disk_.errors_.sync);
     if (status.ok()) {
       inode_->FinishSync(mark);
+      if (disk_.sync_observer_) disk_.sync_observer_(inode_->path, began);
     } else if (disk_.random_.Happens(Chance::OneIn(2))) {
       inode_->AbandonSync(mark);
     }

@@ -36,6 +36,7 @@ class VirtualDisk final : public Disk {
       std::function<void(std::string_view path, uint64_t offset, std::string_view bytes)>;
 
   using RemovalObserver = std::function<void(std::string_view path, WallTime modified)>;
+  using SyncObserver = std::function<void(std::string_view path, Duration began)>;
 
   VirtualDisk(Host& host, Scheduler& scheduler, VirtualClock& clock, uint32_t node,
               const DiskOptions& options, Random random);
@@ -64,6 +65,8 @@ class VirtualDisk final : public Disk {
   void Observe(WriteObserver observer) { observer_ = std::move(observer); }
   // Likewise for each file that node code removes.
   void ObserveRemovals(RemovalObserver observer) { removal_observer_ = std::move(observer); }
+  // It sees each sync of a file once that has succeeded.
+  void ObserveSyncs(SyncObserver observer) { sync_observer_ = std::move(observer); }
 
   // The seam.
 
@@ -120,6 +123,7 @@ class VirtualDisk final : public Disk {
   DiskErrors errors_;
   WriteObserver observer_;
   RemovalObserver removal_observer_;
+  SyncObserver sync_observer_;
 };
 
 }  // namespace hotfire::sim
