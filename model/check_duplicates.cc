@@ -18,6 +18,7 @@ struct Call {
   bool succeeded;
   const Tenure* tenure;
   const Delivery* delivery;
+  mutable std::optional<const Copy*> copy;  // Once it has been looked up.
 };
 
 class Duplicates {
@@ -76,7 +77,8 @@ class Duplicates {
 
  private:
   const Copy* CopyOf(const Call& call) const {
-    return copies_.Delivered(*call.tenure, *call.delivery);
+    if (!call.copy) call.copy = copies_.Delivered(*call.tenure, *call.delivery);
+    return *call.copy;
   }
 
   // Newest first.

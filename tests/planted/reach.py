@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from planted import positive
@@ -38,7 +39,12 @@ def report_probes(result: Result) -> bool:
 
 
 def instrumented_program(build: Build, folder: Path, jobs: int) -> Path:
-    units = [unit for unit in build.units if unit.source.is_relative_to(ROOT / "broker")]
+    # Clang cannot be guided by a profile while it records one.
+    units = [
+        replace(unit, flags=tuple(f for f in unit.flags if not f.startswith("-fprofile-use")))
+        for unit in build.units
+        if unit.source.is_relative_to(ROOT / "broker")
+    ]
     with ThreadPoolExecutor(jobs) as pool:
         made = pool.map(lambda unit: build.compile(unit, unit.source, folder, INSTRUMENTED), units)
         objects = dict(zip(units, made, strict=True))
