@@ -80,6 +80,17 @@ bool HasUseFor(const Plan& plan, std::string_view point) {
   return point != "broker.sent-back" || retries;
 }
 
+// A half is appended again at each scan for as long as the clocks say that it is immune, so hours
+// between them would fill any machine's memory.
+std::optional<Duration> MostSkew(const Plan& plan, const std::vector<PlannedNode>& nodes) {
+  const auto is_immune = [](const ProducerPlan& group) {
+    return group.transaction && group.transaction->immunity > 0s;
+  };
+  if (std::ranges::none_of(plan.producers, is_immune)) return std::nullopt;
+  const auto broker = std::ranges::find(nodes, NodeKind::kBroker, &PlannedNode::kind);
+  return std::min<Duration>(100 * BrokerSettingsOf(plan, *broker).transaction_check_interval, 2min);
+}
+
 class Chaos {
  public:
   // If it `varies`, a seed also draws how hard and where its faults strike.
@@ -241,14 +252,25 @@ class Chaos {
     return &node;
   }
 
+  void DrawClock(Step& step) {
+    const uint64_t mode = dice_.Below(4);
+    if (mode != 0) step.by = dice_.TimeIn(kClockSteps);
+    // Timers then wait out the step, in an idle drain.
+    if (step.by > 2min && !dice_.OneIn(4)) step.by = dice_.TimeBetween(1min, 3min);
+    if (dice_.OneIn(2)) step.by = -step.by;
+    if (dice_.OneIn(16)) step.by = dice_.TimeBetween(2h, kLongestLeap);
+    if (mode <= 1) step.drift_per_million = 100 * dice_.Between(1, 500);
+    if (dice_.OneIn(2)) step.drift_per_million = -step.drift_per_million;
+    const std::optional<Duration> most = MostSkew(plan_, nodes_);
+    if (!most) return;
+    const int64_t most_drift = std::max<int64_t>(*most * 1'000'000 / duration_, 1);
+    step.by = std::clamp(step.by, -*most, *most);
+    step.drift_per_million = std::clamp(step.drift_per_million, -most_drift, most_drift);
+  }
+
   void DrawAmounts(Step& step) {
     if (step.kind == StepKind::kClock) {
-      const uint64_t mode = dice_.Below(4);
-      if (mode != 0) step.by = dice_.TimeIn(kClockSteps);
-      if (dice_.OneIn(2)) step.by = -step.by;
-      if (dice_.OneIn(16)) step.by = dice_.TimeBetween(2h, kLongestLeap);
-      if (mode <= 1) step.drift_per_million = 100 * dice_.Between(1, 500);
-      if (dice_.OneIn(2)) step.drift_per_million = -step.drift_per_million;
+      DrawClock(step);
     } else if (Takes(step.kind, "by")) {
       step.by = dice_.TimeIn(kDelays);
     }

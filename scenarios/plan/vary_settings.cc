@@ -209,8 +209,10 @@ void VaryScans(Dice& dice, Variation open, Plan& plan) {
   }
   tuner.Draw({"transactionCheckInterval", "10 30 100"});
   // Each scan appends an immune half again.
+  constexpr uint64_t kMostScanned = 60;
   for (ProducerPlan& group : plan.producers) {
     if (!group.transaction) continue;
+    group.messages = std::min(group.messages.value_or(kMostScanned), kMostScanned);
     const bool leaves_it_to_checks = dice.OneIn(2);
     if (leaves_it_to_checks) group.transaction->commit = group.transaction->rollback = {};
     if (leaves_it_to_checks || group.transaction->immunity.count() > 0) {
