@@ -88,12 +88,16 @@ def patched_program(build: Build, patch: Path, folder: Path) -> Path:
         if original.exists() and filecmp.cmp(original, file, shallow=False):
             continue
         if file.suffix != ".h" and all(unit.source != original for unit in build.units):
-            raise Failure(f"{patch} may change only headers and the program's .cc files: {original}")
+            raise Failure(
+                f"{patch} may change only headers and the program's .cc files: {original}"
+            )
         units.update(unit for unit in build.units if original in (unit.source, *unit.headers))
     if not units:
         raise Failure(f"{patch} changes nothing in the program")
     objects = {
-        unit: build.compile(unit, copy / unit.source.relative_to(ROOT), folder, [f"-I{copy.parent}"])
+        unit: build.compile(
+            unit, copy / unit.source.relative_to(ROOT), folder, [f"-I{copy.parent}"]
+        )
         for unit in sorted(units, key=lambda unit: unit.target)
     }
     build.relink(objects, folder / "hotfire")

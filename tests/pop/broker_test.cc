@@ -119,6 +119,20 @@ TEST_P(Pops, OnlyWhatHasNoAckComesAgainAndOnlyOnceItIsVisible) {
   EXPECT_THAT(PopAfter(60s), ElementsAre("c"));
 }
 
+TEST_P(Pops, AQueueWithTooManyInFlightYieldsNothingUntilAnAckOrTheEndOfATime) {
+  settings_.enable_pop_message_threshold = true;
+  settings_.pop_inflight_message_threshold = 1;
+  BootWith({"a", "b"});
+  const Frame reply = Pop();
+  Send("c");
+  EXPECT_THAT(PopAfter(1s), IsEmpty());
+  EXPECT_EQ(Ack(ReceiptIn(reply, 0)), 0);
+  EXPECT_THAT(PopAfter(1s), ElementsAre("c"));
+  Send("d");
+  EXPECT_THAT(PopAfter(7s), IsEmpty());
+  EXPECT_THAT(PopAfter(1500ms), ElementsAre("d"));
+}
+
 TEST_P(Pops, ABatchAckNamesOffsetsByBits) {
   BootWith({"a", "b", "c"});
   const Lease lease = ReceiptIn(Pop()).lease;
