@@ -2,16 +2,30 @@
 #include <fmt/core.h>
 
 #include "hotfire/model/checks.h"
+#include "hotfire/model/store_format.h"
 
 namespace hotfire::model {
 namespace {
 
 constexpr size_t kMostFound = 64;  // Apache's maxMsgsNumBatch.
 
+// A power loss undoes a removal that the folder's sync had yet to cover.
+bool HasComeBack(const Evidence& evidence, const Copy& copy, const Lookup& lookup) {
+  const Replica& master = evidence.history.shards[copy.shard].On(lookup.master);
+  const auto removes_it_later = [&](const Removal& file) {
+    return file.node == master.node && file.at >= lookup.at &&
+           file.log_offset == copy.cleaned->log_offset;
+  };
+  return evidence.timeline.FirstDown(master.node, copy.cleaned->at, lookup.at) != nullptr &&
+         (ReadLog(master).HasSegmentOf(copy.log_offset) ||
+          std::ranges::any_of(evidence.history.removals, removes_it_later));
+}
+
 // Cleanup may strike as the question is on its way. Where masters change, each cleans for itself.
 bool MayShow(const Evidence& evidence, const Copy& copy, const Lookup& lookup) {
   if (copy.cut != nullptr) return false;
   return copy.cleaned == nullptr || copy.cleaned->at >= lookup.at ||
+         HasComeBack(evidence, copy, lookup) ||
          (evidence.history.shards[copy.shard].has_controller &&
           evidence.copies.IsHeldBy(copy, lookup.master, lookup.at));
 }
@@ -51,6 +65,9 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
   if (asked.cut != nullptr && lookup.found == std::vector<int64_t>{-1})
     return evidence.copies.WhyLost(asked);
   Reason reason = evidence.copies.WhyMisfiled(asked.message, asked.queue, asked.offset);
+  // The record may have lain past the end at which its queue began again.
+  if (!reason.excuse && asked.cut != nullptr && lookup.found == std::vector<int64_t>{0})
+    reason = evidence.copies.WhyMisfiled(kNone, asked.queue, 0);
   // A queue that has begun again upsets only a search in that queue.
   if (reason.excuse == Excuse::kCleanup && lookup.by != Lookup::By::kTime) reason = {};
   // The search passes through other records of the queue.

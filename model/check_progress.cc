@@ -143,7 +143,14 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
   if (stall.group != kNone) return evidence.WhyUndrained(stall.group, stall.queue);
   Reason master = evidence.WhyOutOfService(stall.shard);
   if (master.excuse == Excuse::kNoElectableReplica) return master;
-  if (stall.laggard != nullptr) return WhyBehind(evidence, stall.shard, *stall.laggard);
+  if (stall.laggard != nullptr) {
+    // An empty slave starts at the master's last file, and one that is full may have left it empty.
+    const std::vector<const Copy*>& log = evidence.copies.LogOf(stall.shard);
+    const bool has_nothing_to_copy = !log.empty() && log.back()->queue == kNone &&
+                                     !ReadLog(*stall.laggard).HasSegmentOf(log.back()->log_offset);
+    return FirstExcuse([&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
+                       [&] { return has_nothing_to_copy ? master : Reason(); });
+  }
   if (HasTooFewReplicas(evidence.history, stall)) {
     return {Excuse::kTooFewReplicas, fmt::format("a send needs {} copies", needed)};
   }

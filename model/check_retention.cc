@@ -10,7 +10,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kSlack = 2s;
-constexpr Duration kUsualSkew = 50ms;  // Between two wall clocks that no fault has touched.
 
 // Why the settings let the file go, or nothing if they do not.
 std::string GroundsFor(const Evidence& evidence, const Removal& removal) {
@@ -112,7 +111,7 @@ void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings
                          (evidence.WhyMastersClockWrong(latest->shard, latest->at).excuse ||
                           evidence.WhyClockWrong(send.producer, latest->at).excuse);
   const Duration immunity =
-      history.longest_immunity + kUsualSkew + (is_skewed ? history.clock_offsets : 0s);
+      history.longest_immunity + kSkew + (is_skewed ? history.clock_offsets : 0s);
   const int64_t immune = immunity / master.contract.check_interval + 1;
   if (halves <= send.attempts * (std::min(scans, master.contract.check_limit + immune) + 1)) return;
   // A half whose birth time is garbled can stay immune for good.

@@ -9,8 +9,6 @@
 namespace hotfire::model {
 namespace {
 
-// Between two wall clocks that no fault has touched.
-constexpr Duration kSkew = std::chrono::milliseconds(50);
 // A send-back and its fall-back have both timed out by then.
 constexpr Duration kSendBack = std::chrono::seconds(10);
 

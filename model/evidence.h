@@ -9,6 +9,9 @@
 
 namespace hotfire::model {
 
+// Between two wall clocks that no fault has touched.
+inline constexpr Duration kSkew = std::chrono::milliseconds(50);
+
 // One group's tenures of one queue, in order.
 using Succession = std::vector<const Tenure*>;
 

@@ -206,13 +206,16 @@ Duration DrainLimit(const Plan& plan, const model::History& history) {
         Times(group.transaction->takes, static_cast<int64_t>(group.rate.messages));
     queued = std::max(queued, Times(each_period, plan.duration / group.rate.period + 1));
   }
+  // A transaction that is checked often can be stored as often.
+  int64_t messages = 0;
+  for (const model::Send& send : history.sends) messages += std::max<int64_t>(send.commits_read, 1);
   Duration backlog{0};
   for (const ConsumerPlan& group : plan.consumers) {
     // One member may get every message, each twice, and with every retry.
     const int64_t attempts = RetryLimitOf(group).value_or(100) + int64_t{1};
     const Duration call = SlowestListener(group) + kRoundTrip +
                           ClientSettingsOf(plan, group).suspend_current_queue_time_millis;
-    const Duration all = Times(Times(call, attempts), 2 * std::ssize(history.sends));
+    const Duration all = Times(Times(call, attempts), 2 * messages);
     const Duration between =
         group.pops ? 2 * ClientSettingsOf(plan, group).pop_invisible_time + revive : longest_level;
     backlog = std::max(backlog, all + Times(between, attempts + (group.pops ? 1 : 0)));

@@ -107,6 +107,17 @@ bool DiskWatch::IsOriginal(NodeId id, uint64_t log_offset, std::string_view byte
   });
 }
 
+// Whether the bytes are those of the append, as a flipped bit has left them on its master.
+bool DiskWatch::IsFlippedCopy(const model::Append& append, std::string_view bytes) const {
+  const auto strikes_it = [&](const model::Damage& damage) {
+    return damage.kind == model::Damage::Kind::kBitFlip && damage.node == append.node &&
+           damage.at >= append.at && append.log_offset <= damage.begin &&
+           damage.begin < append.log_end();
+  };
+  return std::ranges::any_of(history_.damages, strikes_it) &&
+         model::ReadLog(history_.WriterOf(append)).At(append.log_offset, append.size) == bytes;
+}
+
 void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_view bytes) {
   const uint32_t shard = recorder_.node(id).group;
   const Written& written = written_[shard];
@@ -122,7 +133,7 @@ void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_vie
       std::string record(
           from > append.log_offset ? log.At(append.log_offset, from - append.log_offset) : "");
       record += bytes.substr(from - log_offset, append.log_end() - from);
-      if (model::Hash(record) != append.hash) continue;
+      if (model::Hash(record) != append.hash && !IsFlippedCopy(append, record)) continue;
     }
     history_.replications.push_back({recorder_.now(), id, entry->second});
   }

@@ -93,7 +93,9 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
     const bool lite = (pull.sys_flag & broker::PullHeader::kHasSubscription) != 0;
     // A deposed master takes commits too.
     const model::Shard& shard = history_.shards[history_.queues[exchange.queue].shard];
-    const bool may_lead = shard.has_controller || shard.master().node == server_;
+    // A member that takes the new master for a slave names its offset, but may not commit it.
+    const bool may_lead =
+        shard.has_controller ? commits || pull.commit_offset <= 0 : shard.master().node == server_;
     if (may_lead && !lite) NoteCommit(exchange, commits ? pull.commit_offset : -1);
   }
   const auto carries_on = [&](const model::Tenure& tenure) {

@@ -224,6 +224,14 @@ TEST(Cleanup, CoversAQueueThatANewMasterBeginsAgain) {
   EXPECT_EQ(Cleaned(TwoFiles()).Begin().Store(0).Says(kDenseOffsets), kViolated);
 }
 
+TEST(Lookups, ByTimeFindOffset0InAQueueThatHasBegunAgain) {
+  const auto says = [](Story story) {
+    return FailOver(story.Send(2)).LookUp(Lookup::By::kTime, 6, {0}).Says(kLookups);
+  };
+  EXPECT_EQ(says(Cleaned(TwoFiles())), "cleanup");
+  EXPECT_EQ(says(TwoFiles().Wait(1s)), kViolated);
+}
+
 TEST(Lookups, FindACleanedRecordOnlyOnAMasterThatKeptItsFile) {
   const auto finds = [](Story story) {
     return story.LookUp(Lookup::By::kId, 0, {0}).Says(kLookups);

@@ -319,6 +319,16 @@ TEST(Retention, AClockThatWasSetBackLengthensAHalfsImmunity) {
   EXPECT_EQ(says(Story().StepClock(kSlave).Wait(1h)), kViolated);
 }
 
+TEST(Progress, AnEmptySlaveHasNothingToCopyFromAFullMastersEmptyFile) {
+  const auto says = [](bool ends_its_file) {
+    Story story = Story({.forces_cleanup = false}).Heal().Probe(true).Probe(false);
+    if (ends_its_file) story.Edit([](History& history) { history.appends.back().queue = kNone; });
+    return story.Fill(kRefuseMark + 1).Says(kProgress);
+  };
+  EXPECT_EQ(says(true), "disk-full");
+  EXPECT_EQ(says(false), kViolated);
+}
+
 TEST(Lookups, AKeyFindsAtMost64Copies) {
   const auto says = [](size_t found) {
     Story story = Story().Begin();
@@ -381,6 +391,13 @@ TEST(Lookups, WhatCleanupTookIsGone) {
   EXPECT_EQ(Story(story).LookUp(By::kId, 0, {}).LookUp(By::kTime, 0, {4}).Says(kLookups), kHolds);
   EXPECT_EQ(Story(story).LookUp(By::kId, 0, {0}).Says(kLookups), kViolated);
   EXPECT_EQ(Story(story).LookUp(By::kTime, 0, {0}).Says(kLookups), kViolated);
+}
+
+TEST(Lookups, UnlessItsFileHasComeBackWithACrash) {
+  const Story story = Story().Send(5).Fill(kForceMark + 1).Delete(0).Wait(1s);
+  EXPECT_EQ(Story(story).Kill(kMaster).Undelete(0).LookUp(By::kId, 0, {0}).Says(kLookups), kHolds);
+  EXPECT_EQ(Story(story).Kill(kMaster).LookUp(By::kId, 0, {0}).Says(kLookups), kViolated);
+  EXPECT_EQ(Story(story).Undelete(0).LookUp(By::kId, 0, {0}).Says(kLookups), kViolated);
 }
 
 TEST(RoutesConverge, ANameserverNamesTheMaster) {

@@ -393,6 +393,11 @@ Story& Story::Delete(size_t file, Duration age) {
   return *this;
 }
 
+Story& Story::Undelete(size_t file) {
+  files_[master_].deleted.erase(file);
+  return *this;
+}
+
 Story& Story::Resize(int32_t queues) {
   history_.resizes.push_back({.at = now_, .queues = queues});
   return *this;

@@ -162,6 +162,7 @@ class Story {
   Story& Fill(int32_t percent);
   // The master deletes a file of its log. Files are numbered from 0.
   Story& Delete(size_t file, Duration age = {});
+  Story& Undelete(size_t file);
 
   // Changes what no action can.
   template <typename Change>
