@@ -13,7 +13,8 @@ using Role = Queue::Role;
 // A dead letter's send-back and its ack have both timed out by then.
 constexpr Duration kSendBack = 10s;
 
-// Each pop and retry waits for the slaves that a send needs, and a master turns away one with a longer log.
+// Each pop and retry waits for the slaves that a send needs, and a master turns away one with a
+// longer log.
 Reason WhySlavesHoldUp(const Evidence& evidence, const Copy& popped) {
   const Shard& shard = evidence.history.shards[popped.shard];
   if (shard.has_controller || shard.master().contract.copies_needed == 1) return {};
@@ -137,7 +138,7 @@ Reason WhyNeverPopped(const Evidence& evidence, uint32_t group, const Copy& copy
   const Leases::List& pops = evidence.leases.In(group, copy.queue);
   for (const Lease* pop : pops) {
     if (pop->claim.start <= copy.offset) continue;
-    Reason reset = evidence.WhyReset(group, copy.queue, pop->claim.start, pop->seen);
+    Reason reset = WhyPoppedFrom(evidence, *pop);
     if (reset.excuse) return reset;
   }
   const int64_t end = evidence.copies.AppendsTo(copy.queue).back()->offset + 1;
@@ -164,6 +165,18 @@ std::vector<bool> FindDone(const History& history) {
 }
 
 }  // namespace
+
+// The broker may first have passed over messages that a filter does not take.
+Reason WhyPoppedFrom(const Evidence& evidence, const Lease& pop) {
+  const Claim& claim = pop.claim;
+  for (int64_t offset = claim.start;; --offset) {
+    Reason reset = evidence.WhyReset(claim.group, claim.queue, offset, pop.seen);
+    const Copy* before = evidence.copies.At(claim.queue, offset - 1);
+    if (reset.excuse || before == nullptr || before->message == kNone ||
+        !evidence.MayBeFilteredOut(claim.group, before->message))
+      return reset;
+  }
+}
 
 void CheckPopFates(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;

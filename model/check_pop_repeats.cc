@@ -114,7 +114,7 @@ class Repeats {
     if (!history_.resets.empty()) {
       for (const Lease* pop : evidence_.leases.In(group_, queue)) {
         if (pop->seen < earlier.seen || pop == &earlier || pop->seen > later.seen) continue;
-        Reason reset = evidence_.WhyReset(group_, queue, pop->claim.start, pop->seen);
+        Reason reset = WhyPoppedFrom(evidence_, *pop);
         if (reset.excuse && pop->claim.start <= later.offset) return reset;
       }
     }

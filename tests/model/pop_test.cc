@@ -18,7 +18,6 @@ constexpr Duration kInvisible = 10s;
 class Popping {
  public:
   explicit Popping(Promises promises = {}) : story_(promises, {.max_retries = 1}) { story_.Send(); }
-  // `before` has sent nothing.
   explicit Popping(Story before)
       : story_(before.Send()), latest_copy_(story_.Told().appends.size() - 1) {}
 
@@ -37,8 +36,11 @@ class Popping {
     offset_ = copy.offset;
     claim_ = {0, copy.queue, offset_, now() / 1ms};
     Note(kInvisible);
-    facts_.handouts.push_back(
-        {claim_, static_cast<uint32_t>(facts_.tenures.size()), now(), kInvisible, {{offset_, 0}}});
+    facts_.handouts.push_back({claim_,
+                               static_cast<uint32_t>(facts_.tenures.size()),
+                               now(),
+                               kInvisible,
+                               {{offset_, copy.message}}});
     facts_.tenures.push_back({.queue = copy.queue,
                               .member = kFirst,
                               .answered = now(),
@@ -48,7 +50,8 @@ class Popping {
     return *this;
   }
   Popping& Consume() {
-    facts_.tenures.back().deliveries.push_back({now(), offset_, 0});
+    facts_.tenures.back().deliveries.push_back(
+        {now(), offset_, facts_.handouts.back().messages[0].second});
     facts_.tenures.back().finishes.push_back({now(), 0});
     return *this;
   }
@@ -142,6 +145,17 @@ TEST(Pop, ARetryIsLateWhileASlaveIsTurnedAway) {
   };
   EXPECT_EQ(says(2), "diverged-slave");
   EXPECT_EQ(says(1), kViolated);
+}
+
+TEST(Pop, AfterAResetPassesOverOnlyWhatAFilterRefuses) {
+  const auto says = [](bool filters) {
+    Story story = Story().Wait(1s).Send().Wait(1s);
+    if (filters) story.Exclude(kFirst, 0);
+    Popping popping = Popping(story).Pop().Consume().Ack().Then(&Story::Reset, 1500ms);
+    return popping.Pop().Says(kMonotonicCommits);
+  };
+  EXPECT_EQ(says(true), "reset");
+  EXPECT_EQ(says(false), kViolated);
 }
 
 TEST(Pop, ACopyIsPoppedAgainOnlyIfItsOffsetWasUnsaved) {
