@@ -329,7 +329,7 @@ std::optional<Episode> Lives::Overtaking(MessageId message, uint32_t group) cons
         .at = finish.at,
         .node = tenure.member,
         .kind = Kind::kHarm,
-        .text = fmt::format("{} consumes message {}, which has the same key and was sent later",
+        .text = fmt::format("{} lets later messages of its key overtake it, from message {} on",
                             history.nodes[tenure.member], call.message),
         .is_own = true};
   }

@@ -151,7 +151,7 @@ std::string Table(const AuditReport& report, Colour colour) {
       add(std::string(row.fault), report.baseline[index]);
       add("  with --set", row);
     } else {
-      add(std::string(row.fault), row);
+      add(std::string(row.fault) + (compares ? " with --set" : ""), row);
     }
   }
   const auto paint = [&](size_t line, size_t column, std::string cell) {

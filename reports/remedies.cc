@@ -23,8 +23,9 @@ constexpr auto kRemedies = std::to_array<Remedy>({
      "storage that checks and repairs itself; a broker mends no record from its replicas"},
     {kTornRecord, "flushDiskType=SYNC_FLUSH, so that no acknowledged record is half written"},
     {kOffsetBeyondLog,
-     "a log that never gets shorter: flushDiskType=SYNC_FLUSH and, in controller mode, "
-     "allAckInSyncStateSet=true"},
+     "a log that never gets shorter: against a power loss, flushDiskType=SYNC_FLUSH; against a "
+     "lost "
+     "disk or a failover, controller mode with allAckInSyncStateSet=true"},
     {kSendRetry,
      "a listener that skips message ids it has seen; retryTimesWhenSendFailed=0 trades the repeats "
      "for failed sends"},

@@ -178,8 +178,10 @@ class Reader {
     line.effective = Bounded(name, taken);
     if (key->bearing == Bearing::kNone) line.status = ConfStatus::kIrrelevant;
     const Property* last = marked ? nullptr : last_.at(name);
-    line.is_placeholder =
-        (marked || last == &property) && IsPlaceholder(name, AsMeant(property.value, key->type));
+    // A placeholder can begin as a comment does.
+    const std::string_view meant = AsMeant(property.value, key->type);
+    line.is_placeholder = (marked || last == &property) &&
+                          IsPlaceholder(name, meant.empty() ? property.value : meant);
     if (line.is_placeholder) {
       if (key->bearing != Bearing::kNone) Unsupport(line, "it is an unrendered placeholder", true);
       return;
@@ -187,7 +189,8 @@ class Reader {
     if (!IsAsMeant(property.value, key->type, line.effective)) {
       line.status = ConfStatus::kMisread;
       if (marked) {
-        line.reason = "the file's byte order mark becomes part of its first key";
+        line.reason =
+            "the file's byte order mark becomes part of its first key; save it without one";
       } else if (last != &property) {
         line.reason = fmt::format("line {} overrides it", last->line);
       } else if (IsAsMeant(property.value, key->type, taken)) {

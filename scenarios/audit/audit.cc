@@ -130,6 +130,10 @@ sim::Status Draw(const Request& request, const Files& files, Version version, Ag
   agenda.cluster = deployment->cluster;
   const size_t stages = StagesOf(agenda.cluster, Fault::kNone).size();
   agenda.seeds = {request.first_seed, request.seeds.value_or(std::max(kSeeds, stages * kForms))};
+  if (!agenda.require.empty() && agenda.seeds.count < stages) {
+    return Mistake("--require needs --seeds {} or more here, to strike each kind of broker group",
+                   stages);
+  }
   if (!changes.empty()) {
     if (const auto written = AssembleRunnable(files, version, {}); written.ok()) {
       agenda.baseline = written->cluster;

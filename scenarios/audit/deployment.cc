@@ -103,6 +103,7 @@ class Assembler {
       if (IsOrphan(group, *groups)) continue;
       if (sim::Status status = Add(group); !status.ok()) return status;
     }
+    if (sim::Status status = CheckSplit(*groups); !status.ok()) return status;
     CountServers();
     NotePlaceholders();
     NoteWeakSettings();
@@ -159,6 +160,24 @@ class Assembler {
     return true;
   }
 
+  // A member that is there, under a name that Apache misreads, must not be assumed to be healthy.
+  sim::Status CheckSplit(const std::vector<ConfGroup>& groups) const {
+    if (!has_assumed_member_ || groups.size() < 2 ||
+        std::ranges::none_of(groups, &ConfGroup::lacks_master)) {
+      return {};
+    }
+    for (const Conf& conf : files_.brokers) {
+      for (const ConfLine& line : conf.file.lines) {
+        if (line.key != "brokerName" || line.status != broker::ConfStatus::kMisread) continue;
+        return absl::InvalidArgumentError(fmt::format(
+            "{}:{}: brokerName {} {}. That parts a master from its slave, so the group does not "
+            "work as its settings say; correct the line",
+            conf.path, line.line, Quote(line.written), scenarios::SurpriseOf(line)));
+      }
+    }
+    return {};
+  }
+
   sim::Status Add(const ConfGroup& group) {
     const auto& [path, file] = *group.members[0];
     reports::AuditGroup& shown = deployment_.groups.emplace_back(group.name);
@@ -169,6 +188,7 @@ class Assembler {
       Assume("The group of {} is called {} here.", path, group.name);
     }
     if (group.lacks_master()) {
+      has_assumed_member_ = true;
       Put(AddBroker(group.name, file).config, "brokerRole", "ASYNC_MASTER");
       Assume("No file gives the master of {}. It has the settings of {}{}.", group.name, path,
              IsChanged("brokerRole") ? "" : ", but as an ASYNC_MASTER");
@@ -194,6 +214,7 @@ class Assembler {
     const int given = static_cast<int>(group.members.size()) + (group.lacks_master() ? 1 : 0);
     const int implied = ReplicasImplied(master);
     if (given >= implied) return given;
+    has_assumed_member_ = true;
     AddReplicas(cluster_, implied, group.name);
     Assume("The settings of {} count on {} brokers, and the files give {}. {} the settings of {}.",
            group.name, implied, given,
@@ -284,6 +305,7 @@ class Assembler {
   const Overrides& changes_;
   Deployment deployment_;
   ClusterPlan& cluster_;
+  bool has_assumed_member_ = false;
 };
 
 }  // namespace

@@ -61,9 +61,15 @@ Role RoleOf(const Conf& conf) {
   const std::string name = Fold(fs::path(conf.path).filename().string());
   const auto is_called = [&](std::string_view word) { return name.find(word) != name.npos; };
   if (has(is_controllers)) return Role::kController;
-  if (has(is_servers) || is_called("namesrv") || is_called("nameserver")) return Role::kNameserver;
-  if (has(is_brokers)) return Role::kBroker;
-  return conf.file.lines.empty() ? Role::kEmpty : Role::kStranger;
+  // It has only keys that every server has, or none that Apache knows.
+  const std::optional<std::string> port = conf.file.Effective("listenPort");
+  if (has(is_servers) || is_called("namesrv") || is_called("nameserver") || port == "9876") {
+    return Role::kNameserver;
+  }
+  if (conf.file.lines.empty()) return Role::kEmpty;
+  if (is_called("broker")) return Role::kBroker;
+  if (is_called("controller") || port == "9878") return Role::kController;
+  return has(is_brokers) ? Role::kBroker : Role::kStranger;
 }
 
 class Reader {

@@ -25,9 +25,10 @@ using scenarios::kHidden;
 constexpr std::array kStatuses = {"applied", "misread", "ignored", "irrelevant", "unsupported"};
 
 // Takes apart a line that Java splits in the wrong place: one that a shell script or a YAML list
-// would have, or one with a separator or a space of full width.
+// would have, an indented one after a byte order mark, or one with a separator or a space of full
+// width.
 void Resplit(std::string_view& key, std::string_view& value) {
-  if (key == "export" || key == "set" || key == "-") {
+  if (key.empty() || key == "export" || key == "set" || key == "-") {
     const size_t end = std::min(value.find_first_of("=:"), value.size());
     key = value.substr(0, end);
     value.remove_prefix(std::min(end + 1, value.size()));

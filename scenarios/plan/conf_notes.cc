@@ -42,19 +42,26 @@ bool SoundsSecret(std::string_view key) {
   const std::string text = Fold(key.substr(0, kLongestKey));
   const auto is_in = [&](std::string_view word) { return HasWord(text, word); };
   const std::string_view last = std::string_view(text).substr(text.find_last_of(".-") + 1);
+  const bool is_short_for_key =
+      last == "ak" || last == "sk" ||
+      std::ranges::any_of(Words("Ak Sk AK SK"), [&](auto end) { return key.ends_with(end); });
+  // The file may be in any encoding, so text that is not ASCII may be any word.
+  const bool is_foreign = std::ranges::none_of(key, absl::ascii_isalpha);
   return std::ranges::any_of(Words(kSecretWords), is_in) ||
-         std::ranges::any_of(Words(kSuspectWords), is_in) || last == "ak" || last == "sk";
+         std::ranges::any_of(Words(kSuspectWords), is_in) || is_short_for_key ||
+         (is_foreign && key.size() > 1);
 }
 
 // As when a comment or a continued line holds one, or a URL has one before its host.
 bool HoldsSecret(std::string_view value) {
   const std::string text = Fold(value);
   const auto is_set = [&](std::string_view word) {
-    const size_t at = text.find(word);
+    const size_t at = text.find(Fold(word));
     return at != text.npos && text.find_first_of("=: ", at) != text.npos;
   };
   const size_t user = text.find('@');
   return std::ranges::any_of(Words(kSecretWords), is_set) ||
+         std::ranges::any_of(Words(kSecretKeys), is_set) || text.find("sk=") != text.npos ||
          (user != text.npos && text.find(':') < user);
 }
 
@@ -62,8 +69,10 @@ bool HoldsSecret(std::string_view value) {
 
 broker::ConfLine Redacted(broker::ConfLine line) {
   const bool known = IsApaches(line.key);
-  const bool is_secret =
-      known ? std::ranges::count(Words(kSecretKeys), line.key) > 0 : SoundsSecret(line.key);
+  // A member of a JSON value that was meant to go on from the line before.
+  const bool is_fragment = line.key.starts_with('"') && !line.written.empty();
+  const bool is_secret = known ? std::ranges::count(Words(kSecretKeys), line.key) > 0
+                               : is_fragment || SoundsSecret(line.key);
   if (is_secret ? !line.effective.empty() : HoldsSecret(line.effective)) line.effective = kHidden;
   if (!is_secret && !HoldsSecret(line.written)) return line;
   line.written = kHidden;

@@ -146,5 +146,30 @@ TEST_F(Audit, WhatItCannotSimulateIsBadInput) {
   EXPECT_EQ(exit.out, "");
 }
 
+TEST_F(Audit, InventsNoMemberInPlaceOfOneWhoseNameIsMisread) {
+  Write("conf/m.conf", "brokerName=a\nbrokerRole=SYNC_MASTER\n");
+  Write("conf/s.conf", "brokerName=a \nbrokerRole=SLAVE\nbrokerId=1\n");
+  const Exit exit = Hotfire("audit conf --rocketmq 4.9 --faults kill --require no-loss");
+  EXPECT_EQ(exit.status, 2);
+  EXPECT_THAT(exit.err, HasSubstr("s.conf:1: brokerName"));
+}
+
+TEST_F(Audit, AGateMustStrikeEachKindOfGroup) {
+  Write("conf/a.conf", "brokerName=a\n" + kFlush);
+  Write("conf/b.conf", "brokerName=b\n");
+  const Exit exit = Hotfire("audit conf --seeds 1 --faults power-loss --require no-loss");
+  EXPECT_EQ(exit.status, 2);
+  EXPECT_THAT(exit.err, HasSubstr("--seeds 2"));
+}
+
+TEST_F(Audit, HidesSecretsInFragmentsAndContinuedLines) {
+  const Exit exit = Group(1,
+                          "aclSk=HUSH1\n\"ak\": \"HUSH2\",\n密码=HUSH3\n"
+                          "storePathRootDir=D:\\store\\\ninitAuthenticationUser=admin/HUSH4\n",
+                          "--faults none --lines --json");
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  EXPECT_THAT(exit.out + exit.err, Not(HasSubstr("HUSH")));
+}
+
 }  // namespace
 }  // namespace hotfire::cli
