@@ -46,10 +46,10 @@ bool SoundsSecret(std::string_view key) {
       last == "ak" || last == "sk" ||
       std::ranges::any_of(Words("Ak Sk AK SK"), [&](auto end) { return key.ends_with(end); });
   // The file may be in any encoding, so text that is not ASCII may be any word.
-  const bool is_foreign = std::ranges::none_of(key, absl::ascii_isalpha);
+  const bool is_foreign = std::ranges::none_of(key, absl::ascii_isalpha) &&
+                          !std::ranges::all_of(key, absl::ascii_isascii);
   return std::ranges::any_of(Words(kSecretWords), is_in) ||
-         std::ranges::any_of(Words(kSuspectWords), is_in) || is_short_for_key ||
-         (is_foreign && key.size() > 1);
+         std::ranges::any_of(Words(kSuspectWords), is_in) || is_short_for_key || is_foreign;
 }
 
 // As when a comment or a continued line holds one, or a URL has one before its host.
