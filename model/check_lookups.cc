@@ -103,6 +103,8 @@ void CheckLookups(const Evidence& evidence, Findings& findings) {
   }
   for (const Lookup& lookup : evidence.history.lookups) {
     const Copy& asked = evidence.copies.all()[lookup.append];
+    // One that the healing left broken can have been elected since.
+    if (!evidence.history.shards[asked.shard].On(lookup.master).healed) continue;
     const bool by_time = lookup.by == Lookup::By::kTime;
     if (by_time ? AgreesOnTime(evidence, lookup, asked) : AgreesOnRecords(evidence, lookup, asked))
       continue;

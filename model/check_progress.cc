@@ -155,18 +155,24 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
     return {Excuse::kTooFewReplicas, fmt::format("a send needs {} copies", needed)};
   }
   if ((stall.awaits_slaves || shard.has_controller) && needed > 1) {
-    for (const Replica& slave : shard.replicas) {
-      if (&slave == &shard.master()) continue;
-      Reason reason = FirstExcuse(
-          [&] { return shard.has_controller ? Reason() : WhyAhead(evidence, stall.shard); },
-          [&] { return WhyBehind(evidence, stall.shard, slave); });
-      if (reason.excuse) return reason;
-    }
+    if (Reason slaves = evidence.WhySlavesLag(stall.shard); slaves.excuse) return slaves;
   }
   return master;
 }
 
 }  // namespace
+
+Reason Evidence::WhySlavesLag(uint32_t shard) const {
+  const Shard& group = history.shards[shard];
+  for (const Replica& slave : group.replicas) {
+    if (&slave == &group.master()) continue;
+    Reason reason =
+        FirstExcuse([&] { return group.has_controller ? Reason() : WhyAhead(*this, shard); },
+                    [&] { return WhyBehind(*this, shard, slave); });
+    if (reason.excuse) return reason;
+  }
+  return {};
+}
 
 bool HasSettled(const History& history) {
   std::vector<Stall> stalls;

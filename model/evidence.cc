@@ -283,7 +283,17 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
       },
       [&] { return WhyOutOfService(history.queues[queue].shard); },
       [&] { return WhyOutOfSpace(history.MasterOf(queue)); },
-      [&] { return WhyTopicMissing(queue); });
+      [&] { return WhyTopicMissing(queue); },
+      [&] {
+        // A pop waits for the slaves that a send does, perhaps until its invisible time is over.
+        const uint32_t shard = history.queues[queue].shard;
+        const auto got_through = [&](const Probe& probe) {
+          return probe.acked && history.queues[probe.queue].shard == shard;
+        };
+        const bool waits = which.pops && history.MasterOf(queue).contract.copies_needed > 1 &&
+                           std::ranges::none_of(history.probes, got_through);
+        return waits ? WhySlavesLag(shard) : Reason();
+      });
 }
 
 Reason Evidence::WhyOutOfService(uint32_t shard) const {

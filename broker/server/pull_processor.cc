@@ -109,7 +109,9 @@ void PullProcessor::OnPull(const PeerPtr& peer, Frame request) {
   if ((header->sys_flag & PullHeader::kHasSubscription) != 0) {
     metadata_.NotePulledAlone(header->group, header->queue.topic);
   }
-  if ((header->sys_flag & PullHeader::kCommits) != 0 && !options_.is_slave()) {
+  // Apache 5 asks no role here, which matters to a master that has yet to hear that it is one.
+  if ((header->sys_flag & PullHeader::kCommits) != 0 &&
+      (!options_.is_slave() || settings.enable_controller_mode)) {
     metadata_.Commit(header->group, header->queue, header->commit_offset);
   }
   tasks_.Spawn(Answer({peer, std::move(request), *header, admitted->queue, std::move(selection),

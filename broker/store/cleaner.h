@@ -17,7 +17,8 @@ class Cleaner {
 
  private:
   struct Pass {
-    int64_t used = 0;  // Percent.
+    int64_t used = 0;      // Percent.
+    bool is_full = false;  // Noted only in controller mode.
     int64_t expired = 0;
     int64_t forced = 0;
   };

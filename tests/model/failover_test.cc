@@ -167,6 +167,16 @@ TEST(BitFlip, StopsASlaveThatHoldsAnEarlierMastersDamage) {
   EXPECT_EQ(says(true), kViolated);
 }
 
+TEST(BitFlip, ThatStopsASlaveHoldsUpOnlyAGroupThatPops) {
+  const auto says = [](bool pops) {
+    Story story = OnBoth({.copies_needed = 2, .has_controller = true}).FlipBit(kMaster, 0).Send();
+    story.Heal().Probe(false).Edit([&](History& history) { history.groups[0].pops = pops; });
+    return story.Says(kProgress);
+  };
+  EXPECT_EQ(says(true), "bit-flip");
+  EXPECT_EQ(says(false), kViolated);
+}
+
 TEST(Failover, ADeposedMasterServesItsOwnTwinOfARecord) {
   const auto says = [](Who server) {
     Story story = FailOver(Story(kDefaults).Begin().Store()).Retry().Store().Ack();

@@ -329,6 +329,12 @@ TEST(Progress, AnEmptySlaveHasNothingToCopyFromAFullMastersEmptyFile) {
   EXPECT_EQ(says(false), kViolated);
 }
 
+TEST(Lookups, AreNotAskedOfAMasterThatIsLeftBroken) {
+  const Story story = Story().Send().Wait(1s).LookUp(By::kId, 0, {});
+  EXPECT_EQ(Story(story).LeaveBroken(kMaster).Says(kLookups), kHolds);
+  EXPECT_EQ(Story(story).LeaveBroken(kSlave).Says(kLookups), kViolated);
+}
+
 TEST(Lookups, AKeyFindsAtMost64Copies) {
   const auto says = [](size_t found) {
     Story story = Story().Begin();

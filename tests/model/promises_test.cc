@@ -15,15 +15,21 @@ bool Breaks(const History& history, Invariant invariant) {
   return std::ranges::count(Judge(history).violations, invariant, &Violation::invariant) > 0;
 }
 
+Story StoredWithBothInSync() {
+  Story story({.has_controller = true, .all_ack = true});
+  story.Edit([](History& history) { history.sync_sets.push_back({{}, {{kMaster}, {kSlave}}}); });
+  return story.Wait(1s).Begin().Store();
+}
+
 TEST(Promises, AnAcknowledgedRecordIsOnEachElectableMember) {
-  const Story stored = Story({.has_controller = true, .all_ack = true}).Wait(1s).Begin().Store();
+  const Story stored = StoredWithBothInSync();
   EXPECT_EQ(Story(stored).Replicate().Ack().Says(Invariant::kReplicasAgree), kHolds);
   EXPECT_EQ(Story(stored).Ack().Wait(kTick).Replicate().Says(Invariant::kReplicasAgree), kViolated);
   EXPECT_EQ(Story(stored).ShrinkSet().Ack().Says(Invariant::kReplicasAgree), kHolds);
 }
 
 TEST(Promises, SoIsOneThatIsServed) {
-  const Story stored = Story({.has_controller = true, .all_ack = true}).Wait(1s).Begin().Store();
+  const Story stored = StoredWithBothInSync();
   const auto serve = [](Story story) {
     return story.Take(kFirst, 0).Consume(kFirst, 0).Wait(kTick).Replicate();
   };
