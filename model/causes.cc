@@ -140,7 +140,7 @@ Reason Copies::WhyUncopyable(uint32_t shard, const Replica& slave) const {
   if (!history_.shards[shard].has_controller || history_.damages.empty()) return {};
   SegmentReader theirs = ReadLog(slave);
   for (const Copy* copy : LogOf(shard)) {
-    Reason reason = WhyDamaged(*copy, {}, true);
+    Reason reason = WhyDamaged(*copy, {slave.node}, true);
     if (!reason.excuse) continue;
     if (copy->altered || (theirs.Reaches(copy->log_end()) &&
                           Hash(theirs.At(copy->log_offset, copy->size)) != copy->hash)) {

@@ -170,6 +170,19 @@ class OffsetTrail {
     return true;
   }
 
+  // Whether a send had created the topic too late for this master, which had stored none there
+  // since.
+  bool LackedTopic(NodeId master, Duration at) const {
+    const Queue& queue = history_.queues[queue_];
+    const std::vector<const Copy*>& appends = evidence_.copies.AppendsTo(queue_);
+    if (!queue.on_demand || queue.role != Queue::Role::kPlain || appends.empty()) return false;
+    const auto is_its_own = [&](const Copy* copy) {
+      return copy->node == master && copy->at <= at;
+    };
+    return std::ranges::none_of(appends, is_its_own) &&
+           evidence_.WhyNotHandedOver(shard_, appends.front()->at, at, {}).excuse;
+  }
+
   Reason WhyForgotten(const Held& held, Duration by) const {
     const NodeId holder = MasterAt(held.since);
     const Timeline& timeline = evidence_.timeline;
@@ -180,6 +193,10 @@ class OffsetTrail {
                          timeline.WasWipedInOffice(shard_, held.since);
     if (const Damage* wipe = timeline.FirstWipe(holder, is_void ? Duration(0) : held.since, by)) {
       return {Excuse::kWipedDisk, fmt::format("{} lost its disk at {}", master, Time(wipe->at))};
+    }
+    if (LackedTopic(holder, held.since)) {
+      return {Excuse::kUnsyncedTopic,
+              master + " was elected without the topic, and so dropped the commit"};
     }
     const Disturbance* down = timeline.FirstDown(holder, held.since, by);
     if (down == nullptr) return {std::nullopt, master + " ran throughout"};

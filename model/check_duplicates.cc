@@ -48,8 +48,9 @@ class Duplicates {
       same = &call;
     }
     if (same != nullptr) return WhyReadAgain(*same, repeat);
-    return FirstExcuse([&] { return WhyStoredAgain(repeat.message); },
-                       [&] { return WhyRetriedAgain(calls); },
+    if (stored_again_.first != repeat.message)
+      stored_again_ = {repeat.message, WhyStoredAgain(repeat.message)};
+    return FirstExcuse([&] { return stored_again_.second; }, [&] { return WhyRetriedAgain(calls); },
                        [&] { return copies_.WhyMiscopied(copy->shard, repeat.ended); },
                        [&] { return WhyHandedBackUnasked(calls); });
   }
@@ -277,7 +278,8 @@ class Duplicates {
   const History& history_;
   const Copies& copies_;
   const Rewinds& rewinds_;
-  absl::btree_map<uint64_t, Completions> completions_;  // By the tenure's turn.
+  std::pair<MessageId, Reason> stored_again_{kNone, {}};  // Of the latest message.
+  absl::btree_map<uint64_t, Completions> completions_;    // By the tenure's turn.
 };
 
 // The group's calls for the messages that it consumed more than once, by message and then by time.

@@ -266,6 +266,8 @@ Duration InvisibleUntil(const History& history) {
   }
   for (const Handout& handout : history.handouts) {
     const Tenure& tenure = history.tenures[handout.tenure];
+    // Even with no checkpoint it counts as in flight, and so may keep later messages from pops.
+    until = std::max(until, tenure.answered + handout.invisible + 1s);
     for (const auto& [offset, message] : handout.messages) {
       wait_for(tenure.group, message, tenure.answered + handout.invisible);
     }

@@ -47,6 +47,10 @@ void FindLaggingSlaves(const History& history, std::vector<Stall>& stalls) {
     if (done[last->shard] || last->queue == kNone || history.queues[last->queue].deleted ||
         last->node != history.shards[last->shard].master().node)
       continue;
+    // It may have lost its last appends, or given them up in an earlier term.
+    const Replica& master = history.shards[last->shard].master();
+    SegmentReader log(master, std::string(kLogFolder), master.contract.log_segment, 0);
+    if (Hash(log.At(last->log_offset, last->size)) != last->hash) continue;
     done[last->shard] = true;
     --left;
     for (const Replica& replica : history.shards[last->shard].replicas) {

@@ -15,6 +15,7 @@ constexpr Duration kRounding = std::chrono::milliseconds(5);
 struct Failure {
   Duration since = kForever;  // From when a member had cause to hand the message back.
   bool timed_out = false;
+  Duration began = kForever;  // The first call that failed.
 };
 using Failures = absl::btree_map<std::pair<uint32_t, MessageId>, Failure>;  // By group and message.
 
@@ -25,7 +26,8 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
   const Group& group = history.groups[tenure.group];
   const auto note = [&](MessageId message, Duration at, bool timed_out = false) {
     Failure& failure = failures[{tenure.group, message}];
-    failure = {std::min(failure.since, at), failure.timed_out || timed_out};
+    failure.since = std::min(failure.since, at);
+    failure.timed_out |= timed_out;
   };
   absl::btree_map<int64_t, std::pair<int64_t, Duration>>
       failed;  // How often and when last, by offset.
@@ -33,13 +35,22 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
   for (const Finish& finish : tenure.finishes) {
     const Delivery& delivery = tenure.deliveries[finish.delivery];
     finished[finish.delivery] = finish.at - delivery.at < group.consume_timeout;
-    if (finish.failed) note(delivery.message, finish.at);
+    if (finish.failed) {
+      note(delivery.message, finish.at);
+      Duration& began = failures[{tenure.group, delivery.message}].began;
+      began = std::min(began, delivery.at);
+    }
     const auto before = failed.find(delivery.offset);
     const auto [retry, since] =
         before == failed.end() ? std::pair(int64_t{0}, finish.at) : before->second;
     if (finish.failed) failed[delivery.offset] = {retry + 1, finish.at};
     if (retry <= (group.orderly ? group.max_retries.value_or(INT32_MAX) : 0)) continue;
-    const Reason reason = evidence.WhyNotTakenBack(delivery.message, since);
+    Reason reason = evidence.WhyNotTakenBack(delivery.message, since);
+    // With no master in the route, it sends no request at all.
+    if (!reason.excuse) {
+      Reason idle = evidence.WhyOutOfService(history.queues[tenure.queue].shard);
+      if (idle.excuse == Excuse::kNoElectableReplica) reason = std::move(idle);
+    }
     findings.Add(Invariant::kBoundedRetries,
                  {delivery.message, tenure.queue, tenure.group, delivery.at}, reason, [&] {
                    return fmt::format("at {} {} tried offset {} of {} again, after {} failures",
@@ -75,8 +86,11 @@ std::string FaultOf(const Evidence& evidence, const Copy& copy, const Failures& 
   const int64_t level =
       std::min<int64_t>(kFirstRetryLevel + copy.retries - 1, std::ssize(contract.delay_levels));
   // A call that times out is handed back at the first level, whichever retry it is.
-  const int64_t least =
-      failure->second.timed_out ? std::min<int64_t>(level, kFirstRetryLevel) : level;
+  // So is one that failed, could not be handed back, and has waited that long for another call.
+  const bool timed_out = failure->second.timed_out ||
+                         (copy.at - failure->second.began >= group.consume_timeout - kRounding &&
+                          evidence.WhyNotTakenBack(copy.message, copy.at).excuse);
+  const int64_t least = timed_out ? std::min<int64_t>(level, kFirstRetryLevel) : level;
   if (queue.role == Role::kSchedule) {
     return queue.number + 1 == level || queue.number + 1 == least
                ? ""

@@ -211,8 +211,13 @@ const Copy* Copies::At(QueueId queue, int64_t offset) const {
 
 const Copy* Copies::Find(MessageId message, QueueId queue, int64_t offset, Duration by) const {
   const Copy* found = nullptr;
-  for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message()) {
-    if (copy->queue != queue || copy->offset != offset || copy->at > by) continue;
+  // A transaction can have thousands of copies, but an offset has few. An absurd one is not
+  // indexed.
+  const Copy* latest = message == kNone ? nullptr : At(queue, offset);
+  for (const Copy* copy = latest != nullptr ? latest : Of(message); copy != nullptr;
+       copy = latest != nullptr ? copy->same_offset() : copy->same_message()) {
+    if (copy->message != message || copy->queue != queue || copy->offset != offset || copy->at > by)
+      continue;
     // A deposed master may write the twin of its successor's copy.
     if (copy->cut == nullptr) return copy;
     if (found == nullptr) found = copy;

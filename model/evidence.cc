@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "hotfire/model/store_format.h"
 
@@ -312,6 +313,18 @@ Reason Evidence::WhyOutOfService(uint32_t shard) const {
         Excuse::kNoElectableReplica,
         fmt::format("since {} the SyncStateSet of {} has held only members that were left broken",
                     Time(set->at), history.shards[shard].name)};
+  }
+  // Nor does a controller replace a master for its disk.
+  const auto lasts = [&](const Disturbance& span) {
+    return span.node == master.node && span.to == kForever;
+  };
+  auto left = history.disturbances | std::views::filter(lasts);
+  if (!master.healed && !timeline.ElectionsOf(shard).empty() &&
+      timeline.ElectionsOf(shard).back()->at >= history.healed && !left.empty() &&
+      std::ranges::all_of(
+          left, [](const Disturbance& span) { return span.kind == Disturbance::Kind::kDisk; })) {
+    return {Excuse::kNoElectableReplica,
+            history.nodes[master.node] + " was elected with a disk that was left failing"};
   }
   // One controller that forgets is taught again by the rest, but a majority is not.
   const Duration decided = set == nullptr ? Duration(0) : set->at;

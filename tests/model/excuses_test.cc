@@ -399,6 +399,15 @@ TEST(FailedSendBack, AfterAFaultEndsWhenRoutesHaveConverged) {
   EXPECT_EQ(says(kConvergence + kTick), kViolated);
 }
 
+TEST(FailedSendBack, LetsTheConsumeTimeoutRunOn) {
+  const auto says = [](Duration waited) {
+    Story story = OneFailed({.consume_timeout = 1min}).LoseHandBack();
+    return story.Wait(waited).Put(kLevel3, 2).Says(kBoundedRetries);
+  };
+  EXPECT_EQ(says(1min), kHolds);
+  EXPECT_EQ(says(59s), kViolated);
+}
+
 // The second message of a key goes to this queue, and is consumed first.
 std::string SaysOfOvertaking(Story story, Where second) {
   story = Keyed(story, 7, second).TakeQueue(kSecond, second);

@@ -177,6 +177,58 @@ TEST(BitFlip, ThatStopsASlaveHoldsUpOnlyAGroupThatPops) {
   EXPECT_EQ(says(false), kViolated);
 }
 
+TEST(BitFlip, StopsASlaveAtItsOwnDamage) {
+  const Story story = OnBoth(kDefaults).Take(kFirst, 0).Consume(kFirst, 0);
+  const auto says = [](Story harmed) {
+    return harmed.Heal().Probe(true).Commit(kFirst, 1).Says(kProgress);
+  };
+  EXPECT_EQ(says(Story(story).FlipBit(kSlave, 0)), "bit-flip");
+  EXPECT_EQ(says(Story(story).Garble(kSlave, 0)), kViolated);
+}
+
+TEST(Progress, AsksNoSlaveForWhatItsMasterHasLost) {
+  const Story story = Story().Heal().Probe(true).Replicate().Probe(false);
+  EXPECT_EQ(Story(story).LosePower(1).Says(kProgress), kHolds);
+  EXPECT_EQ(Story(story).Kill(kMaster).Says(kProgress), kViolated);
+}
+
+TEST(UnsyncedTopic, DropsACommitUntilTheNewMasterStoresThere) {
+  Story story = OnBoth({.has_controller = true, .creates_topic = true}).Take(kFirst, 0);
+  story = FailOver(story.Consume(kFirst, 0)).Wait(2s);
+  const auto forgets = [](Story then) {
+    return then.Commit(kFirst, 1, kSlave).Take(kSecond, 0, kSlave).Says(kMonotonicCommits);
+  };
+  EXPECT_NE(forgets(story), kViolated);
+  EXPECT_EQ(forgets(story.Send()), kViolated);
+}
+
+TEST(NoElectableReplica, LeavesAMemberToRetryInPlace) {
+  const auto says = [](Story story) {
+    return story.Wait(1h)
+        .Fail(kFirst, 0)
+        .Wait(5s)
+        .Receive(kFirst, 0, 0)
+        .Fail(kFirst, 0)
+        .Says(kBoundedRetries);
+  };
+  const Story story = OnBoth(kDefaults).Take(kFirst, 0).Receive(kFirst, 0).ShrinkSet();
+  EXPECT_EQ(says(Story(story).WipeDisk()), "no-electable-replica");
+  EXPECT_EQ(says(Story(story).Kill(kMaster)), kViolated);
+}
+
+TEST(NoElectableReplica, OrAMasterWithAFailingDiskElectedSinceTheHealing) {
+  const auto says = [](Disturbance::Kind kind) {
+    Story story = Story(kDefaults).Heal().Wait(1s).Elect().LeaveBroken(kSlave);
+    story.Edit([&](History& history) {
+      history.sync_sets.back().members.push_back({kMaster});
+      history.disturbances.push_back({.kind = kind, .node = kSlave});
+    });
+    return story.Says(kProgress);
+  };
+  EXPECT_EQ(says(Disturbance::Kind::kDisk), "no-electable-replica");
+  EXPECT_EQ(says(Disturbance::Kind::kCrashed), kViolated);
+}
+
 TEST(Failover, ADeposedMasterServesItsOwnTwinOfARecord) {
   const auto says = [](Who server) {
     Story story = FailOver(Story(kDefaults).Begin().Store()).Retry().Store().Ack();
