@@ -244,15 +244,17 @@ class ProducerWorkload final : public Application {
     while (workloads_.probing && !host_.stopping().is_set()) {
       const NodeId master = shard.master().node;
       const size_t elections = history_.elections.size();
+      const auto appends = std::ssize(history_.appends);
       const Receipt receipt = co_await producer_.SendTo(queue, message);
       if (receipt.ok() && receipt->code == broker::response::kSuccess) {
         probe.acked = receipt->queue_offset;
         probe.at = std::min(probe.at, recorder_.now());
         if (!shard.has_controller) break;
         // What a deposed master acknowledges, or one that is about to be, proves nothing.
-        const auto last = std::ranges::find(history_.appends | std::views::reverse, probe.queue,
-                                            &model::Append::queue);
-        const bool by_master = last->node == master;
+        const bool by_master = std::ranges::none_of(
+            history_.appends | std::views::drop(appends), [&](const model::Append& append) {
+              return append.queue == probe.queue && append.node != master;
+            });
         while (by_master && workloads_.probing && history_.elections.size() == elections) {
           co_await host_.Sleep(kProbeInterval);
         }
