@@ -1,4 +1,4 @@
-// The grammar of the command line, and its help.
+// The grammar of the command line.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
@@ -9,7 +9,11 @@
 #include <string_view>
 
 #include "hotfire/scenarios/cli/commands.h"
+#include "hotfire/scenarios/cli/completion.h"
 #include "hotfire/scenarios/cli/console.h"
+#include "hotfire/scenarios/cli/help.h"
+#include "hotfire/scenarios/cli/option_values.h"
+#include "hotfire/scenarios/cli/schema.h"
 #include "hotfire/scenarios/plan/nearest.h"
 #include "hotfire/scenarios/plan/units.h"
 
@@ -18,96 +22,6 @@ namespace {
 
 using scenarios::ParseCount;
 using scenarios::ParseDuration;
-
-constexpr const char* kAbout =
-    "Runs a RocketMQ-compatible cluster on a virtual clock, network and disk, injects faults, and\n"
-    "checks what became of every message. The same scenario and seed always give the same run.\n";
-
-constexpr const char* kFooter = R"(Examples:
-  hotfire run broker-crash                        100 seeds of a library scenario
-  hotfire run power-loss --require no-loss        with no excuse for a lost message
-  hotfire run my.yaml --for 10m --set flushDiskType=SYNC_FLUSH
-  hotfire replay power-loss --seed 7 --trace      one run, with its log
-  hotfire shrink hotfire-out/REPRO.yaml           the smallest run that fails as that one does
-  hotfire serve --port 0 -- mvn test              a cluster for real clients, while a command runs
-  hotfire ctl kill broker-a-0 --for 5s            a fault in that cluster, now
-
-Exit status: 0 all held; 1 a violation or an unmet expect; 2 bad input; 3 could not finish.)";
-
-constexpr const char* kReplayFooter =
-    R"(With --out it writes report.html, with the run's timeline, whether or not the run fails.
-
-To stop in a debugger at each event that the trace prints:
-  gdb -ex 'break hotfire_event' -ex run --args hotfire replay REPRO --node broker-a-0 --from 20s)";
-
-constexpr const char* kServeFooter =
-    R"(After --, a command to run while it serves. It gets NAMESRV_ADDR, ROCKETMQ_NAME_SERVER and
-HOTFIRE_URL, and its exit status is passed on.
-
-Examples:
-  hotfire serve                                   one nameserver and one broker, until Ctrl-C
-  hotfire serve --port 0 -- mvn test
-  hotfire serve master.conf slave.conf --set flushDiskType=SYNC_FLUSH)";
-
-constexpr const char* kControlFooter =
-    R"(Real clients are the node 'app'. 'hotfire list steps' has the steps of a scenario; these are more:
-  advance TIME [--patience 5s]                    fires the delays, retries and checks of that span
-  redeliver [--group NAME] [--topic NAME]         consumers get again what they have had
-  status
-
-Examples:
-  hotfire ctl kill broker-a-0 --for 5s
-  hotfire ctl '{partition: [[app], [broker-a.master]], for: 10s}'
-  hotfire ctl lose-reply send
-  hotfire ctl advance 5h
-
-Exit status: 0 done; 2 bad input; 3 no server, or it could not be done.)";
-
-sim::StatusOr<uint16_t> ParsePort(std::string_view text) {
-  const sim::StatusOr<uint64_t> port = ParseCount(text);
-  if (port.ok() && *port <= UINT16_MAX) return static_cast<uint16_t>(*port);
-  return absl::InvalidArgumentError(fmt::format("'{}' is not a number from 0 to 65535", text));
-}
-
-sim::StatusOr<uint64_t> ParseSeeds(std::string_view text) {
-  sim::StatusOr<uint64_t> seeds = ParseCount(text);
-  if (seeds.ok() && *seeds == 0) return absl::InvalidArgumentError("it must be at least 1");
-  return seeds;
-}
-
-sim::StatusOr<unsigned> ParseJobs(std::string_view text) {
-  constexpr unsigned kMost = sim::SweepOptions::kMostJobs;
-  const sim::StatusOr<uint64_t> jobs = ParseCount(text);
-  if (jobs.ok() && *jobs >= 1 && *jobs <= kMost) return static_cast<unsigned>(*jobs);
-  return absl::InvalidArgumentError(fmt::format("'{}' is not a number from 1 to {}", text, kMost));
-}
-
-sim::StatusOr<sim::Duration> ParseTimeLimit(std::string_view text) {
-  sim::StatusOr<sim::Duration> time = ParseDuration(text);
-  if (time.ok() && time->count() == 0) return absl::InvalidArgumentError("it must be more than 0");
-  return time;
-}
-
-sim::StatusOr<sim::Shard> ParseShard(std::string_view text) {
-  if (const size_t slash = text.find('/'); slash != std::string_view::npos) {
-    const sim::StatusOr<uint64_t> index = ParseCount(text.substr(0, slash));
-    const sim::StatusOr<uint64_t> count = ParseCount(text.substr(slash + 1));
-    if (index.ok() && count.ok() && *index < *count) {
-      return sim::Shard{*index, *count};
-    }
-  }
-  return absl::InvalidArgumentError(
-      fmt::format("'{}' is not I/N with I from 0 to N-1, such as 0/4", text));
-}
-
-sim::StatusOr<std::string> ParseFolder(std::string_view text) {
-  if (text.empty()) return absl::InvalidArgumentError("the folder's name is empty");
-  if (text.starts_with('-')) {
-    return absl::InvalidArgumentError(
-        fmt::format("'{0}' looks like an option; for a folder of that name, write ./{0}", text));
-  }
-  return std::string(text);
-}
 
 // Values are read as scenario files read them, and not by CLI11, which takes 010 for 8.
 template <typename Value>
@@ -123,6 +37,16 @@ void AddOption(CLI::App& command, const std::string& name, const char* value_nam
   command.add_option(name, take, help)->type_name(value_name);
 }
 
+CLI::Option* AddRepeated(CLI::App& command, const char* name, const char* value_name,
+                         std::vector<std::string>& values, const char* help) {
+  return command.add_option(name, values, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+template <typename Value>
+void AddOperand(CLI::App& command, const char* name, Value& value, const char* help) {
+  command.add_option(name, value, help)->type_name("")->required();
+}
+
 void AddOutputOptions(CLI::App& command, Arguments& arguments) {
   AddOption(command, "--out", "DIR", arguments.out, ParseFolder,
             "Where repro files and reports go (default: hotfire-out)");
@@ -130,19 +54,15 @@ void AddOutputOptions(CLI::App& command, Arguments& arguments) {
 }
 
 void AddVerdictOptions(CLI::App& command, Arguments& arguments) {
-  command
-      .add_option("--require", arguments.requirements,
-                  "Accept no excuse for this invariant; may be repeated")
-      ->type_name("INVARIANT")
-      ->allow_extra_args(false)
+  AddRepeated(command, "--require", "INVARIANT", arguments.requirements,
+              "Accept no excuse for this invariant; may be repeated")
       ->delimiter(',');
   AddOutputOptions(command, arguments);
 }
 
 void AddSharedOptions(CLI::App& command, Arguments& arguments) {
-  command.add_option("--set", arguments.settings, "Override a broker setting; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  AddRepeated(command, "--set", "KEY=VALUE", arguments.settings,
+              "Override a broker setting; may be repeated");
   AddVerdictOptions(command, arguments);
 }
 
@@ -161,15 +81,30 @@ void AddNoShrink(CLI::App& command, Arguments& arguments) {
                    "Leave failures as large as they were found");
 }
 
-CLI::App* AddRun(CLI::App& app, Arguments& arguments) {
-  CLI::App& run = *app.add_subcommand("run", "Run scenarios under many seeds");
-  run.add_option("SCENARIO", arguments.scenarios,
-                 "A file, a folder of them, or a name from 'hotfire list scenarios'")
-      ->type_name("")
-      ->required();
+void AddVersion(CLI::App& command, Arguments& arguments) {
+  command.add_option("--rocketmq", arguments.rocketmq, "Behave as 4.9 or 5 (default: 5)")
+      ->type_name("VERSION");
+}
+
+void AddListen(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--listen", arguments.listen,
+                  "The IPv4 address to listen on (default: 127.0.0.1)")
+      ->type_name("ADDRESS");
+}
+
+void AddRepro(CLI::App& command, Arguments& arguments) {
+  AddOperand(command, "REPRO", arguments.scenarios, "A repro file, or a scenario with --seed");
+  AddOption(command, "--seed", "N", arguments.seed, ParseCount, "Which seed of a scenario");
+}
+
+void AddRun(CLI::App& run, Arguments& arguments) {
+  AddOperand(run, "SCENARIO", arguments.scenarios,
+             "A file, a folder of them, or a name from 'hotfire list scenarios'");
   AddOption(run, "--seed", "N", arguments.seed, ParseCount,
             "The first seed (default: 1); alone, the only one");
-  AddOption(run, "--seeds", "COUNT", arguments.seeds, ParseSeeds, "How many seeds (default: 100)");
+  AddOption(run, "--seeds", "COUNT", arguments.seeds, ParsePositive,
+            "How many seeds (default: 100)");
   AddOption(run, "--for", "TIME", arguments.time, ParseTimeLimit,
             "Start seeds for this much real time in all, such as 10m");
   AddJobs(run, arguments);
@@ -179,22 +114,15 @@ CLI::App* AddRun(CLI::App& app, Arguments& arguments) {
   AddNoShrink(run, arguments);
   AddNearby(run, arguments);
   AddSharedOptions(run, arguments);
-  return &run;
 }
 
-CLI::App* AddReplay(CLI::App& app, Arguments& arguments) {
-  CLI::App& replay =
-      *app.add_subcommand("replay", "Run one seed in this process, where a debugger can follow it");
-  replay.add_option("REPRO", arguments.scenarios, "A repro file, or a scenario with --seed")
-      ->type_name("")
-      ->required();
-  AddOption(replay, "--seed", "N", arguments.seed, ParseCount, "Which seed of a scenario");
+void AddReplay(CLI::App& replay, Arguments& arguments) {
+  AddRepro(replay, arguments);
   AddOption(replay, "--until", "TIME", arguments.until, ParseDuration,
             "Stop at this simulated time, unjudged, and print each node's state");
   replay.add_flag("--trace", arguments.trace, "Print each event: steps, frames, appends and logs");
-  replay.add_option("--node", arguments.nodes, "Trace only what this node does; may be repeated")
-      ->type_name("NAME")
-      ->allow_extra_args(false)
+  AddRepeated(replay, "--node", "NAME", arguments.nodes,
+              "Trace only what this node does; may be repeated")
       ->delimiter(',');
   replay.add_option("--message", arguments.message, "Trace only this message, and tell its life")
       ->type_name("ID");
@@ -204,102 +132,139 @@ CLI::App* AddReplay(CLI::App& app, Arguments& arguments) {
       ->type_name("FILE");
   replay.add_option("--graphviz", arguments.graphviz, "Write the causal slice as a Graphviz graph")
       ->type_name("FILE");
-  replay.footer(kReplayFooter);
   AddNearby(replay, arguments);
   AddSharedOptions(replay, arguments);
-  return &replay;
 }
 
-CLI::App* AddShrink(CLI::App& app, Arguments& arguments) {
-  CLI::App& shrink =
-      *app.add_subcommand("shrink", "Write the smallest run that fails as a repro file does");
-  shrink.add_option("REPRO", arguments.scenarios, "A repro file, or a scenario with --seed")
-      ->type_name("")
-      ->required();
-  AddOption(shrink, "--seed", "N", arguments.seed, ParseCount, "Which seed of a scenario");
-  AddOption(shrink, "--runs", "COUNT", arguments.runs, ParseSeeds,
-            "The most runs to try; a large Plan gets fewer (default: 20000)");
+void AddShrink(CLI::App& shrink, Arguments& arguments) {
+  AddRepro(shrink, arguments);
+  AddOption(shrink, "--runs", "COUNT", arguments.runs, ParsePositive,
+            "The most runs to try; a large scenario gets fewer (default: 20000)");
   AddJobs(shrink, arguments);
   AddNearby(shrink, arguments);
   AddSharedOptions(shrink, arguments);
-  return &shrink;
 }
 
-CLI::App* AddMerge(CLI::App& app, Arguments& arguments) {
-  CLI::App& merge = *app.add_subcommand("merge", "Join the shards of a sweep into one result");
-  merge.add_option("DIR", arguments.scenarios, "The --out folder of each shard")
-      ->type_name("")
-      ->required();
+void AddMerge(CLI::App& merge, Arguments& arguments) {
+  AddOperand(merge, "DIR", arguments.scenarios, "The --out folder of each shard");
   AddJobs(merge, arguments);
   AddNoShrink(merge, arguments);
   AddOutputOptions(merge, arguments);
-  return &merge;
 }
 
-CLI::App* AddAudit(CLI::App& app, Arguments& arguments) {
-  CLI::App& audit = *app.add_subcommand(
-      "audit", "Show what a deployment loses, repeats and reorders under each fault");
-  audit.add_option("CONF", arguments.scenarios, "Its broker.conf files, or a folder of them")
-      ->type_name("")
-      ->required();
-  audit.add_option("--rocketmq", arguments.rocketmq, "Behave as 4.9 or 5 (default: 5)")
-      ->type_name("VERSION");
-  audit.add_option("--faults", arguments.faults, "Only these, such as kill,power-loss; or all")
-      ->type_name("NAMES")
-      ->allow_extra_args(false)
+void AddAudit(CLI::App& audit, Arguments& arguments) {
+  AddOperand(audit, "CONF", arguments.scenarios, "Its broker.conf files, or a folder of them");
+  AddVersion(audit, arguments);
+  AddRepeated(audit, "--faults", "FAULTS", arguments.faults,
+              "Only these, such as kill,power-loss; or all")
       ->delimiter(',');
   AddOption(audit, "--seed", "N", arguments.seed, ParseCount, "The first seed (default: 1)");
-  AddOption(audit, "--seeds", "COUNT", arguments.seeds, ParseSeeds,
+  AddOption(audit, "--seeds", "COUNT", arguments.seeds, ParsePositive,
             "Runs for each fault (default: 20)");
   AddJobs(audit, arguments);
   audit.add_flag("--lines", arguments.lines, "List every line of the files with its status");
   AddSharedOptions(audit, arguments);
   audit.get_option("--set")->description("Compare with this setting changed; may be repeated");
-  return &audit;
 }
 
-void AddList(CLI::App& app, Arguments& arguments) {
-  CLI::App& list = *app.add_subcommand("list", "List the names that scenarios and options can use");
+void AddList(CLI::App& list, Arguments& arguments) {
   list.add_option("WHAT", arguments.subject,
-                  "Only scenarios, steps, fault-points, probes, invariants, excuses or settings")
+                  "Only one list, such as scenarios, steps or invariants")
       ->type_name("");
   list.add_flag("--json", arguments.json, "Print them as JSON");
 }
 
-CLI::App* AddServe(CLI::App& app, Arguments& arguments) {
-  CLI::App& serve = *app.add_subcommand("serve", "Serve a simulated cluster to real clients");
-  serve.footer(kServeFooter);
+void AddServe(CLI::App& serve, Arguments& arguments) {
   serve.add_option("CONF", arguments.scenarios, "broker.conf files, or one scenario")
       ->type_name("");
   AddOption(serve, "--port", "N", arguments.served_port, ParsePort,
             "The nameserver's port (default: 9876); 0 picks a free one");
-  serve
-      .add_option("--listen", arguments.listen,
-                  "The IPv4 address to listen on (default: 127.0.0.1)")
-      ->type_name("ADDRESS");
+  AddListen(serve, arguments);
   serve
       .add_option("--advertise", arguments.advertise,
                   "The address that routes name, where --listen is 0.0.0.0")
       ->type_name("ADDRESS");
-  serve.add_option("--rocketmq", arguments.rocketmq, "Behave as 4.9 or 5 (default: 5)")
-      ->type_name("VERSION");
+  AddVersion(serve, arguments);
   AddOption(serve, "--seed", "N", arguments.seed, ParseCount,
             "Chooses a scenario's chaos, and what faults destroy (default: 1)");
   serve.add_flag("--trace", arguments.trace, "Print what each node logs, on standard error");
   AddSharedOptions(serve, arguments);
-  return &serve;
 }
 
 // The server reads the step, so all but these options is left over for it.
-CLI::App* AddControl(CLI::App& app, Arguments& arguments) {
-  CLI::App& ctl = *app.add_subcommand("ctl", "Carry out a step in a served cluster, now");
-  ctl.footer(kControlFooter);
+void AddControl(CLI::App& ctl, Arguments& arguments) {
   ctl.allow_extras();
   AddOption(ctl, "--port", "N", arguments.served_port, ParsePort,
             "The server's port (default: that of HOTFIRE_URL or NAMESRV_ADDR, or 9876)");
   ctl.add_flag("--json", arguments.json, "Print the answer as JSON");
   ctl.callback([&] { arguments.order = ctl.remaining(); });
-  return &ctl;
+}
+
+void AddNode(CLI::App& node, Arguments& arguments) {
+  AddOperand(node, "ROLE", arguments.role, "namesrv, broker or controller");
+  node.add_option("-c,--conf", arguments.conf, "Its settings, in Apache's format")
+      ->type_name("CONF");
+  AddOption(node, "--store", "DIR", arguments.store, ParseFolder,
+            "The only folder that it writes to; a nameserver needs none");
+  AddListen(node, arguments);
+  node.add_option("--port", arguments.port, "In place of listenPort; 0 picks a free one")
+      ->type_name("N");
+  node.add_option("-n,--namesrv", arguments.nameservers, "In place of namesrvAddr")
+      ->type_name("HOST:PORT;...");
+  AddVersion(node, arguments);
+  AddRepeated(node, "--set", "KEY=VALUE", arguments.settings,
+              "Override a setting; may be repeated");
+  node.add_flag("--trace", arguments.trace, "Log every event, such as each refused request");
+}
+
+void AddCheck(CLI::App& check, Arguments& arguments) {
+  AddOperand(check, "HISTORY", arguments.history, "A JSON Lines file, or - for standard input");
+  AddVerdictOptions(check, arguments);
+}
+
+void AddCompletion(CLI::App& completion, Arguments& arguments) {
+  AddOperand(completion, "SHELL", arguments.subject, "bash, zsh or fish");
+}
+
+struct Command {
+  const char* name;
+  void (*define)(CLI::App&, Arguments&);
+  ExitStatus (*carry_out)(const Arguments&);
+};
+
+constexpr auto kCommands = std::to_array<Command>({
+    {"run", AddRun, Run},
+    {"replay", AddReplay, Replay},
+    {"shrink", AddShrink, Shrink},
+    {"merge", AddMerge, Merge},
+    {"audit", AddAudit, Audit},
+    {"serve", AddServe, Serve},
+    {"ctl", AddControl, Control},
+    {"node", AddNode, RunNode},
+    {"check", AddCheck, Check},
+    {"list", AddList, List},
+    {"schema", [](CLI::App&, Arguments&) {}, PrintSchema},
+    {"completion", AddCompletion, PrintCompletionScript},
+});
+
+Syntax SyntaxOf(const CLI::App& command) {
+  Syntax syntax{.name = command.get_name(), .meaning = command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    if (!option->nonpositional()) {
+      syntax.operand = option->get_name();
+      syntax.operand_repeats = option->get_expected_max() > 1;
+    }
+    const std::string value = option->get_items_expected_max() > 0 ? option->get_type_name() : "";
+    for (const std::string& name : option->get_lnames()) {
+      syntax.options.push_back({"--" + name, option->get_description(), value});
+    }
+    for (const std::string& name : option->get_snames()) {
+      syntax.options.push_back({"-" + name, option->get_description(), value});
+    }
+  }
+  for (const CLI::App* each : command.get_subcommands({}))
+    syntax.commands.push_back(SyntaxOf(*each));
+  return syntax;
 }
 
 // Moves what follows "serve ... --" to the arguments, and yields how many words are left.
@@ -310,40 +275,6 @@ int TakeCommand(std::span<const char* const> words, Arguments& arguments) {
   arguments.command.assign(dashes + 1, words.end());
   if (arguments.command.empty()) throw CLI::ValidationError("--", "a command must follow it");
   return static_cast<int>(dashes - words.begin());
-}
-
-CLI::App* AddNode(CLI::App& app, Arguments& arguments) {
-  CLI::App& node = *app.add_subcommand("node", "Run one server on real sockets and files");
-  node.add_option("ROLE", arguments.role, "namesrv, broker or controller")
-      ->type_name("")
-      ->required();
-  node.add_option("-c,--conf", arguments.conf, "Its settings, in Apache's format")
-      ->type_name("CONF");
-  AddOption(node, "--store", "DIR", arguments.store, ParseFolder,
-            "The only folder that it writes to; a nameserver needs none");
-  node.add_option("--listen", arguments.listen,
-                  "The IPv4 address to listen on (default: 127.0.0.1)")
-      ->type_name("ADDRESS");
-  node.add_option("--port", arguments.port, "In place of listenPort; 0 picks a free one")
-      ->type_name("N");
-  node.add_option("-n,--namesrv", arguments.nameservers, "In place of namesrvAddr")
-      ->type_name("HOST:PORT;...");
-  node.add_option("--rocketmq", arguments.rocketmq, "Behave as 4.9 or 5 (default: 5)")
-      ->type_name("VERSION");
-  node.add_option("--set", arguments.settings, "Override a setting; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
-  node.add_flag("--trace", arguments.trace, "Log every event, such as each refused request");
-  return &node;
-}
-
-CLI::App* AddCheck(CLI::App& app, Arguments& arguments) {
-  CLI::App& check = *app.add_subcommand("check", "Judge a recorded history");
-  check.add_option("HISTORY", arguments.history, "A JSON Lines file, or - for standard input")
-      ->type_name("")
-      ->required();
-  AddVerdictOptions(check, arguments);
-  return &check;
 }
 
 // CLI11 says only that an argument was not expected, so this names the nearest that would be.
@@ -370,20 +301,18 @@ std::string Explain(const CLI::App& app, const CLI::ParseError& error) {
 
 ExitStatus Dispatch(int argc, const char* const* argv) {
   Arguments arguments{.program = argv[0]};
-  CLI::App app(kAbout, "hotfire");
+  CLI::App app(HelpOf("hotfire").about, "hotfire");
   app.set_version_flag("--version", "hotfire " HOTFIRE_VERSION);
-  app.footer(kFooter);
+  app.footer(HelpOf("hotfire").footer);
   app.require_subcommand(0, 1);
-  const CLI::App* run = AddRun(app, arguments);
-  const CLI::App* replay = AddReplay(app, arguments);
-  const CLI::App* shrink = AddShrink(app, arguments);
-  const CLI::App* merge = AddMerge(app, arguments);
-  const CLI::App* audit = AddAudit(app, arguments);
-  const CLI::App* serve = AddServe(app, arguments);
-  const CLI::App* ctl = AddControl(app, arguments);
-  const CLI::App* node = AddNode(app, arguments);
-  const CLI::App* check = AddCheck(app, arguments);
-  AddList(app, arguments);
+  for (const Command& command : kCommands) {
+    const Help& help = HelpOf(command.name);
+    command.define(*app.add_subcommand(command.name, help.about)->footer(help.footer), arguments);
+  }
+  if (argc > 2 && argv[1] == kCompleteCommand) {
+    Print(stdout, Complete(SyntaxOf(app), {argv + 2, argv + argc}));
+    return ExitStatus::kHeld;
+  }
   try {
     app.parse(TakeCommand({argv, argv + argc}, arguments), argv);
   } catch (const CLI::Success& request) {
@@ -400,15 +329,8 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
     Print(stderr, app.help());
     return ExitStatus::kBadInput;
   }
-  if (run->parsed()) return Run(arguments);
-  if (shrink->parsed()) return Shrink(arguments);
-  if (merge->parsed()) return Merge(arguments);
-  if (audit->parsed()) return Audit(arguments);
-  if (serve->parsed()) return Serve(arguments);
-  if (ctl->parsed()) return Control(arguments);
-  if (node->parsed()) return RunNode(arguments);
-  if (check->parsed()) return Check(arguments);
-  return replay->parsed() ? Replay(arguments) : List(arguments);
+  const std::string& name = app.get_subcommands()[0]->get_name();
+  return std::ranges::find(kCommands, name, &Command::name)->carry_out(arguments);
 }
 
 }  // namespace hotfire::cli

@@ -20,7 +20,6 @@ using scenarios::Fields;
 using scenarios::Value;
 using scenarios::Words;
 
-constexpr std::string_view kOwnOrders = "advance redeliver status";
 constexpr std::string_view kOptions =
     "at when nth on for by to rate drift count bandwidth one-way patience group topic";
 
@@ -102,8 +101,15 @@ Value ReadMap(std::string_view text) {
   return ItemsOf(document)[0];
 }
 
+Fields FieldsOf(const Value& map, std::string_view order) {
+  std::vector<std::string_view> keys =
+      Words(std::ranges::find(kOwnOrders, order, &OwnOrder::name)->keys);
+  keys.insert(keys.begin(), order);
+  return {map, fmt::format("in {}", order), keys};
+}
+
 AdvanceOrder ReadAdvance(const Value& map) {
-  const Fields fields(map, "in advance", Words("advance patience"));
+  const Fields fields = FieldsOf(map, "advance");
   if (ItemsOf(*fields.Find("advance")).empty())
     map.Refuse("advance needs a time, as in 'advance 2h'");
   AdvanceOrder order;
@@ -115,7 +121,7 @@ AdvanceOrder ReadAdvance(const Value& map) {
 }
 
 RedeliverOrder ReadRedeliver(const Value& map) {
-  const Fields fields(map, "in redeliver", Words("redeliver group topic"));
+  const Fields fields = FieldsOf(map, "redeliver");
   RedeliverOrder order;
   if (const Value& operand = *fields.Find("redeliver"); !ItemsOf(operand).empty()) {
     if (TextOf(operand) != "all") order.group = operand.text;
@@ -129,7 +135,7 @@ scenarios::Step ReadStep(const Value& map, const scenarios::Plan& plan) {
   std::vector<std::string_view> names = scenarios::NamesOf(scenarios::kSteps);
   const auto is_step = [&](const Value& entry) { return std::ranges::count(names, entry.key) > 0; };
   if (!EntriesOf(map).empty() && std::ranges::none_of(map.items, is_step)) {
-    std::ranges::copy(Words(kOwnOrders), std::back_inserter(names));
+    std::ranges::copy(scenarios::NamesOf(kOwnOrders), std::back_inserter(names));
     const std::string& name = map.items[0].key;
     map.Refuse("unknown step " + scenarios::Quote(name) + scenarios::Hint(name, names));
   }
@@ -149,7 +155,7 @@ sim::StatusOr<Order> ReadOrder(std::string_view text, const scenarios::Plan& pla
   if (map.Find("advance") != nullptr) return ReadAdvance(map);
   if (map.Find("redeliver") != nullptr) return ReadRedeliver(map);
   if (map.Find("status") == nullptr) return ReadStep(map, plan);
-  const Fields no_others(map, "in status", Words("status"));
+  FieldsOf(map, "status");  // Refuses any other key.
   return StatusOrder{};
 } catch (const scenarios::Mistake& mistake) {
   return absl::InvalidArgumentError(mistake.cause);

@@ -2,6 +2,7 @@
 // ("kill broker-a-0 --for 5s"), or a step as a scenario file has it, in YAML or JSON.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -10,6 +11,19 @@
 #include "hotfire/sim/runtime/status.h"
 
 namespace hotfire::serve {
+
+// An order that is not a step of scenarios.
+struct OwnOrder {
+  std::string_view name;
+  std::string_view keys;  // Further ones, separated by spaces.
+  std::string_view meaning;
+};
+
+inline constexpr auto kOwnOrders = std::to_array<OwnOrder>({
+    {"advance", "patience", "fires the delays, retries and checks of a span of time"},
+    {"redeliver", "group topic", "consumers get again what they have had"},
+    {"status", "", "shows the nodes, topics and groups"},
+});
 
 struct AdvanceOrder {
   sim::Duration span{0};
