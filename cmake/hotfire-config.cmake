@@ -1,5 +1,10 @@
-# find_package(hotfire [COMPONENTS live testing]) gives hotfire::sim, and hotfire::live and
-# hotfire::testing if asked.
+# find_package(hotfire [COMPONENTS cluster live testing]) gives hotfire_add_scenarios(),
+# hotfire::sim, and hotfire::NAME for each component.
+
+include(${CMAKE_CURRENT_LIST_DIR}/hotfire-scenarios.cmake)
+if(NOT CMAKE_CXX_COMPILER_LOADED AND NOT hotfire_FIND_COMPONENTS)
+  return()  # A project with no C++ can still register scenarios.
+endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   set(hotfire_FOUND FALSE)
@@ -12,10 +17,14 @@ include(CMakeFindDependencyMacro)
 find_dependency(absl)
 find_dependency(fmt)
 include(${CMAKE_CURRENT_LIST_DIR}/hotfire-sim.cmake)
-include(${CMAKE_CURRENT_LIST_DIR}/hotfire-scenarios.cmake)
 
 foreach(hotfire_component IN LISTS hotfire_FIND_COMPONENTS)
-  if(hotfire_component STREQUAL "live")
+  if(hotfire_component STREQUAL "cluster")
+    find_dependency(yaml-cpp)
+    find_dependency(PkgConfig)
+    pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
+    include(${CMAKE_CURRENT_LIST_DIR}/hotfire-cluster.cmake)
+  elseif(hotfire_component STREQUAL "live")
     find_dependency(Threads)
     include(${CMAKE_CURRENT_LIST_DIR}/hotfire-live.cmake)
   elseif(hotfire_component STREQUAL "testing")
@@ -29,6 +38,6 @@ foreach(hotfire_component IN LISTS hotfire_FIND_COMPONENTS)
   elseif(hotfire_FIND_REQUIRED_${hotfire_component})
     set(hotfire_FOUND FALSE)
     set(hotfire_NOT_FOUND_MESSAGE
-      "Hotfire has no component '${hotfire_component}'. There are sim, live and testing.")
+      "Hotfire has no component '${hotfire_component}'. There are sim, cluster, live and testing.")
   endif()
 endforeach()

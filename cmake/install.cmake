@@ -1,18 +1,11 @@
-# hotfire::sim, and what `cmake --install` puts in place for find_package(hotfire).
-# Its components are `library` and `program`.
+# What `cmake --install` puts in place. Its components are `library` and `program`.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
-include(${CMAKE_CURRENT_LIST_DIR}/hotfire-scenarios.cmake)  # For those who use FetchContent.
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hotfire)
-set(sim_parts runtime world search)
-list(TRANSFORM sim_parts PREPEND hotfire_ OUTPUT_VARIABLE sim_libraries)
-
-add_library(hotfire_sim INTERFACE)
-add_library(hotfire::sim ALIAS hotfire_sim)
-set_target_properties(hotfire_sim PROPERTIES EXPORT_NAME sim)
-target_link_libraries(hotfire_sim INTERFACE ${sim_libraries})
+set(sim_libraries hotfire_runtime hotfire_world hotfire_search)
+set(cluster_libraries hotfire_config hotfire_broker hotfire_model hotfire_plan hotfire_cluster)
 
 # A tree in which only some targets were built, as by `./dev build`, still installs whole.
 function(hotfire_build_before_install component)
@@ -28,16 +21,19 @@ function(hotfire_export set)
   install(EXPORT hotfire-${set} NAMESPACE hotfire:: DESTINATION ${package_dir} COMPONENT library)
 endfunction()
 
-hotfire_build_before_install(library ${sim_libraries} hotfire_live hotfire_testing)
+hotfire_build_before_install(library
+  ${sim_libraries} ${cluster_libraries} hotfire_live hotfire_testing)
 hotfire_export(sim hotfire_sim ${sim_libraries})
+hotfire_export(cluster ${cluster_libraries})
 hotfire_export(live hotfire_live)
 hotfire_export(testing hotfire_testing)
 
-set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/hotfire/sim)
-install(FILES sim/sim.h DESTINATION ${header_dir} COMPONENT library)
-install(FILES sim/live/live.h DESTINATION ${header_dir}/live COMPONENT library)
-foreach(folder ${sim_parts} testing)
-  install(DIRECTORY sim/${folder} DESTINATION ${header_dir} COMPONENT library
+set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/hotfire)
+install(FILES sim/sim.h DESTINATION ${header_dir}/sim COMPONENT library)
+install(FILES sim/live/live.h DESTINATION ${header_dir}/sim/live COMPONENT library)
+foreach(folder sim/runtime sim/world sim/search sim/testing broker model scenarios/plan
+    scenarios/cluster)
+  install(DIRECTORY ${folder}/ DESTINATION ${header_dir}/${folder} COMPONENT library
     FILES_MATCHING PATTERN *.h)
 endforeach()
 
@@ -46,7 +42,20 @@ install(FILES cmake/hotfire-config.cmake cmake/hotfire-scenarios.cmake
   ${PROJECT_BINARY_DIR}/hotfire-config-version.cmake
   DESTINATION ${package_dir} COMPONENT library)
 
-if(TARGET hotfire)
-  hotfire_build_before_install(program hotfire)
-  install(TARGETS hotfire COMPONENT program)
-endif()
+add_custom_command(OUTPUT scenario.schema.json DEPENDS hotfire
+  COMMAND hotfire schema > scenario.schema.json)
+add_custom_target(hotfire_schema DEPENDS scenario.schema.json)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+set(data ${CMAKE_INSTALL_DATADIR})
+set(shells scenarios/cli/shells)
+hotfire_build_before_install(program hotfire_schema)
+install(TARGETS hotfire)
+install(FILES ${shells}/hotfire.bash DESTINATION ${data}/bash-completion/completions RENAME hotfire)
+install(FILES ${shells}/hotfire.zsh DESTINATION ${data}/zsh/vendor-completions RENAME _hotfire)
+install(FILES ${shells}/hotfire.fish DESTINATION ${data}/fish/vendor_completions.d)
+# Container images often leave out share/doc, so what a user may pass to a program is not there.
+install(FILES ${PROJECT_BINARY_DIR}/scenario.schema.json DESTINATION ${data}/hotfire)
+install(DIRECTORY scenarios/library docs/example-conf DESTINATION ${data}/hotfire)
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)

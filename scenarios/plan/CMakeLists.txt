@@ -18,4 +18,5 @@ configure_file(library.cc.in library.cc @ONLY)
 
 hotfire_library(plan .)
 target_sources(hotfire_plan PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/library.cc)
-target_link_libraries(hotfire_plan PUBLIC hotfire::broker PRIVATE Boost::headers yaml-cpp)
+target_link_libraries(hotfire_plan
+  PUBLIC hotfire::broker PRIVATE $<BUILD_INTERFACE:Boost::headers> yaml-cpp)

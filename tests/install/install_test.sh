@@ -1,35 +1,24 @@
 #!/usr/bin/env bash
 # Installs the build in $1 to a temporary prefix, and builds the tutorial's projects against that.
-# $2 is 1 if that build has the hotfire program.
-set -euo pipefail
-unset HOTFIRE_SEED HOTFIRE_SEEDS
-build=$(realpath "$1")
-tutorial=$(realpath "$(dirname "$0")/../tutorial")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+build=$1
+# shellcheck source=tests/install/common.sh
+source "$(dirname "$0")/common.sh"
 
 # An installation works wherever it is moved to.
-cmake --install "$build" --prefix "$scratch/first"
-cd "$scratch"
+cmake --install "$build" --prefix "$scratch/first" >/dev/null
 mv first 'the prefix'
 export CMAKE_PREFIX_PATH="$scratch/the prefix"
-cp -r "$tutorial/hello" "$tutorial/store" .
-
-if (($2)); then
-  echo '== The program brings its scenarios along'
-  'the prefix/bin/hotfire' list | grep broker-crash
-fi
+cp -r "$checkout"/tests/tutorial/{hello,store} .
 
 echo '== The library installs without the program'
 cmake --install "$build" --prefix alone --component library >/dev/null
 [[ -f alone/include/hotfire/sim/sim.h && ! -e alone/bin ]]
 
-echo '== hotfire::sim needs neither the broker nor the dependencies of the other components'
-[[ $(ls 'the prefix/include/hotfire') == sim ]]
+echo '== hotfire::sim needs none of the dependencies of the other components'
 grep -rE '#include <(boost|yaml-cpp|gtest|rapidcheck)' 'the prefix/include' --exclude-dir=testing &&
   exit 1
 cmake -S hello -B hello/build --no-warn-unused-cli \
-  -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,yaml-cpp,GTest,rapidcheck}=ON
+  -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,yaml-cpp,PkgConfig,GTest,rapidcheck}=ON
 cmake --build hello/build
 hello/build/hello | grep 'client received text=hello'
 

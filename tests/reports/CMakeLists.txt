@@ -1,5 +1,4 @@
 find_package(Python3 3.11 REQUIRED)
-include(${PROJECT_SOURCE_DIR}/cmake/hotfire-scenarios.cmake)
 
 hotfire_test(reports . hotfire::reports)
 hotfire_add_scenarios(broker-crash SEEDS 2 PREFIX Reports.registered.)
