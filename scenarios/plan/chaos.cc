@@ -9,6 +9,7 @@
 #include "hotfire/scenarios/plan/sites.h"
 #include "hotfire/scenarios/plan/steps.h"
 #include "hotfire/scenarios/plan/text.h"
+#include "hotfire/scenarios/plan/themes.h"
 #include "hotfire/scenarios/plan/topology.h"
 #include "hotfire/scenarios/plan/vary.h"
 
@@ -27,6 +28,8 @@ constexpr Duration kLongestLeap = 100h;  // Of a clock, past the 72 hours of ret
 // expiries.
 constexpr auto kOutages = std::to_array<TimeSpan>(
     {{1ms, 100ms}, {100ms, 2s}, {2s, 8s}, {2s, 20s}, {15s, 1min}, {1min, 3min}});
+constexpr auto kBriefOutages = std::to_array<TimeSpan>({{1ms, 200ms}, {100ms, 1s}, {500ms, 3s}});
+constexpr auto kLags = std::to_array<TimeSpan>({{50ms, 300ms}, {300ms, 1200ms}});
 constexpr auto kDelays = std::to_array<TimeSpan>({{1ms, 20ms}, {20ms, 500ms}, {500ms, 6s}});
 constexpr auto kWeather =
     std::to_array<TimeSpan>({{1ms, 10ms}, {10ms, 60ms}, {60ms, 200ms}, {100ms, 400ms}});
@@ -36,26 +39,6 @@ constexpr auto kClockSteps = std::to_array<TimeSpan>({{1ms, 1s}, {1s, 1min}, {1m
 constexpr std::array kVictims = {NodeKind::kBroker,     NodeKind::kBroker,   NodeKind::kBroker,
                                  NodeKind::kNameserver, NodeKind::kProducer, NodeKind::kConsumer,
                                  NodeKind::kController};
-
-// Kinds that strike at one part of the system, and the crashes that show what they did to it.
-std::vector<StepKind> DrawFamily(Dice& dice, bool is_late, bool has_controllers) {
-  using enum StepKind;
-  // Only late faults can meet a cleanup, which goes by the disk's usage and by the clock.
-  if (is_late && dice.Percent(70)) {
-    return dice.OneOf<std::vector<StepKind>>({{kSlowDisk, kFillDisk}, {kClock, kFillDisk, kKill}});
-  }
-  // Members come and go by asking a controller, and may not hear what it has decided.
-  if (has_controllers && dice.OneIn(3)) return {kLoseReply, kLoseReply, kKill, kResetConnections};
-  return dice.OneOf<std::vector<StepKind>>({
-      {kSlowDisk, kDiskError, kPowerLoss},
-      {kSlowDisk, kFillDisk, kClock},
-      {kSlowDisk, kKill, kPowerLoss, kStop},
-      {kKill, kPowerLoss, kStop, kPause},
-      {kPowerLoss},
-      {kPartition, kIsolate, kSlowLink, kResetConnections, kKill},
-      {kLoseRequest, kLoseReply, kKill, kStop},
-  });
-}
 
 // Whether the Plan has the feature that the point lies in. A step that waits in vain is wasted.
 bool HasUseFor(const Plan& plan, std::string_view point) {
@@ -286,7 +269,7 @@ class Chaos {
       step.share = Chance::Percent(Percent(92, 98));
     if (Takes(step.kind, "count")) step.count = dice_.OneIn(2) ? 1 : dice_.Between(2, 8);
     if (!Takes(step.kind, "for") || dice_.OneIn(16)) return;
-    step.lasts = dice_.TimeIn(kOutages);
+    step.lasts = is_brief_ ? dice_.TimeIn(kBriefOutages) : dice_.TimeIn(kOutages);
     // What the final healing ends leaves no time for a fault in its wake.
     if (step.at + *step.lasts > duration_) step.lasts = dice_.TimeIn(kOutages);
   }
@@ -319,29 +302,38 @@ class Chaos {
     return step;
   }
 
-  // Faults that are spread evenly seldom meet. So a seed may favour one node, one family of kinds
-  // and the late part of a long run, and may keep one disk or link slow, which widens its races.
-  // Yields whether it chose a family.
+  // A seed may favour one node, a few kinds and the late part of a long run, and may keep one disk
+  // or link slow, which widens its races. Yields whether it chose the kinds.
   bool DrawFocus() {
     const bool is_late = duration_ > kWarmUp + 10s && dice_.Percent(65);
     if (is_late) earliest_ = kWarmUp;
-    std::vector<StepKind> family = dice_.OneIn(2)
-                                       ? DrawFamily(dice_, is_late, Has(NodeKind::kController))
-                                       : std::vector<StepKind>();
-    std::erase_if(family, [&](StepKind kind) { return !Allows(kind); });
-    const bool of_disks = std::ranges::count(family, StepKind::kSlowDisk) > 0;
-    if (of_disks || dice_.Percent(60)) {
-      favourite_ = !of_disks && dice_.OneIn(3) ? &AnyNode() : &NodeOf(NodeKind::kBroker);
+    Theme theme = DrawTheme(dice_, plan_, is_late);
+    std::erase_if(theme.kinds, [&](StepKind kind) { return !Allows(kind); });
+    is_brief_ = theme.is_brief;
+    if (theme.victim && Has(*theme.victim)) {
+      favourite_ = &NodeOf(*theme.victim);
+      // A broker group's first node is its first master.
+      if (is_brief_ && favourite_->kind == NodeKind::kBroker) favourite_ -= favourite_->member;
+    } else if (dice_.Percent(60)) {
+      favourite_ = dice_.OneIn(3) ? &AnyNode() : &NodeOf(NodeKind::kBroker);
     }
+    DrawWeather(theme);
+    if (!theme.kinds.empty()) kinds_ = theme.kinds;
+    return !theme.kinds.empty();
+  }
+
+  void DrawWeather(const Theme& theme) {
+    const bool of_disks = theme.slow_disk_percent > 0;
     const StepKind slow = of_disks || dice_.OneIn(2) ? StepKind::kSlowDisk : StepKind::kSlowLink;
-    if (dice_.Percent(of_disks ? 60 : 25) && Allows(slow)) {
-      weather_ = Step{.kind = slow,
-                      .at = dice_.TimeBetween(earliest_ / 2, std::max(earliest_, duration_ / 4))};
-      Aim(*weather_, favourite_);
-      weather_->by = dice_.TimeIn(kWeather);
-    }
-    if (!family.empty()) kinds_ = family;
-    return !family.empty();
+    if (!Allows(slow) || !(theme.lags || dice_.Percent(of_disks ? theme.slow_disk_percent : 25)))
+      return;
+    weather_ = Step{.kind = slow,
+                    .at = dice_.TimeBetween(earliest_ / 2, std::max(earliest_, duration_ / 4))};
+    const PlannedNode* slave = theme.lags ? &PeerOf(*favourite_) : favourite_;
+    Aim(*weather_, slave);
+    if (slave != favourite_ && slow == StepKind::kSlowLink)
+      weather_->sides = {{favourite_->name}, {slave->name}};
+    weather_->by = theme.lags ? dice_.TimeIn(kLags) : dice_.TimeIn(kWeather);
   }
 
   Step DrawOpening() {
@@ -401,6 +393,7 @@ class Chaos {
   std::vector<RequestKind> requests_;
   std::vector<std::string_view> fault_points_;
   const PlannedNode* favourite_ = nullptr;
+  bool is_brief_ = false;
   Duration earliest_{0};
   std::optional<Step> weather_;
   const PlannedNode* struck_ = nullptr;  // By the latest step.

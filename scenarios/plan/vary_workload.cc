@@ -63,7 +63,7 @@ class Workload {
 
   MessageType DrawType() {
     using enum MessageType;
-    return dice_.OneOf({kNormal, kNormal, kNormal, kFifo, kDelay, kTransaction});
+    return dice_.OneOf({kNormal, kNormal, kNormal, kFifo, kDelay, kDelay, kTransaction});
   }
 
   void AddProducer(std::string name, const TopicPlan& topic, MessageType type) {
@@ -119,7 +119,7 @@ class Workload {
     group.from_first = !dice_.OneIn(6);
     group.orderly = dice_.Percent(type == MessageType::kFifo ? 85 : 8);
     group.pops = !group.orderly && broker_.version.has_timers && dice_.OneIn(5);
-    group.pulls = !group.orderly && !group.pops && dice_.OneIn(5);
+    group.pulls = !group.orderly && !group.pops && dice_.OneIn(4);
     group.broadcasting = !group.pops && dice_.OneIn(10);
     if (dice_.OneIn(2)) group.takes = dice_.OneOf<Duration>({2ms, 20ms, 200ms, 1s});
     // A listener may outlast a held pull, if it has few messages to get through.

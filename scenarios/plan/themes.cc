@@ -1,0 +1,67 @@
+#include "hotfire/scenarios/plan/themes.h"
+
+#include <algorithm>
+
+namespace hotfire::scenarios {
+namespace {
+
+using enum StepKind;
+
+Theme OfDisks(std::vector<StepKind> kinds) {
+  return {.kinds = std::move(kinds), .victim = NodeKind::kBroker, .slow_disk_percent = 60};
+}
+
+// Each suits only some clusters and workloads.
+std::vector<Theme> ThemesFor(const Plan& plan) {
+  std::vector<Theme> themes;
+  const auto consumes = [&](auto is) { return std::ranges::any_of(plan.consumers, is); };
+  const PlannedNode master = NodesOf({.cluster = plan.cluster})[plan.cluster.nameservers];
+  if (BrokerSettingsOf(plan, master).flush_disk_type == broker::FlushDiskType::kAsyncFlush) {
+    // The log loses its tail, under all that has been noted about it elsewhere.
+    themes.push_back({.kinds = {kPowerLoss}, .victim = NodeKind::kBroker, .is_brief = true});
+  }
+  if (BrokerGroupsOf(plan.cluster).front().replicas > 1) {
+    themes.push_back({.kinds = {kKill, kKill, kPowerLoss, kStop},
+                      .victim = NodeKind::kBroker,
+                      .is_brief = true,
+                      .lags = true});
+  }
+  if (ControllersOf(plan.cluster) > 0) {
+    // Members come and go by asking a controller, and may not hear what it has decided.
+    themes.push_back({.kinds = {kLoseReply, kLoseReply, kKill, kResetConnections}});
+  }
+  if (consumes([](const ConsumerPlan& group) { return group.count > 1 && !group.pops; })) {
+    // Queues change hands, and back, while requests for them are out.
+    themes.push_back({.kinds = {kStop, kKill}, .victim = NodeKind::kConsumer, .is_brief = true});
+  }
+  if (consumes([](const ConsumerPlan& group) { return group.pops; })) {
+    // A pop is many calls to the disk, between which anything may come.
+    themes.push_back({.kinds = {kSlowDisk, kLoseReply, kLoseRequest, kKill},
+                      .victim = NodeKind::kBroker,
+                      .slow_disk_percent = 100});
+  }
+  return themes;
+}
+
+}  // namespace
+
+Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
+  if (is_late && dice.Percent(35)) {
+    return dice.OneIn(2) ? OfDisks({kSlowDisk, kFillDisk}) : Theme{{kClock, kFillDisk, kKill}};
+  }
+  const std::vector<Theme> particular = ThemesFor(plan);
+  if (dice.Percent(std::min<size_t>(18 * particular.size(), 50))) return dice.Pick(particular);
+  if (dice.Percent(55)) return {};
+  // Kinds that strike at one part of the system, and the crashes that show what they did to it.
+  return dice.OneOf<Theme>({
+      OfDisks({kSlowDisk, kDiskError, kPowerLoss}),
+      OfDisks({kSlowDisk, kFillDisk, kClock}),
+      OfDisks({kSlowDisk, kKill, kPowerLoss, kStop}),
+      {{kKill, kPowerLoss, kStop, kPause}},
+      {{kPowerLoss}},
+      {{kPartition, kIsolate, kSlowLink, kResetConnections, kKill}},
+      {{kLoseRequest, kLoseReply, kKill, kStop}},
+  });
+}
+
+}  // namespace hotfire::scenarios
