@@ -190,7 +190,8 @@ Reason Copies::WhyMiscopied(uint32_t shard, Duration by) const {
     if (damage.at > by || !HasLed(shard, damage.node)) continue;
     for (const Copy& copy : all_) {
       if (copy.shard != shard || !Touches(damage, copy)) continue;
-      if (damage.kind == Damage::Kind::kBitFlip || copy.altered) return WhyGarbled(copy);
+      if (damage.kind != Damage::Kind::kBitFlip && !copy.altered) continue;
+      if (Reason garbled = WhyGarbled(copy); garbled.excuse) return garbled;
     }
   }
   return {};

@@ -178,6 +178,14 @@ Reason Evidence::WhySlavesLag(uint32_t shard) const {
   return {};
 }
 
+Reason Evidence::WhySendsStall(uint32_t shard) const {
+  const auto got_through = [&](const Probe& probe) {
+    return probe.acked && history.queues[probe.queue].shard == shard;
+  };
+  if (std::ranges::any_of(history.probes, got_through)) return {};
+  return WhyStalled(*this, {.shard = shard, .awaits_slaves = true});
+}
+
 bool HasSettled(const History& history) {
   std::vector<Stall> stalls;
   FindFailedSends(history, stalls);

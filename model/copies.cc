@@ -19,7 +19,11 @@ void Copies::Log::Pop() {
 }
 
 void Copies::Log::Follow(const Copy& copy) {
+  // Masters write equal markers, so one shows where a log ends but not whose it is.
+  const bool is_marker = copy.queue == kNone;
+  while (is_marker && !records.empty() && records.back()->log_end() > copy.log_offset) Pop();
   if (copy.previous() == (records.empty() ? nullptr : records.back())) return Push(copy);
+  if (is_marker) return;
   std::vector<const Copy*> missing;
   for (const Copy* wanted = &copy;; wanted = wanted->previous()) {
     while (!records.empty() && records.back() != wanted &&

@@ -116,6 +116,8 @@ class Copies {
   std::optional<Reason> WhyTooFewHeld(const Copy& copy, const std::string& fact) const;
   // The last time, up to `by`, that the node wrote the copy.
   std::optional<Duration> WrittenBy(const Copy& copy, NodeId node, Duration by) const;
+  // When the node last appended as a master, up to `by`. If it never had, `by`.
+  Duration LastAppendBy(NodeId node, Duration by) const;
   size_t CountHolders(const Copy& copy, Duration by) const;
 
   bool HasLed(uint32_t shard, NodeId node) const {

@@ -260,6 +260,7 @@ Reason Evidence::WhyTopicMissing(QueueId queue) const {
 
 Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
   const Group& which = history.groups[group];
+  const uint32_t shard = history.queues[queue].shard;
   if (!history.MasterOf(queue).contract.readable)
     return {std::nullopt, "brokerPermission forbids reading"};
   if (which.has_equal_ids) {
@@ -270,7 +271,10 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
     const Finish& last = tenure->finishes.back();
     if (!last.failed || history.ended - last.at > history.convergence) continue;
     // With a limit it moves on, unless the broker cannot take the message back.
-    if (which.max_retries) return WhyOutOfService(history.queues[queue].shard);
+    if (which.max_retries) {
+      return FirstExcuse([&] { return WhyOutOfService(shard); },
+                         [&] { return WhySendsStall(shard); });
+    }
     return {Excuse::kOrderlyPoison,
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
                         tenure->deliveries[last.delivery].offset)};
@@ -282,19 +286,11 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
         return which.orderly ? WhyClockWrong(history.MasterOf(queue).node, history.ended)
                              : Reason();
       },
-      [&] { return WhyOutOfService(history.queues[queue].shard); },
+      [&] { return WhyOutOfService(shard); },
       [&] { return WhyOutOfSpace(history.MasterOf(queue)); },
       [&] { return WhyTopicMissing(queue); },
-      [&] {
-        // A pop waits for the slaves that a send does, perhaps until its invisible time is over.
-        const uint32_t shard = history.queues[queue].shard;
-        const auto got_through = [&](const Probe& probe) {
-          return probe.acked && history.queues[probe.queue].shard == shard;
-        };
-        const bool waits = which.pops && history.MasterOf(queue).contract.copies_needed > 1 &&
-                           std::ranges::none_of(history.probes, got_through);
-        return waits ? WhySlavesLag(shard) : Reason();
-      });
+      // A pop waits for the slaves that a send does, perhaps until its invisible time is over.
+      [&] { return which.pops ? WhySendsStall(shard) : Reason(); });
 }
 
 Reason Evidence::WhyOutOfService(uint32_t shard) const {

@@ -78,6 +78,8 @@ struct Evidence {
   Reason WhyFull(const Replica& replica) const;
   // Why a broker group ended the run with no master that can write.
   Reason WhyOutOfService(uint32_t shard) const;
+  // Why its master ended the run storing sends, but acknowledging none.
+  Reason WhySendsStall(uint32_t shard) const;
   // Why one of its slaves ended the run unable to acknowledge.
   Reason WhySlavesLag(uint32_t shard) const;
   // Why a new master may not know what the old one had done by `since`, as it answers at `by`.

@@ -44,6 +44,12 @@ size_t Copies::CountHolders(const Copy& copy, Duration by) const {
   });
 }
 
+Duration Copies::LastAppendBy(NodeId node, Duration by) const {
+  auto later = std::ranges::upper_bound(all_, by, {}, &Copy::at);
+  while (later != all_.begin() && later[-1].node != node) --later;
+  return later == all_.begin() ? by : later[-1].at;
+}
+
 // None if the copy was not acknowledged, or had by then the replicas that the settings ask for.
 std::optional<Reason> Copies::WhyTooFewHeld(const Copy& copy, const std::string& fact) const {
   if (!copy.acked) return std::nullopt;
@@ -111,7 +117,10 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
     while (first->previous() != nullptr && first->previous()->log_end() > damage.begin) {
       first = first->previous();
     }
-    const Disturbance* down = timeline_.FirstAbsence(node, std::max(damage.at, written), by);
+    // A member that has restarted reads its log once more as it takes office.
+    const Duration since =
+        damage.kind == Damage::Kind::kBitFlip ? LastAppendBy(node, damage.at) : damage.at;
+    const Disturbance* down = timeline_.FirstAbsence(node, std::max(since, written), by);
     const bool came_back = down != nullptr && (down->to < by || by == kForever);
     if (damage.kind == Damage::Kind::kBitFlip) {
       // A slave copies a flipped bit, and cuts its log there as it becomes master.

@@ -127,9 +127,7 @@ void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_vie
        entry != written.by_end.end() && entry->first <= log_offset + bytes.size(); ++entry) {
     const model::Append& append = history_.appends[entry->second];
     // Masters write equal markers. One matters only where it takes the place of a slave's record.
-    if (append.queue == model::kNone && (append.log_offset >= written.forked_until ||
-                                         history_.shards[shard].master().node != append.node))
-      continue;
+    if (append.queue == model::kNone && append.log_offset >= written.forked_until) continue;
     if (append.log_offset < written.forked_until) {
       const uint64_t from = std::max(append.log_offset, log_offset);
       model::SegmentReader log = model::ReadLog(history_.shards[shard].On(id));

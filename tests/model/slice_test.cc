@@ -74,7 +74,7 @@ TEST(Slice, NamesTheMessageThatOvertookOneOfItsKey) {
   Story story = Keyed(Keyed(Story({}, {.orderly = true}), 7), 7);
   story.Take(kFirst, 0).Consume(kFirst, 1).Wait(1s).Consume(kFirst, 0);
   EXPECT_THAT(Told(story.Told(), {0, 0, 0}),
-              Contains(HasSubstr("billing-0 consumes message 1, which has the same key")));
+              Contains(HasSubstr("later messages of its key overtake it, from message 1 on")));
 }
 
 TEST(Slice, WordsAPartitionByItsSides) {

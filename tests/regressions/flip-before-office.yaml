@@ -1,0 +1,16 @@
+format: 1
+scenario: "flip-before-office"
+about: "A bit flipped after a master's recovery and before it took office, where it cuts its log."
+seed: 22292
+cluster:
+  controllers: 1
+topics:
+  orders: {queues: 1}
+producers:
+  orders-sender: {topic: orders, rate: 1/s, messages: 3}
+consumers:
+  orders-consumer: {topic: orders, fails: 30%}
+duration: 17s
+steps:
+  - {at: 16.121s, kill: broker-a-0, for: 39ms}
+  - {at: 16.173s, flip-bit: broker-a-0}
