@@ -1,3 +1,4 @@
+find_package(Boost 1.81 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 
@@ -18,4 +19,5 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_text.cc
 hotfire_library(reports .)
 target_sources(hotfire_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_text.cc)
 target_link_libraries(hotfire_reports
-  PUBLIC hotfire::runtime hotfire::model PRIVATE nlohmann_json::nlohmann_json PkgConfig::libdeflate)
+  PUBLIC hotfire::runtime hotfire::model
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json PkgConfig::libdeflate)

@@ -1,20 +1,10 @@
 #include "hotfire/reports/audit_json.h"
 
-#include <nlohmann/json.hpp>
-
 #include "hotfire/reports/audit_wording.h"
+#include "hotfire/reports/json_tree.h"
 
 namespace hotfire::reports {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-template <typename Item, typename Describe>
-Json ListOf(const std::vector<Item>& items, Describe describe) {
-  Json list = Json::array();
-  for (const Item& item : items) list.push_back(describe(item));
-  return list;
-}
 
 Json DescribeLine(const AuditLine& line) {
   Json json;
@@ -36,11 +26,7 @@ Json DescribeGroup(const AuditGroup& group) {
 
 Json CountsByFault(const std::vector<AuditRow>& rows) {
   Json json = Json::object();
-  for (const AuditRow& row : rows) {
-    for (const auto& [name, member] : model::kCountFields) {
-      json[std::string(row.fault)][std::string(name)] = row.counts.*member;
-    }
-  }
+  for (const AuditRow& row : rows) json[std::string(row.fault)] = DescribeCounts(row.counts);
   return json;
 }
 
@@ -94,14 +80,9 @@ Json DescribeFailures(const Report& runs) {
   Json list = Json::array();
   for (const ScenarioReport& scenario : runs.scenarios) {
     for (const Failure& failure : scenario.failures) {
-      const Problem& first = failure.problems.at(0);
       Json& json = list.emplace_back();
       json["fault"] = scenario.name;
-      json["seed"] = failure.seed;
-      json["invariant"] = first.invariant;
-      json["repro"] = failure.repro;
-      json["what"] = first.what;
-      json["cause"] = first.cause;
+      json.update(Outline(failure));
     }
   }
   return list;
@@ -111,7 +92,7 @@ Json DescribeFailures(const Report& runs) {
 
 std::string ToJson(const AuditReport& report) {
   Json json;
-  json["format"] = 1;
+  json["format"] = kJsonFormat;
   json["rocketmq"] = report.release;
   json["finished"] = report.runs.finished;
   json["passed"] = report.runs.Passed();
@@ -144,8 +125,7 @@ std::string ToJson(const AuditReport& report) {
   });
   json["required"] = report.required;
   json["failures"] = DescribeFailures(report.runs);
-  // A conf file need not be UTF-8.
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return Dump(json);
 }
 
 }  // namespace hotfire::reports

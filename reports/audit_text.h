@@ -4,7 +4,7 @@
 #include <string>
 
 #include "hotfire/reports/audit.h"
-#include "hotfire/reports/terminal.h"
+#include "hotfire/reports/colour.h"
 
 namespace hotfire::reports {
 

@@ -1,33 +1,18 @@
 #include "hotfire/reports/json.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "hotfire/reports/json_tree.h"
 #include "hotfire/reports/text.h"
 
 namespace hotfire::reports {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
-
-// A file name, or a crashing run's output, need not be UTF-8.
-std::string Dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
 Json HexOrNull(std::optional<uint64_t> digest) { return digest ? Json(Hex(*digest)) : Json(); }
 
 Json Describe(const Failure& failure) {
-  const Problem& first = failure.problems.at(0);
-  Json json;
-  json["seed"] = failure.seed;
-  json["invariant"] = first.invariant;
-  json["repro"] = failure.repro;
-  json["what"] = first.what;
-  json["cause"] = first.cause;
-  json["slice"] = first.slice;
+  Json json = Outline(failure);
+  json["slice"] = failure.problems.at(0).slice;
   json["digest"] = HexOrNull(failure.digest);
   json["replay"] = ShellCommand(failure.replay);
   for (const Problem& problem : failure.problems) {
@@ -108,23 +93,18 @@ Json Describe(const ScenarioReport& scenario) {
   json["simulated_seconds"] = scenario.simulated_seconds;
   json["cpu_seconds"] = scenario.cpu_seconds;
   json["events"] = scenario.events;
-  for (const auto& [name, member] : model::kCountFields) {
-    json["counts"][std::string(name)] = scenario.counts.*member;
-  }
-  json["failures"] = Json::array();
-  for (const Failure& failure : scenario.failures) json["failures"].push_back(Describe(failure));
-  json["findings"] = Json::array();
-  for (const Finding& finding : scenario.findings) {
-    json["findings"].push_back(Describe(finding, scenario.failures.at(finding.example)));
-  }
+  json["counts"] = DescribeCounts(scenario.counts);
+  json["failures"] = ListOf(scenario.failures, [](const Failure& each) { return Describe(each); });
+  json["findings"] = ListOf(scenario.findings, [&](const Finding& finding) {
+    return Describe(finding, scenario.failures.at(finding.example));
+  });
   json["first_seed"] = scenario.first_seed;
   json["repeated"] = scenario.repeated;
   for (size_t excuse = 0; excuse < model::kExcuses.size(); ++excuse) {
     json["excused"][std::string(model::kExcuses[excuse].name)] = scenario.excused[excuse];
   }
   json["faults_by_kind"] = scenario.faults;
-  json["outages"] = Json::array();
-  for (const Outages& outages : scenario.outages) json["outages"].push_back(Describe(outages));
+  json["outages"] = ListOf(scenario.outages, [](const Outages& each) { return Describe(each); });
   json["probes"] = HitsOf(scenario, sim::SiteKind::kProbe);
   json["fault_points"] = HitsOf(scenario, sim::SiteKind::kFaultPoint);
   json["expectations_checked"] = scenario.judges_expectations;
@@ -154,19 +134,16 @@ Json Describe(const ScenarioReport& scenario) {
 
 std::string ToJson(const Report& report) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kJsonFormat;
   json["finished"] = report.finished;
   json["passed"] = report.Passed();
-  json["scenarios"] = Json::array();
-  for (const ScenarioReport& scenario : report.scenarios) {
-    json["scenarios"].push_back(Describe(scenario));
-  }
+  json["scenarios"] = ListOf(report.scenarios, [](const auto& each) { return Describe(each); });
   return Dump(json);
 }
 
 std::string ToJson(std::span<const Glossary> glossaries) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kJsonFormat;
   for (const Glossary& glossary : glossaries) {
     std::string key = glossary.name;
     std::ranges::replace(key, '-', '_');

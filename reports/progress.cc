@@ -7,8 +7,8 @@
 #include <chrono>
 #include <utility>
 
+#include "hotfire/reports/colour.h"
 #include "hotfire/reports/grouping.h"
-#include "hotfire/reports/terminal.h"
 #include "hotfire/reports/text.h"
 
 namespace hotfire::reports {

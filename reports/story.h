@@ -6,11 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "hotfire/reports/colour.h"
 #include "hotfire/reports/report.h"
 
 namespace hotfire::reports {
-
-enum class Tone : uint8_t { kNone, kGood, kWary, kBad };
 
 struct Headline {
   std::string_view mark;  // "PASS"

@@ -1,28 +1,21 @@
 #include "hotfire/reports/terminal.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "hotfire/reports/columns.h"
 #include "hotfire/reports/text.h"
 
 namespace hotfire::reports {
 namespace {
 
-constexpr size_t kColumns = 100;
 constexpr size_t kLabelColumns = 14;
 constexpr size_t kMostFindings = 12;
 constexpr size_t kMostOutages = 20;
-
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 std::string Row(std::string_view label, std::string_view text) {
   return fmt::format("  {:{}}{}\n", label, kLabelColumns, text);
@@ -145,20 +138,6 @@ std::string Findings(const ScenarioReport& scenario, Colour colour) {
 
 }  // namespace
 
-std::string Paint(std::string_view text, Tone tone, Colour colour) {
-  if (colour == Colour::kOff || tone == Tone::kNone) return std::string(text);
-  const int code = tone == Tone::kBad ? 31 : tone == Tone::kGood ? 32 : 33;
-  return fmt::format("\x1b[1;{}m{}\x1b[0m", code, text);
-}
-
-bool IsTerminal(std::FILE* stream) {
-  return isatty(fileno(stream)) == 1 && Variable("TERM") != "dumb";
-}
-
-Colour ColourFor(std::FILE* stream) {
-  return IsTerminal(stream) && Variable("NO_COLOR").empty() ? Colour::kOn : Colour::kOff;
-}
-
 std::string ToText(const ScenarioReport& scenario, Colour colour, Silent silent) {
   const auto [mark, tone, outcome] = HeadlineOf(scenario);
   std::string text =
@@ -181,13 +160,9 @@ std::string ToText(std::span<const Glossary> glossaries) {
   const bool headed = glossaries.size() > 1;
   for (const auto& [title, entries] : glossaries) {
     if (headed) text += fmt::format("{}{}:\n", text.empty() ? "" : "\n", title);
-    size_t width = 0;
-    for (const Glossary::Entry& entry : entries) width = std::max(width, entry.name.size());
-    for (const auto& [name, meaning] : entries) {
-      text += headed ? "  " : "";
-      text += meaning.empty() ? name : fmt::format("{:{}}  {}", name, width, Printable(meaning));
-      text += '\n';
-    }
+    Grid grid;
+    for (const auto& [name, meaning] : entries) grid.push_back({name, Printable(meaning)});
+    text += Align(grid, headed ? "  " : "");
   }
   return text;
 }

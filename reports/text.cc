@@ -1,34 +1,29 @@
 #include "hotfire/reports/text.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
+#include <boost/locale/utf.hpp>
 #include <cmath>
 #include <utility>
 
 namespace hotfire::reports {
 namespace {
 
+namespace utf = boost::locale::utf;
+
 // Its code and its size in bytes. For bytes that are not UTF-8, or that stand for what is no
 // character and so is barred from XML, the first of them and zero.
 std::pair<uint32_t, size_t> FirstCharacter(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  const auto size = static_cast<size_t>(std::countl_one(lead));
-  if (size == 0) return {lead, 1};
-  if (size == 1 || size > 4 || size > text.size()) return {lead, 0};
-  uint32_t code = lead & (0x7f >> size);
-  for (const char next : text.substr(1, size - 1)) {
-    if ((next & 0xc0) != 0x80) return {lead, 0};
-    code = code << 6 | (next & 0x3f);
+  const char* next = text.data();
+  const utf::code_point code = utf::utf_traits<char>::decode(next, text.data() + text.size());
+  if (code == utf::illegal || code == utf::incomplete || (code | 1) == 0xffff) {
+    return {static_cast<uint8_t>(text[0]), 0};
   }
-  constexpr std::array<uint32_t, 5> kLeastOfSize = {0, 0, 0x80, 0x800, 0x10000};
-  const bool barred = (code >= 0xd800 && code <= 0xdfff) || (code | 1) == 0xffff || code > 0x10ffff;
-  if (code < kLeastOfSize[size] || barred) return {lead, 0};
-  return {code, size};
+  return {code, next - text.data()};
 }
 
 std::string ShellWord(const std::string& word) {
@@ -66,9 +61,8 @@ std::string Printable(std::string_view text) {
 }
 
 std::string ShellCommand(std::span<const std::string> words) {
-  std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + ShellWord(word);
-  return line;
+  return absl::StrJoin(
+      words, " ", [](std::string* line, const std::string& word) { *line += ShellWord(word); });
 }
 
 std::string Hex(uint64_t digest) { return fmt::format("{:016x}", digest); }

@@ -7,6 +7,7 @@
 #include "hotfire/scenarios/audit/deployment.h"
 #include "hotfire/scenarios/audit/lines.h"
 #include "hotfire/scenarios/audit/remedies.h"
+#include "hotfire/scenarios/audit/roles.h"
 #include "hotfire/scenarios/audit/versions.h"
 #include "hotfire/scenarios/plan/conf_notes.h"
 #include "hotfire/scenarios/plan/nearest.h"

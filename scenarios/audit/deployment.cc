@@ -1,12 +1,13 @@
 #include "hotfire/scenarios/audit/deployment.h"
 
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "hotfire/broker/config/placeholders.h"
 #include "hotfire/reports/text.h"
+#include "hotfire/scenarios/audit/servers.h"
 #include "hotfire/scenarios/plan/conf_notes.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/text.h"
@@ -44,17 +45,6 @@ std::optional<uint64_t> CapOf(const ConfLine& line) {
 void Put(Overrides& config, const std::string& key, std::string value) {
   std::erase_if(config, [&](const auto& setting) { return setting.first == key; });
   config.emplace_back(key, std::move(value));
-}
-
-// Adds the entries of a list such as "a:9876;b:9876".
-void Collect(const Conf& conf, std::string_view key, std::set<std::string>& entries) {
-  const std::string value = conf.file.Effective(key).value_or("");
-  const std::string_view list = broker::AsMeant(value, broker::ConfType::kText);
-  for (size_t begin = 0, end = 0; begin < list.size(); begin = end + 1) {
-    end = std::min(list.find_first_of(";,", begin), list.size());
-    const std::string_view entry = scenarios::Trim(list.substr(begin, end - begin));
-    if (!entry.empty()) entries.emplace(entry);
-  }
 }
 
 BrokerSettings MasterOf(const ClusterPlan& cluster, const std::string& group) {
@@ -104,7 +94,7 @@ class Assembler {
       if (sim::Status status = Add(group); !status.ok()) return status;
     }
     if (sim::Status status = CheckSplit(*groups); !status.ok()) return status;
-    CountServers();
+    CountServers(files_, deployment_);
     NotePlaceholders();
     NoteWeakSettings();
     return std::move(deployment_);
@@ -232,50 +222,15 @@ class Assembler {
     return broker;
   }
 
-  void CountServers() {
-    std::set<std::string> nameservers;
-    std::set<std::string> controllers;
-    std::set<std::string> peers;
-    size_t files = files_.nameservers.size();
-    for (const Conf& conf : files_.brokers) {
-      Collect(conf, "namesrvAddr", nameservers);
-      Collect(conf, "controllerAddr", controllers);
-    }
-    for (const Conf& conf : files_.controllers) {
-      Collect(conf, "controllerDLegerPeers", peers);
-      Collect(conf, "jRaftInitConf", peers);
-      files += conf.file.Effective("enableControllerInNamesrv") == "true" ? 1 : 0;
-    }
-    const size_t named = std::max(nameservers.size(), files);
-    cluster_.nameservers = std::clamp<int>(named, 1, scenarios::limits::kNameservers);
-    if (named == 0) Assume("No file has a namesrvAddr, so there is one nameserver.");
-    if (ControllersOf(cluster_) == 0) {
-      if (files_.controllers.empty()) return;
-      deployment_.notes.emplace_back("No broker is in controller mode, so controllers do nothing.");
-      return;
-    }
-    const size_t count = std::max({controllers.size(), peers.size(), files_.controllers.size()});
-    // An even count tolerates no more failures than the odd one below it.
-    cluster_.controllers = count == 0 ? 3 : (std::min<int>(count, 5) - 1) / 2 * 2 + 1;
-    if (std::cmp_not_equal(count, cluster_.controllers)) {
-      Assume("The files name {}, and the runs have {}.", Counted(count, "controller"),
-             cluster_.controllers);
-    }
-    if (files_.controllers.empty() && !IsChanged("enableElectUncleanMaster")) {
-      Assume("No file is a controller's, so enableElectUncleanMaster is false.");
-    }
-  }
-
   void NotePlaceholders() {
     for (const Conf& conf : files_.brokers) {
-      std::string keys;
+      std::vector<std::string> keys;
       for (const ConfLine& line : conf.file.lines) {
-        if (line.is_placeholder && !line.prevents_run)
-          keys += (keys.empty() ? "" : ", ") + line.key;
+        if (line.is_placeholder && !line.prevents_run) keys.push_back(line.key);
       }
       if (keys.empty()) continue;
       Assume("The placeholders of {} will be rendered, and have no bearing on delivery: {}.",
-             conf.path, keys);
+             conf.path, absl::StrJoin(keys, ", "));
     }
   }
 

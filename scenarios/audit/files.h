@@ -22,7 +22,4 @@ struct Files {
 // A path is a file or a folder. Fails with kInvalidArgument and a message that names the file.
 sim::StatusOr<Files> ReadFiles(std::span<const std::string> paths, broker::Version version);
 
-// The keys of a nameserver and of a controller, which may share a process and so a file.
-std::optional<broker::ConfKey> FindServerKey(std::string_view name, broker::Version version);
-
 }  // namespace hotfire::audit

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "hotfire/scenarios/audit/corrections.h"
+#include "hotfire/scenarios/audit/roles.h"
 #include "hotfire/scenarios/audit/versions.h"
 #include "hotfire/scenarios/plan/conf_notes.h"
 #include "hotfire/scenarios/plan/text.h"

@@ -1,6 +1,8 @@
 #include "hotfire/scenarios/serve/http.h"
 
 #include <fmt/core.h>
+#include <boost/beast/http/write.hpp>
+#include <sstream>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -19,8 +21,15 @@ namespace http = boost::beast::http;
 using boost::system::error_code;
 using Request = http::request<http::string_body>;
 
+constexpr unsigned kHttpVersion = 11;
 constexpr size_t kLargestOrder = 64 << 10;
 constexpr sim::Duration kReadTimeout = std::chrono::seconds(30);
+
+template <typename Message>
+std::string BytesOf(Message message) {
+  message.prepare_payload();
+  return (std::ostringstream() << message).str();
+}
 
 Answer Say(bool ok, std::string_view key, std::string_view message) {
   sim::Buffer json;
@@ -97,12 +106,12 @@ sim::Task<> ServeHttp(sim::Host& host, sim::Bridge::Socket& socket, Handler hand
   Response response = Refuse(http::status::bad_request, error.message());
   if (!error) response = co_await Respond(parser.get(), handler);
   const bool as_text = parser.get()[http::field::accept] == "text/plain";
-  const std::string& body = as_text ? response.answer.text : response.answer.json;
-  const std::string bytes = fmt::format(
-      "HTTP/1.1 {} {}\r\nServer: hotfire\r\nContent-Type: {}\r\nContent-Length: {}\r\n"
-      "Connection: close\r\n\r\n{}",
-      static_cast<unsigned>(response.status), std::string_view(obsolete_reason(response.status)),
-      as_text ? "text/plain; charset=utf-8" : "application/json", body.size(), body);
+  http::response<http::string_body> reply(response.status, kHttpVersion,
+                                          as_text ? response.answer.text : response.answer.json);
+  reply.set(http::field::server, "hotfire");
+  reply.set(http::field::content_type, as_text ? "text/plain; charset=utf-8" : "application/json");
+  reply.keep_alive(false);
+  const std::string bytes = BytesOf(std::move(reply));
   if (co_await socket.Write(host, bytes)) socket.Close();
 }
 
@@ -115,10 +124,10 @@ sim::StatusOr<HttpReply> PostOrder(sim::Address server, std::string_view order, 
     return absl::UnavailableError(fmt::format(
         "no 'hotfire serve' at {}: {}; --port names another port", where, error.message()));
   }
-  const std::string request =
-      fmt::format("POST /ctl HTTP/1.1\r\nHost: {}\r\nAccept: {}\r\nContent-Length: {}\r\n\r\n{}",
-                  where, wants_json ? "application/json" : "text/plain", order.size(), order);
-  asio::write(socket, asio::buffer(request), error);
+  Request request(http::verb::post, "/ctl", kHttpVersion, std::string(order));
+  request.set(http::field::host, where);
+  request.set(http::field::accept, wants_json ? "application/json" : "text/plain");
+  asio::write(socket, asio::buffer(BytesOf(std::move(request))), error);
   std::string bytes;
   asio::read(socket, asio::dynamic_buffer(bytes), error);
   http::response_parser<http::string_body> parser;

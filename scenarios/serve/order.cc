@@ -1,5 +1,6 @@
 #include "hotfire/scenarios/serve/order.h"
 
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -59,8 +60,7 @@ Value SidesOf(const std::string& key, std::span<const std::string> words) {
 
 Value EntryOf(const std::string& key, std::span<const std::string> words) {
   if (key == "partition" || key == "slow-link") return SidesOf(key, words);
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
+  const std::string text = absl::StrJoin(words, " ");
   if (!text.empty()) return Text(key, text);
   if (key == "heal") return Text(key, "all");
   return key == "one-way" ? Text(key, "true") : Value{.key = key};

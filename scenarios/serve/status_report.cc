@@ -2,41 +2,29 @@
 
 #include <fmt/chrono.h>
 
-#include <algorithm>
-
+#include "hotfire/reports/columns.h"
 #include "hotfire/scenarios/plan/text.h"
 
 namespace hotfire::serve {
 namespace {
 
-using Row = std::vector<std::string>;
+using reports::Grid;
 
 // Nothing if it has only its heading.
-std::string Table(const std::vector<Row>& rows) {
-  if (rows.size() == 1) return "";
-  std::vector<size_t> widths(rows[0].size());
-  for (const Row& row : rows) {
-    for (size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], row[at].size());
-  }
-  std::string text = "\n";
-  for (const Row& row : rows) {
-    for (size_t at = 0; at < row.size(); ++at) text += fmt::format("{:{}}  ", row[at], widths[at]);
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
+std::string Table(const Grid& rows) {
+  return rows.size() == 1 ? "" : "\n" + reports::Align(rows, "");
 }
 
 std::string TextOf(const StatusReport& report) {
-  std::vector<Row> nodes = {{"node", "state", "address", "role"}};
+  Grid nodes = {{"node", "state", "address", "role"}};
   for (const StatusReport::Node& node : report.nodes) {
     nodes.push_back({node.name, std::string(node.state), node.address, node.role});
   }
-  std::vector<Row> topics = {{"topic", "queues", "messages"}};
+  Grid topics = {{"topic", "queues", "messages"}};
   for (const auto& [name, topic] : report.survey.topics) {
     topics.push_back({name, std::to_string(topic.queues), std::to_string(topic.messages)});
   }
-  std::vector<Row> groups = {{"group", "topic", "lag"}};
+  Grid groups = {{"group", "topic", "lag"}};
   for (const auto& [key, lag] : report.survey.lags) {
     groups.push_back({scenarios::Escape(key.first, 255), key.second, std::to_string(lag)});
   }

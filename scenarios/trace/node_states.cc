@@ -6,6 +6,7 @@
 #include <map>
 
 #include "hotfire/model/store_format.h"
+#include "hotfire/reports/columns.h"
 #include "hotfire/reports/text.h"
 
 namespace hotfire::scenarios {
@@ -125,9 +126,7 @@ std::string ConditionOf(sim::Node& node, const reports::Lane& lane, Duration now
 std::string DescribeNodes(const TracedRun& run) {
   const model::Evidence& evidence = run.lives.evidence();
   const History& history = evidence.history;
-  size_t width = 0;
-  for (const std::string& name : history.nodes) width = std::max(width, name.size());
-  std::string text = fmt::format("The nodes at {}\n", sim::ToString(history.ended));
+  reports::Grid grid;
   for (NodeId id = 0; const PlannedNode& planned : run.cluster.planned()) {
     sim::Node& node = run.cluster.node(id);
     std::vector<std::string> lines = {ConditionOf(node, run.recording.lanes[id], history.ended)};
@@ -137,14 +136,13 @@ std::string DescribeNodes(const TracedRun& run) {
     if (planned.kind == NodeKind::kBroker) DescribeBroker(evidence, planned.group, node, lines);
     if (hosts(NodeKind::kProducer)) DescribeProducer(history, id, lines);
     if (hosts(NodeKind::kConsumer)) DescribeConsumer(evidence, id, lines);
-    std::string_view name = planned.name;
+    std::string name = planned.name;
     for (const std::string& line : lines) {
-      text +=
-          fmt::format("  {:{}}  {}\n", std::exchange(name, ""), width, reports::Printable(line));
+      grid.push_back({std::exchange(name, ""), reports::Printable(line)});
     }
     ++id;
   }
-  return text;
+  return fmt::format("The nodes at {}\n{}", sim::ToString(history.ended), reports::Align(grid));
 }
 
 }  // namespace hotfire::scenarios

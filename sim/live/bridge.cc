@@ -7,8 +7,8 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/signal_set.hpp>
-#include <boost/asio/steady_timer.hpp>
 
+#include "hotfire/sim/live/alarm.h"
 #include "hotfire/sim/world/world.h"
 
 namespace hotfire::sim {
@@ -27,7 +27,7 @@ constexpr Duration kLongestSleep = 24h;
 struct Bridge::Asio {
   asio::io_context context{1};
   asio::signal_set signals{context};
-  asio::steady_timer alarm{context};
+  Alarm alarm{context};
   std::array<char, kReadSize> scratch;  // So that an idle connection holds no room to read into.
 };
 
@@ -164,7 +164,8 @@ void Bridge::Run(World& world, Instant since) {
     if (skipping_since_) {
       world.RunUntil([this] { return !skipping_since_; }, Duration::max());
     } else {
-      SleepUntil(origin_ - ahead_ + std::min(world.QuietUntil(), world.now() + kLongestSleep));
+      asio_->alarm.SleepUntil(origin_ - ahead_ +
+                              std::min(world.QuietUntil(), world.now() + kLongestSleep));
     }
     asio_->context.poll();
   }
@@ -173,18 +174,6 @@ void Bridge::Run(World& world, Instant since) {
 void Bridge::CatchUp() {
   world_->RunUntil([this] { return skipping_since_.has_value(); },
                    Now() - origin_ + ahead_ - world_->now());
-}
-
-void Bridge::SleepUntil(Instant deadline) {
-  // An alarm that rings early is harmless, and most deadlines are cancelled: so never put it back.
-  if (deadline < alarm_at_) {
-    alarm_at_ = deadline;
-    asio_->alarm.expires_at(deadline);
-    asio_->alarm.async_wait([this](const error_code& error) {
-      if (!error) alarm_at_ = kNever;
-    });
-  }
-  asio_->context.run_one();
 }
 
 Task<Duration> Bridge::Skip(Host& host, Duration span, Signal& interrupt) {

@@ -86,7 +86,6 @@ class Bridge {
   Task<bool> Ready(Host& host, Waitable& waitable, bool to_write, Instant deadline);
   void WatchSignals();
   void CatchUp();
-  void SleepUntil(Instant deadline);
 
   std::unique_ptr<Asio> asio_;
   std::function<void(int)> on_signal_;
@@ -94,7 +93,6 @@ class Bridge {
   Instant origin_;  // The real time of the world's zero, had nothing been skipped.
   Duration ahead_{0};
   std::optional<Duration> skipping_since_;
-  Instant alarm_at_ = kNever;
   bool quit_ = false;
 };
 

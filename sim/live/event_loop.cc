@@ -4,10 +4,10 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <csignal>
 
+#include "hotfire/sim/live/alarm.h"
 #include "hotfire/sim/runtime/signal.h"
 
 namespace hotfire::sim {
@@ -30,7 +30,7 @@ constexpr Duration kLongestWait = std::chrono::years(100);
 struct EventLoop::Asio {
   asio::io_context context{1};
   asio::signal_set signals{context, SIGINT, SIGTERM};
-  asio::steady_timer alarm{context};
+  Alarm alarm{context};
   asio::thread_pool workers{kWorkers};
 };
 
@@ -85,21 +85,9 @@ void EventLoop::Run() {
     timers_.MoveDue(Now(), ready_);
     for (int round = 0; round < kRoundsPerPoll && !ready_.empty(); ++round) RunRound(ready_);
     RunRound(last_);
-    if (ready_.empty() && last_.empty() && !quit_) WaitUntil(timers_.NextDeadline());
+    if (ready_.empty() && last_.empty() && !quit_) asio_->alarm.SleepUntil(timers_.NextDeadline());
     asio_->context.poll();
   }
-}
-
-void EventLoop::WaitUntil(Instant deadline) {
-  // An alarm that rings early is harmless, and most deadlines are cancelled: so never put it back.
-  if (deadline < alarm_at_) {
-    alarm_at_ = deadline;
-    asio_->alarm.expires_at(deadline);
-    asio_->alarm.async_wait([this](const error_code& error) {
-      if (!error) alarm_at_ = kNever;
-    });
-  }
-  asio_->context.run_one();
 }
 
 }  // namespace hotfire::sim

@@ -40,13 +40,11 @@ class EventLoop {
 
   void WatchSignals();
   void RunRound(List<Wakeup>& wakeups);
-  void WaitUntil(Instant deadline);
 
   std::function<void()> on_stop_signal_;
   List<Wakeup> ready_;
   List<Wakeup> last_;
   TimerQueue timers_;
-  Instant alarm_at_ = kNever;
   bool quit_ = false;
   std::unique_ptr<Asio> asio_;
 };

@@ -1,9 +1,11 @@
 #include "hotfire/sim/testing/seeds.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <filesystem>
 #include <optional>
@@ -17,15 +19,12 @@ namespace {
 
 // None if the variable is unset or blank.
 StatusOr<std::optional<uint64_t>> NumberFrom(const char* variable, uint64_t least) {
-  constexpr std::string_view kSpace = " \t\r\n";
   const char* const value = std::getenv(variable);
-  std::string_view text = value == nullptr ? "" : value;
-  text = text.substr(0, text.find_last_not_of(kSpace) + 1);
+  std::string text = value == nullptr ? "" : value;
+  absl::StripAsciiWhitespace(&text);
   if (text.empty()) return std::nullopt;
-  text.remove_prefix(text.find_first_not_of(kSpace));
   uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error == std::errc() && end == text.end() && number >= least) return number;
+  if (absl::SimpleAtoi(text, &number) && number >= least) return number;
   return absl::InvalidArgumentError(fmt::format("{} must be a whole number from {} to {}, not '{}'",
                                                 variable, least, UINT64_MAX, text));
 }
@@ -35,9 +34,7 @@ std::string QuoteForShell(const std::string& word) {
     return std::isalnum(letter) != 0 || std::strchr("/._-+=", letter) != nullptr;
   };
   if (std::ranges::all_of(word, plain)) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
+  return "'" + absl::StrReplaceAll(word, {{"'", R"('\'')"}}) + "'";
 }
 
 // The command that runs the current test alone.
