@@ -98,6 +98,9 @@ sim::Task<sim::StatusOr<Store::Placement>> ReviveLog::PutEntry(std::string_view 
                      .body = body.view(),
                      .topic = topic_});
   draft.Set(property::kTags, tag);
+  // After a step back of the clock, the timer could refuse it, and hold up all behind it.
+  const int64_t now = draft.record().born_timestamp;
+  if (due > now && !CanWait(due - now)) due = now + courier_.settings().timer_max_delay_sec * 1'000;
   draft.Set(property::kTimerDeliverAt, due);
   HOTFIRE_CO_TRY(courier_.Schedule(draft));
   co_return co_await Put(draft);

@@ -24,6 +24,9 @@ constexpr Duration kAftermath = 15s;
 constexpr Duration kWarmUp = 1min;       // By then a broker has begun all of its periodic jobs.
 constexpr Duration kLongestLeap = 100h;  // Of a clock, past the 72 hours of retention.
 
+// Raft promises nothing once most nodes have forgotten their votes, so only one ever does.
+constexpr int kForgetfulController = 2;
+
 // These favour the scale of RocketMQ's timeouts, a few seconds, and still reach its two-minute
 // expiries.
 constexpr auto kOutages = std::to_array<TimeSpan>(
@@ -191,9 +194,8 @@ class Chaos {
 
   bool HasDiskFor(const PlannedNode& node, StepKind kind) const {
     if (node.kind != NodeKind::kController) return node.kind == NodeKind::kBroker;
-    // Raft promises nothing once most nodes have forgotten their votes, so only one ever does.
     const bool destroys = kind == StepKind::kWipeDisk || kind == StepKind::kFlipBit;
-    return !destroys || node.member == 2;
+    return !destroys || node.member == kForgetfulController;
   }
 
   // Returns the step's first target, if it has one.
@@ -314,6 +316,8 @@ class Chaos {
       favourite_ = &NodeOf(*theme.victim);
       // A broker group's first node is its first master.
       if (is_brief_ && favourite_->kind == NodeKind::kBroker) favourite_ -= favourite_->member;
+      if (favourite_->kind == NodeKind::kController)
+        favourite_ += kForgetfulController - favourite_->member;
     } else if (dice_.Percent(60)) {
       favourite_ = dice_.OneIn(3) ? &AnyNode() : &NodeOf(NodeKind::kBroker);
     }

@@ -30,6 +30,13 @@ std::vector<Theme> ThemesFor(const Plan& plan) {
     // Members come and go by asking a controller, and may not hear what it has decided.
     themes.push_back({.kinds = {kLoseReply, kLoseReply, kKill, kResetConnections}});
   }
+  if (ControllersOf(plan.cluster) >= 3) {
+    // A controller's log is written seldom, and mostly as leaders and masters change.
+    themes.push_back({.kinds = {kPowerLoss, kPowerLoss, kFlipBit, kStop},
+                      .victim = NodeKind::kController,
+                      .is_brief = true,
+                      .slow_disk_percent = 70});
+  }
   if (consumes([](const ConsumerPlan& group) { return group.count > 1 && !group.pops; })) {
     // Queues change hands, and back, while requests for them are out.
     themes.push_back({.kinds = {kStop, kKill}, .victim = NodeKind::kConsumer, .is_brief = true});
@@ -59,6 +66,7 @@ Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
       OfDisks({kSlowDisk, kKill, kPowerLoss, kStop}),
       {{kKill, kPowerLoss, kStop, kPause}},
       {{kPowerLoss}},
+      {{kFlipBit, kFlipBit, kFlipBit, kStop}},
       {{kPartition, kIsolate, kSlowLink, kResetConnections, kKill}},
       {{kLoseRequest, kLoseReply, kKill, kStop}},
   });

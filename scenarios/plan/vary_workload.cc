@@ -89,6 +89,8 @@ class Workload {
     }
     if (type == MessageType::kDelay && broker_.version.has_timers && dice_.OneIn(2)) {
       group.delay = dice_.OneOf<Duration>({50ms, 500ms, 2s, 7s, 30s});
+      // The finest wheel turns in under five hours, and a longer timer goes round again.
+      if (broker_.timer_precision_ms == 100ms && dice_.OneIn(6)) group.delay = 5h;
     } else if (type == MessageType::kDelay) {
       group.delay_level = dice_.OneOf({1, 1, 2, 2, 3, 4});
     } else if (!group.transaction && group.send != SendMode::kOneway && dice_.OneIn(6)) {
