@@ -40,17 +40,17 @@ class Cost:
     output: str
 
 
-def cost_of(*command: object) -> Cost:
+def cost_of(*command: object, status: int = 0) -> Cost:
     # GNU time reads the peak, since a child of ours would start with this process's own.
     with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as errors:
-        words = ["/usr/bin/time", "--format=%M", f"--output={peak.name}", *map(str, command)]
+        words = ["/usr/bin/time", "-qf%M", f"--output={peak.name}", *map(str, command)]
         began = time.monotonic()
         with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=errors, text=True) as process:
             assert process.stdout is not None
             output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
+            _, ending, usage = os.wait4(process.pid, 0)
         wall = time.monotonic() - began
-        if status != 0:
+        if os.waitstatus_to_exitcode(ending) != status:
             errors.seek(0)
             raise Failure(f"{' '.join(words[3:])} failed:\n{errors.read()}{output}")
         return Cost(usage.ru_utime + usage.ru_stime, wall, int(peak.read()) / 1024, output)

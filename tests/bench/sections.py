@@ -10,6 +10,7 @@ from pathlib import Path
 import on_cluster
 import on_edits
 import on_engine
+import on_findings
 import on_sockets
 from measure import Bench, Failure, print_header, say
 
@@ -19,6 +20,7 @@ SECTIONS: Mapping[str, Callable[[Bench], None]] = {
     "features": on_cluster.features,
     "growth": on_cluster.growth,
     "huge": on_cluster.huge,
+    "findings": on_findings.findings,
     "sockets": on_sockets.sockets,
     "engine": on_engine.engine,
     "scaling": on_engine.scaling,

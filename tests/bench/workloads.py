@@ -56,6 +56,28 @@ def idle(duration: str, cluster: Keys | None = None, consumer: Keys | None = Non
     )
 
 
+def losses(minutes: int) -> Keys:
+    """Random faults, among them power losses that take what `require` allows none to."""
+    away = {"at": "0s", "stop": "billing-0"}
+    cuts = [{"at": f"{at}s", "power-loss": "broker-a-0", "for": "2s"} for at in (20, 40)]
+    return scenario(
+        f"{minutes}m",
+        {"replicas": 2},
+        consumer={"count": 1},
+        steps=[away, *cuts],
+        chaos=["kill", "power-loss", "partition", "pause"],
+        require=["no-loss"],
+    )
+
+
+BRIEF_LOSS = scenario(
+    "2s",
+    producer={"count": 1, "rate": "10/s"},
+    steps=[{"at": "0s", "stop": "billing-0"}, {"at": "1.5s", "wipe-disk": "broker-a-0"}],
+    consumer={"count": 1},
+    require=["no-loss"],
+)
+
 # What the disk holds for each of `messages`: its record, and its entries in a queue and the index.
 STORED_BYTES = 227 + 20 + 20
 
