@@ -119,6 +119,12 @@ Reason WhyOvertaken(const Evidence& evidence, uint32_t group, const Firsts& firs
   }
   const Copy* copy = evidence.copies.Acked(first);
   if (copy == nullptr) return {};
+  // The later one may have come from a master that lacked the earlier, and whose log was given up.
+  for (const Copy* other = evidence.copies.Of(second); other; other = other->same_message()) {
+    if (other->delivered && other->cut != nullptr && history.shards[other->shard].has_controller &&
+        !evidence.copies.IsHeldBy(*copy, other->node, other->at))
+      return evidence.copies.WhyLost(*other);
+  }
   for (const Tenure* tenure : evidence.SuccessionOf(group, copy->queue)) {
     if (!tenure->answer && tenure->start > copy->offset) {
       return {Excuse::kRebalance,

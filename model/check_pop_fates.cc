@@ -22,7 +22,8 @@ Reason WhySlavesHoldUp(const Evidence& evidence, const Copy& popped) {
     if (cut.shard == popped.shard && cut.reason.excuse && cut.end > popped.log_end())
       return {Excuse::kDivergedSlave, cut.reason.text};
   }
-  return {};
+  return FirstExcuse([&] { return evidence.WhySendsStall(popped.shard); },
+                     [&] { return evidence.WhySlavesLag(popped.shard); });
 }
 
 // A message with no ack is back in the retry topic soon after its time has run out.
@@ -138,11 +139,11 @@ Reason WhyNeverPopped(const Evidence& evidence, uint32_t group, const Copy& copy
   const Leases::List& pops = evidence.leases.In(group, copy.queue);
   for (const Lease* pop : pops) {
     if (pop->claim.start <= copy.offset) continue;
-    Reason reset = WhyPoppedFrom(evidence, *pop);
+    Reason reset = WhyPoppedFrom(evidence, pop->claim, pop->seen);
     if (reset.excuse) return reset;
   }
   const int64_t end = evidence.copies.AppendsTo(copy.queue).back()->offset + 1;
-  return evidence.WhyReset(group, copy.queue, end, evidence.history.ended);
+  return WhyPoppedFrom(evidence, {group, copy.queue, end}, evidence.history.ended);
 }
 
 // By group and then message: whether a simple consumer has consumed it, or it is a dead letter.
@@ -167,10 +168,9 @@ std::vector<bool> FindDone(const History& history) {
 }  // namespace
 
 // The broker may first have passed over messages that a filter does not take.
-Reason WhyPoppedFrom(const Evidence& evidence, const Lease& pop) {
-  const Claim& claim = pop.claim;
+Reason WhyPoppedFrom(const Evidence& evidence, const Claim& claim, Duration at) {
   for (int64_t offset = claim.start;; --offset) {
-    Reason reset = evidence.WhyReset(claim.group, claim.queue, offset, pop.seen);
+    Reason reset = evidence.WhyReset(claim.group, claim.queue, offset, at);
     const Copy* before = evidence.copies.At(claim.queue, offset - 1);
     if (reset.excuse || before == nullptr || before->message == kNone ||
         !evidence.MayBeFilteredOut(claim.group, before->message))

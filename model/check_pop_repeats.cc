@@ -114,7 +114,7 @@ class Repeats {
     if (!history_.resets.empty()) {
       for (const Lease* pop : evidence_.leases.In(group_, queue)) {
         if (pop->seen < earlier.seen || pop == &earlier || pop->seen > later.seen) continue;
-        Reason reset = WhyPoppedFrom(evidence_, *pop);
+        Reason reset = WhyPoppedFrom(evidence_, pop->claim, pop->seen);
         if (reset.excuse && pop->claim.start <= later.offset) return reset;
       }
     }

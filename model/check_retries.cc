@@ -110,6 +110,7 @@ Reason WhyOffSchedule(const Evidence& evidence, const Copy& copy) {
   }
   return FirstExcuse(
       [&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
+      [&] { return evidence.WhyFiredAtOnce(copy); },
       [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); },
       [&] { return evidence.copies.WhyMistaken(copy.shard, copy.message, copy.at); });
 }

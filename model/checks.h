@@ -53,8 +53,8 @@ Reason WhyNotConsumed(const Evidence& evidence, uint32_t group, const Copy& copy
 
 // The same for a group that pops. None if it has no claim to the copy after all.
 std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, const Copy& copy);
-// Why a pop began where it did, if a reset had moved the group's offset.
-Reason WhyPoppedFrom(const Evidence& evidence, const Lease& pop);
+// Why a pop at `at` began where it did, if a reset had moved the group's offset.
+Reason WhyPoppedFrom(const Evidence& evidence, const Claim& claim, Duration at);
 // Why the message's own topic holds it more than once.
 Reason WhyStoredAgain(const Evidence& evidence, MessageId message);
 

@@ -198,7 +198,7 @@ const Copy* Copies::Acked(MessageId message) const {
   const Copy* found = nullptr;
   for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message()) {
     if (copy->shard != history_.queues[send.queue].shard || copy->offset != send.offset ||
-        copy->at > send.acked) {
+        copy->at > send.acked || copy->group != kNone) {
       continue;
     }
     // It may have been released before the reply came, and have taken the same offset there.

@@ -122,16 +122,18 @@ sim::Task<> AckProcessor::Change(PeerPtr peer, Frame request, Popped old, int64_
   renewed.start_offset = old.offsets.front();
   renewed.lease = {log_.courier().NowMillis(), invisible_time, old.lease.revive_queue};
   // With one pop time the two checkpoints could not be told apart, and the ack would close both.
-  if (const int64_t ahead = old.lease.pop_time - renewed.lease.pop_time;
-      ahead >= 0 && ahead < 1'000) {
+  for (const int64_t taken : {old.lease.pop_time, half_renewed_at_}) {
+    const int64_t ahead = taken - renewed.lease.pop_time;
+    if (ahead < 0 || ahead >= 1'000) continue;
     host_.Probe<"broker.lease-renewed-at-once">();
-    renewed.lease.pop_time = old.lease.pop_time + 1;
+    renewed.lease.pop_time = taken + 1;
   }
   sim::Permit lock = co_await log_.Lock();
   auto stored = co_await log_.PutCheckpoint(renewed);
   if (stored.ok()) {
     co_await host_.FaultPoint<"broker.pop-renewing">();
     stored = co_await log_.PutAck(old);
+    if (!stored.ok()) half_renewed_at_ = renewed.lease.pop_time;
   }
   lock.Release();
   if (!stored.ok()) {

@@ -34,7 +34,9 @@ sim::Task<> OpLog::Add(int64_t half_offset) {
   }
   batch_.append(fmt::to_string(half_offset)).push_back(',');
   added_.Notify();
-  if (batch_.size() >= kBatchSize) co_await Flush();
+  // An op that no segment holds would be dropped, and its halves checked again.
+  const size_t most = courier_.settings().mapped_file_size_commit_log / 2;
+  if (batch_.size() >= std::min(kBatchSize, most)) co_await Flush();
 }
 
 sim::Task<> OpLog::KeepFlushing() {

@@ -59,6 +59,13 @@ Duration Times(Duration each, int64_t count) {
   return each > 0s && count > kLongestDrain / each ? kLongestDrain : each * count;
 }
 
+bool LimitsPops(const Plan& plan) {
+  return std::ranges::any_of(NodesOf(plan), [&](const PlannedNode& node) {
+    return node.kind == NodeKind::kBroker &&
+           BrokerSettingsOf(plan, node).enable_pop_message_threshold;
+  });
+}
+
 }  // namespace
 
 model::Contract ContractOf(const broker::BrokerSettings& settings) {
@@ -218,7 +225,10 @@ Duration DrainLimit(const Plan& plan, const model::History& history) {
     const Duration all = Times(Times(call, attempts), 2 * messages);
     const Duration between =
         group.pops ? 2 * ClientSettingsOf(plan, group).pop_invisible_time + revive : longest_level;
-    backlog = std::max(backlog, all + Times(between, attempts + (group.pops ? 1 : 0)));
+    // Under a limit on those in flight, each that fails may keep the rest waiting.
+    const int64_t turns = group.pops && LimitsPops(plan) ? std::max<int64_t>(messages, 1) : 1;
+    const Duration waits = Times(between, attempts + (group.pops ? 1 : 0));
+    backlog = std::max(backlog, all + Times(waits, turns));
   }
   return 2 * Patience(plan, history) + history.clock_offsets + queued + staging + backlog;
 }

@@ -96,7 +96,13 @@ sim::Task<sim::Status> Operator::Attend(const Step& errand) {
 }
 
 void Operator::Audit() {
-  if (std::exchange(audited_, true) || !history_.expects_progress) return;
+  // A later master may have other routes.
+  const bool is_first = !audited_elections_;
+  if (!history_.expects_progress || audited_elections_ == history_.elections.size() ||
+      (!is_first && busy()))
+    return;
+  audited_elections_ = history_.elections.size();
+  history_.sightings.clear();
   for (NodeId nameserver = 0; std::cmp_less(nameserver, plan_.cluster.nameservers); ++nameserver) {
     for (uint32_t topic = 0; topic < plan_.topics.size(); ++topic) {
       const size_t sighting = history_.sightings.size();
@@ -106,7 +112,7 @@ void Operator::Audit() {
              [this, sighting](broker::Admin& admin) { return CheckRoute(admin, sighting); });
     }
   }
-  SampleRecords();
+  if (is_first) SampleRecords();
 }
 
 sim::Task<sim::Status> Operator::CheckRoute(broker::Admin& admin, size_t sighting) {

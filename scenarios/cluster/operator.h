@@ -44,7 +44,7 @@ class Operator {
   std::deque<std::pair<uint32_t, Job>> waiting_;
   size_t unfinished_ = 0;
   bool hired_ = false;
-  bool audited_ = false;
+  std::optional<size_t> audited_elections_;  // How many there had been at the last audit.
   sim::Host* host_ = nullptr;
   sim::Signal* assigned_ = nullptr;
 };

@@ -33,12 +33,19 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
     return workloads.busy == 0 && !cluster.admin().busy() && !is_staging() &&
            model::HasSettled(history);
   };
-  const Duration deadline = std::min(limit, plan.duration + DrainLimit(plan, history));
+  // Checks go on storing transactions in the drain, so its limit is worked out once more.
+  const auto work_out = [&] { return std::min(limit, plan.duration + DrainLimit(plan, history)); };
+  Duration deadline = work_out();
+  bool is_final = false;
+  const auto has_time = [&] {
+    if (world.now() >= deadline && !std::exchange(is_final, true)) deadline = work_out();
+    return world.now() < deadline;
+  };
   const Duration patience = Patience(plan, history);
   const Duration stillness = Stillness(plan);
   uint64_t progress = 0;
   Duration progressed = world.now();
-  while (world.now() < deadline && world.now() < progressed + patience) {
+  while (has_time() && world.now() < progressed + patience) {
     // It looks less often as time goes by, so that a long drain costs few looks.
     run_for(std::max<Duration>(250ms, (world.now() - plan.duration) / 16));
     if (std::exchange(progress, workloads.progress) != workloads.progress || workloads.busy > 0)

@@ -177,8 +177,10 @@ void WireWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::str
   if (IsRejectionCode(frame.code()) || (exchange.commit != kNone && LacksQueue(frame, bytes))) {
     for (uint32_t index = 0; index < exchange.messages; ++index)
       ++history_.sends[exchange.message + index].rejections;
-    if (exchange.commit != kNone)
-      history_.tenures[exchange.tenure].commits[exchange.commit].read = model::kForever;
+    if (exchange.commit == kNone) return;
+    // A pull that is refused as it wakes had been let in, and had committed.
+    Duration& read = history_.tenures[exchange.tenure].commits[exchange.commit].read;
+    if (read == recorder_.now()) read = model::kForever;
   } else if (exchange.request == request::kPull) {
     exchange.offset = frame.Parse<NextOffset>().value_or(NextOffset()).offset;
   } else if (exchange.queue != kNone) {
