@@ -1,7 +1,8 @@
 # Other projects' headers, which take half of a typical file's compile time, are compiled once.
 # The gcc preset does without, and so finds a missing #include.
 
-option(HOTFIRE_PRECOMPILE "Precompile the headers of the dependencies" OFF)
+string(COMPARE EQUAL ${CMAKE_CXX_COMPILER_ID} Clang with_clang)
+option(HOTFIRE_PRECOMPILE "Precompile the headers of the dependencies" ${with_clang})
 if(HOTFIRE_PRECOMPILE)
   add_custom_target(hotfire_headers)
 endif()

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "hotfire/reports/audit_wording.h"
 #include "hotfire/reports/columns.h"

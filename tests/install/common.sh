@@ -26,5 +26,5 @@ configure_with_fetch_content() {
   git -C origin add .
   git -C origin -c user.name=test -c user.email= -c commit.gpgsign=false commit -q -m sources
   copy_outside_project
-  cmake -S outside -B outside/build -G Ninja -DHOTFIRE_URL="file://$scratch/origin" "$@"
+  cmake -S outside -B outside/build -G Ninja -DHOTFIRE_URL="file://$PWD/origin" "$@"
 }

@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 # What `ninja -n` would list, were it not stopped by the check of the globs.
 built() { ninja -C outside/build -t commands all | grep -Eo -- '(-o|qc) [^ ]+' | sed 's|.*[/ ]||'; }
 
-configure_with_fetch_content
+configure_with_fetch_content --log-level=WARNING
 echo '== It gets the libraries, the program and its own four tests'
 built >files
 grep -x libhotfire_cluster.a files
@@ -16,4 +16,4 @@ ctest --test-dir outside/build --show-only | grep -x 'Total Tests: 4'
 echo '== With only hotfire::sim it builds nothing else'
 sed -i '/billing_test\|hotfire_add_scenarios/d' outside/CMakeLists.txt
 cmake outside/build
-diff <(built | grep -v '\.o$' | sort) <(printf '%s\n' hello libhotfire_{runtime,search,world}.a)
+diff <(built | grep -Ev '\.(o|pch)$' | sort) <(printf '%s\n' hello libhotfire_{runtime,search,world}.a)
