@@ -83,6 +83,7 @@ std::string Exercise(const ScenarioReport& scenario) {
   }
   text += ListRows("counts", counts);
   std::vector<std::string> faults;
+  faults.reserve(scenario.faults.size());
   for (const auto& [kind, count] : scenario.faults) faults.push_back(kind + " " + Grouped(count));
   text += ListRows("faults", faults);
   std::string_view label = "excused";

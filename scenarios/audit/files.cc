@@ -137,7 +137,7 @@ sim::StatusOr<Files> ReadFiles(std::span<const std::string> paths, Version versi
   Reader reader(version);
   for (const std::string& path : paths) {
     std::error_code error;
-    const sim::Status status =
+    sim::Status status =
         fs::is_directory(path, error) ? reader.AddFolder(path, 0) : reader.AddFile(path);
     if (!status.ok()) return status;
   }

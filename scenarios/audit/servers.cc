@@ -35,7 +35,8 @@ void CountNameservers(const Files& files, Deployment& deployment) {
   });
   const size_t named =
       std::max(CountEntries(files.brokers, "namesrvAddr"), files.nameservers.size() + embedding);
-  deployment.cluster.nameservers = std::clamp<int>(named, 1, scenarios::limits::kNameservers);
+  deployment.cluster.nameservers =
+      static_cast<int>(std::clamp<size_t>(named, 1, scenarios::limits::kNameservers));
   if (named > 0) return;
   deployment.assumptions.emplace_back("No file has a namesrvAddr, so there is one nameserver.");
 }
@@ -47,7 +48,8 @@ void CountControllers(const Files& files, Deployment& deployment) {
                 CountEntries(files.controllers, "controllerDLegerPeers jRaftInitConf"),
                 files.controllers.size()});
   // An even count tolerates no more failures than the odd one below it.
-  cluster.controllers = count == 0 ? 3 : (std::min<int>(count, 5) - 1) / 2 * 2 + 1;
+  cluster.controllers =
+      count == 0 ? 3 : (static_cast<int>(std::min<size_t>(count, 5)) - 1) / 2 * 2 + 1;
   if (std::cmp_not_equal(count, cluster.controllers)) {
     deployment.assumptions.push_back(fmt::format("The files name {}, and the runs have {}.",
                                                  reports::Counted(count, "controller"),
