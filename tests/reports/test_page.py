@@ -93,7 +93,7 @@ class Page(Rig):
     def test_a_passing_replay_has_charts_roles_and_both_themes(self):
         self.hotfire("replay", "disk-full-cleanup", "--seed", "1", "--out", "out")
         self.open(scheme="dark")
-        self.assertIn("85%: any file goes", self.browser.text(".chart", "Disk use"))
+        self.assertIn("Disk use", self.browser.text(".chart", "85%: any file goes"))
         self.browser.wait_for("document.querySelectorAll('.plot canvas').length == 6")
         background = "getComputedStyle(document.body).backgroundColor"
         dark = self.browser.evaluate(background)
