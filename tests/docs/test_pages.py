@@ -11,6 +11,11 @@ def prose(page):
     return FENCE.sub("", page.read_text())
 
 
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
 class Pages(unittest.TestCase):
     def test_each_scenario_loads(self):
         self.assertGreater(len(scenario_examples()), 5)
@@ -24,6 +29,14 @@ class Pages(unittest.TestCase):
                 YAML(typ="safe").load(text)
                 if not re.search(r"^(topics|apiVersion|jobs|- run):", text, re.M):
                     self.assertTrue(any(text in each for each in library), f"{page}:\n{text}")
+
+    def test_links_lead_somewhere(self):
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+                with self.subTest(page=page.name, link=f"{path}#{anchor}"):
+                    target = page.parent / path if path else page
+                    self.assertTrue(target.exists())
+                    self.assertTrue(not anchor or anchor in anchors(target))
 
     def test_the_paths_that_they_name_exist(self):
         folders = "broker|cmake|model|reports|scenarios|sim|tests"
