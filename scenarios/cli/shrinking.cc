@@ -90,7 +90,15 @@ sim::Status ShrinkFindings(const Arguments& arguments, reports::ScenarioReport& 
   if (arguments.no_shrink) return {};
   const size_t count = std::min(report.findings.size(), kMostFindingsShrunk);
   for (reports::Finding& finding : std::span(report.findings).first(count)) {
-    const auto loaded = scenarios::LoadScenarios(report.failures[finding.example].repro);
+    const reports::Failure& example = report.failures[finding.example];
+    if (example.problems.at(0).invariant == NameOf(sim::Ending::kOutOfMemory)) {
+      report.notes.push_back(
+          fmt::format("seed {} was not shrunk, since each try could fill the memory; 'hotfire "
+                      "shrink REPRO' tries",
+                      example.seed));
+      continue;
+    }
+    const auto loaded = scenarios::LoadScenarios(example.repro);
     if (!loaded.ok()) return loaded.status();
     const Scenario& repro = loaded->front();
     Totals unused;

@@ -3,13 +3,14 @@
 #include <array>
 #include <ctime>
 #include <exception>
+#include <new>
 #include <utility>
 
 namespace hotfire::sim {
 
 std::string_view NameOf(Ending ending) {
-  static constexpr std::array kNames = {"passed", "failed", "exception",
-                                        "crash",  "hang",   "nondeterminism"};
+  static constexpr std::array kNames = {"passed", "failed",         "exception",    "crash",
+                                        "hang",   "nondeterminism", "out-of-memory"};
   return kNames.at(static_cast<size_t>(ending));
 }
 
@@ -22,6 +23,9 @@ SeedResult RunSeed(const SeedProgram& program, uint64_t seed, const Observers& o
     result.digest = outcome.digest;
     result.message = std::move(outcome.failure);
     result.payload = std::move(outcome.payload);
+  } catch (const std::bad_alloc&) {
+    result.ending = Ending::kOutOfMemory;
+    result.message = "the system refused it more memory";
   } catch (const std::exception& exception) {
     result.ending = Ending::kThrew;
     result.message = std::string("uncaught exception: ") + exception.what();

@@ -27,9 +27,10 @@ enum class Ending : uint8_t {
   kCrashed,  // By a signal, a failed assertion or a call of exit.
   kHung,
   kNondeterministic,
+  kOutOfMemory,
 };
 
-// "passed", "failed", "exception", "crash", "hang" or "nondeterminism".
+// "passed", "failed", "exception", "crash", "hang", "nondeterminism" or "out-of-memory".
 std::string_view NameOf(Ending ending);
 
 struct SeedResult {

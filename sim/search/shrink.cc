@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr uint64_t kRunsForAHang = 100;
+constexpr uint64_t kRunsForARunaway = 100;  // One that hangs, or fills the memory.
 
 }  // namespace
 
@@ -44,7 +44,9 @@ std::optional<SeedResult> Trials::FirstSame(uint64_t count, const SeedProgram& p
 
 void Trials::Charge(const SeedResult& result) {
   ++runs_;
-  spent_ += result.ending == Ending::kHung ? kRunsForAHang : 1;
+  spent_ += result.ending == Ending::kHung || result.ending == Ending::kOutOfMemory
+                ? kRunsForARunaway
+                : 1;
   // A run that died is taken to have been as long as the last that did not.
   if (result.returned() && options_.events_of) last_events_ = options_.events_of(result);
   events_ += last_events_;

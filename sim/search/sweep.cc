@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "hotfire/sim/search/board.h"
+#include "hotfire/sim/search/memory.h"
 #include "hotfire/sim/search/worker.h"
 #include "hotfire/sim/search/worker_process.h"
 
@@ -32,7 +33,7 @@ unsigned CountCores() {
 class Sweeper {
  public:
   Sweeper(const SweepOptions& options, const SeedProgram& program, uint64_t count, Board& board)
-      : job_{options, program, count, board} {
+      : job_{options, program, count, board, options.memory.value_or(UsableMemory())} {
     workers_.resize(std::min<uint64_t>(options.jobs == 0 ? CountCores() : options.jobs, count));
   }
 
@@ -44,6 +45,7 @@ class Sweeper {
         if (Status status = Tend(slot); !status.ok()) return status;
       }
       Deliver();
+      if (Status status = CheckMemory(); !status.ok()) return status;
       summary_.cancelled = options.cancelled && options.cancelled();
       const auto elapsed = std::chrono::duration_cast<Duration>(Clock::now() - start);
       if (options.time_limit && elapsed >= *options.time_limit) job_.board.closed = true;
@@ -65,6 +67,16 @@ class Sweeper {
     if (!started.ok()) return started.status();
     worker = *std::move(started);
     return {};
+  }
+
+  // No one seed is to blame for this, and with fewer jobs all might pass.
+  Status CheckMemory() const {
+    uint64_t held = 0;
+    for (const auto& worker : workers_) held += worker == nullptr ? 0 : worker->memory();
+    if (held <= job_.memory / 4 * 3) return {};
+    return absl::ResourceExhaustedError(
+        fmt::format("out of memory: {} jobs took over three quarters of {}, so use fewer",
+                    workers_.size(), InMebibytes(job_.memory)));
   }
 
   void Deliver() {

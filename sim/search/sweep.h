@@ -1,5 +1,6 @@
 // Runs a program under many seeds in forked worker processes. A crash, a failed assertion, an
-// uncaught exception or an endless loop is the failure of that seed, and the sweep goes on.
+// uncaught exception, an endless loop or endless growth is the failure of that seed, and the sweep
+// goes on.
 //
 //   const auto summary = Sweep({.seeds = 1000}, [](uint64_t seed, const Observers& observers) {
 //     World world({.seed = seed, .observers = observers});
@@ -56,6 +57,9 @@ struct SweepOptions {
   // The share of seeds that run twice and must do the same. Unless it is zero, `first_seed` does.
   Chance repeated = Chance::Percent(2);
   HangLimits hang;
+  // In bytes; by default all that is usable. A run that takes over half of it fails, and workers
+  // that together take over three quarters end the sweep.
+  std::optional<uint64_t> memory;
 
   // These are called in the calling process: the first for each seed, in seed order, and the
   // second many times a second. A sweep that it cancels ends at once and has not passed.
@@ -80,8 +84,9 @@ struct SweepSummary {
 };
 
 // Fails with kInvalidArgument for options that name no seed or are out of range, and otherwise
-// only if workers cannot be started or are killed between seeds. No worker outlives the call or the
-// calling thread. As with any fork, no other thread may hold a lock that the program needs.
+// only if workers cannot be started, are killed between seeds or exhaust the memory. No worker
+// outlives the call or the calling thread. As with any fork, no other thread may hold a lock that
+// the program needs.
 StatusOr<SweepSummary> Sweep(const SweepOptions& options, const SeedProgram& program);
 
 // How many seeds fall to the shard, done or not. Fails as Sweep does for bad options.

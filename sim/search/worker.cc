@@ -84,7 +84,7 @@ void BecomeWorker(const Job& job, Slot& slot, pid_t parent, int pipe) noexcept {
     WriteAll(pipe, EncodeResult(result));
     slot.activity = Activity::kBetweenSeeds;
     // An exception may have left the program's state in any shape, so a fresh worker goes on.
-    if (result.ending == Ending::kThrew) break;
+    if (!result.returned()) break;
   }
   slot.activity = Activity::kRetired;
   _exit(0);  // The exit handlers and static objects are the parent's.

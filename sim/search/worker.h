@@ -21,6 +21,7 @@ struct Job {
   const SeedProgram& program;
   uint64_t count;
   Board& board;
+  uint64_t memory;
 };
 
 // To be called in a process that `parent` has just forked.

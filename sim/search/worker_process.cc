@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -13,6 +14,8 @@
 #include <ctime>
 #include <string_view>
 #include <utility>
+
+#include "hotfire/sim/search/memory.h"
 
 namespace hotfire::sim::internal {
 namespace {
@@ -59,8 +62,16 @@ StatusOr<std::unique_ptr<WorkerProcess>> WorkerProcess::Start(const Job& job, Sl
   close(to_parent);
   if (pid < 0) return absl::ErrnoToStatus(error, "cannot start a worker");
   fcntl(from_worker, F_SETFL, O_NONBLOCK);
-  return std::make_unique<WorkerProcess>(pid, from_worker, slot, job.options.hang);
+  return std::make_unique<WorkerProcess>(pid, from_worker, slot, job);
 }
+
+WorkerProcess::WorkerProcess(pid_t pid, int pipe, const Slot& slot, const Job& job)
+    : pid_(pid),
+      pipe_(pipe),
+      slot_(slot),
+      watchdog_(job.options.hang),
+      usable_memory_(job.memory),
+      inherited_memory_(MemoryOf(getpid())) {}
 
 WorkerProcess::~WorkerProcess() {
   Kill();
@@ -78,10 +89,11 @@ StatusOr<std::vector<SeedResult>> WorkerProcess::Collect() {
   const Activity activity = slot_.activity;
   if (activity == Activity::kRetired) return results;
   const bool in_seed = activity != Activity::kBetweenSeeds && last_seed_ != slot_.seed.load();
-  // Had the run ended just as it was taken to hang, the kill would have struck an innocent seed.
-  if (!in_seed || (hang_ && hang_->run != slot_.runs)) {
-    return absl::AbortedError(hang_ ? "a run ended just as it was stopped for hanging"
-                                    : "between seeds, a worker " + DescribeDeath(wait_status_, ""));
+  // Had the run ended just as it was condemned, the kill would have struck an innocent seed.
+  if (!in_seed || (offence_ && offence_->run != slot_.runs)) {
+    return absl::AbortedError(offence_
+                                  ? "a run ended just as it was stopped: " + offence_->how
+                                  : "between seeds, a worker " + DescribeDeath(wait_status_, ""));
   }
   results.push_back(LastResult());
   return results;
@@ -106,10 +118,15 @@ void WorkerProcess::Watch() {
   if (!cpu || (activity != Activity::kRunning && activity != Activity::kRepeating)) return;
   const Vitals vitals{slot_.runs, slot_.heartbeat, *cpu,
                       std::chrono::time_point_cast<Duration>(std::chrono::steady_clock::now())};
+  memory_ = std::max(MemoryOf(pid_), inherited_memory_) - inherited_memory_;
   if (std::optional<std::string> how = watchdog_.Check(vitals)) {
-    hang_ = {vitals.run, *std::move(how)};
-    Kill();
+    offence_ = {vitals.run, Ending::kHung, *std::move(how)};
+  } else if (memory_ > usable_memory_ / 2) {
+    offence_ = {
+        vitals.run, Ending::kOutOfMemory,
+        fmt::format("it took over {}, half of the usable memory", InMebibytes(usable_memory_ / 2))};
   }
+  if (offence_) Kill();
 }
 
 void WorkerProcess::Kill() {
@@ -126,10 +143,10 @@ void WorkerProcess::Reap(int flags) {
 
 SeedResult WorkerProcess::LastResult() const {
   SeedResult result{.seed = slot_.seed,
-                    .ending = hang_ ? Ending::kHung : Ending::kCrashed,
-                    .cpu = hang_ ? watchdog_.used() : Duration(0),
+                    .ending = offence_ ? offence_->ending : Ending::kCrashed,
+                    .cpu = offence_ ? watchdog_.used() : Duration(0),
                     .output = reader_.Unclaimed()};
-  result.message = hang_ ? hang_->how : DescribeDeath(wait_status_, result.output);
+  result.message = offence_ ? offence_->how : DescribeDeath(wait_status_, result.output);
   if (slot_.activity == Activity::kRepeating) result.message += " (only when the seed ran again)";
   return result;
 }

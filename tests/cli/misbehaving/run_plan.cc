@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "hotfire/scenarios/cluster/run.h"
 #include "hotfire/sim/runtime/assert.h"
@@ -33,12 +34,21 @@ void Interrupt() {
   pause();
 }
 
+// Takes 512 MiB, and then works on for ever.
+void Swell() {
+  static std::vector<std::string> hoard;
+  hoard.resize(512, std::string(1 << 20, 'x'));
+  for (volatile bool busy = true; busy;) {
+  }
+}
+
 }  // namespace
 
 RunResult RunPlan(const Plan& plan, const RunOptions& options) {
   const std::string mishap = plan.seed == 3 ? plan.topics.at(0).name : "";
   HOTFIRE_ASSERT(mishap != "crash");
   if (mishap == "exception") throw std::runtime_error("out of cheese");
+  if (mishap == "swelling") Swell();
   if (mishap == "interruption") Interrupt();
   if (plan.topics[0].name == "interruption" && plan.seed % 2 == 0) {
     throw std::runtime_error("an even seed");

@@ -230,6 +230,35 @@ TEST(SweepFailure, DeadlockAndEndlessWorldAreStopped) {
   EXPECT_THAT(FailureOf(endless, {.stall = 200ms, .run = 600ms}).message, HasSubstr("endless run"));
 }
 
+Outcome HoldForEver(size_t bytes) {
+  static std::string held;
+  held.assign(bytes, 'x');
+  pause();
+  return {};
+}
+
+TEST(SweepMemory, ARunThatTakesOverHalfFailsAlone) {
+  const Swept swept = SweepAll({.seeds = 3, .jobs = 1, .memory = 100 << 20},
+                               [](uint64_t seed, const Observers& observers) {
+                                 return seed == 2 ? HoldForEver(60 << 20) : Sound(seed, observers);
+                               });
+  EXPECT_THAT(swept.Seeds(), ElementsAre(1, 2, 3));
+  ASSERT_EQ(swept.summary.failed, 1);
+  EXPECT_EQ(swept.summary.failures[0].seed, 2);
+  EXPECT_EQ(swept.summary.failures[0].ending, Ending::kOutOfMemory);
+  EXPECT_EQ(FailureOf([](const Observers&) { throw std::bad_alloc(); }).ending,
+            Ending::kOutOfMemory);
+}
+
+TEST(SweepMemory, WorkersThatTakeTooMuchTogetherBlameNoSeed) {
+  SweepOptions options{.seeds = 3, .jobs = 3, .memory = 100 << 20};
+  options.on_result = [](const SeedResult& result) { ADD_FAILURE() << result.message; };
+  const auto swept =
+      Sweep(options, [](uint64_t, const Observers&) { return HoldForEver(30 << 20); });
+  EXPECT_TRUE(absl::IsResourceExhausted(swept.status())) << swept.status();
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1) << "a worker is left";
+}
+
 TEST(SweepFailure, EverySeedMayCrash) {
   const Swept swept = SweepAll({.seeds = 120, .jobs = 3},
                                [](uint64_t, const Observers&) -> Outcome { std::abort(); });
