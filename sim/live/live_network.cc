@@ -23,6 +23,8 @@ constexpr size_t kWindow = 256 << 10;
 constexpr size_t kReadSize = 16 << 10;
 // Less than this waits for the tasks' other writes, to go in one system call with them.
 constexpr size_t kWorthAWrite = 32 << 10;
+// While all streams together buffer more than this, one that buffers two windows is broken off.
+constexpr size_t kMostBuffered = 512 << 20;
 // A larger buffer is given back once it is empty.
 constexpr size_t kKeptCapacity = 1 << 20;
 
@@ -53,25 +55,38 @@ Task<bool> Ready(Host& host, Socket& socket, asio::socket_base::wait_type wait, 
   co_return co_await ready->Wait(deadline);
 }
 
-// Bytes that are added at the back and taken from the front.
+// Bytes that are added at the back and taken from the front. They count towards `total`.
 class ByteQueue {
  public:
+  explicit ByteQueue(size_t& total) : total_(total) {}
+  ByteQueue(ByteQueue&& other) noexcept
+      : total_(other.total_),
+        bytes_(std::move(other.bytes_)),
+        taken_(std::exchange(other.taken_, 0)) {}
+  ~ByteQueue() { total_ -= size(); }
+
   std::string_view view() const { return bytes_.view().substr(taken_); }
   size_t size() const { return bytes_.size() - taken_; }
 
   // Ends all views if it takes the last byte.
   void Take(size_t count) {
     taken_ += count;
-    if (size() == 0 && bytes_.capacity() > kKeptCapacity) *this = {};
+    total_ -= count;
+    if (size() > 0 || bytes_.capacity() <= kKeptCapacity) return;
+    bytes_ = {};
+    taken_ = 0;
   }
 
-  // The buffer to add to. Ends all views.
-  Buffer& Back() {
+  // Has append(buffer) add some. Ends all views.
+  void Add(auto append) {
     if (taken_ >= size()) bytes_.DropFront(std::exchange(taken_, 0));
-    return bytes_;
+    const size_t before = size();
+    append(bytes_);
+    total_ += size() - before;
   }
 
  private:
+  size_t& total_;
   Buffer bytes_;
   size_t taken_ = 0;
 };
@@ -103,6 +118,8 @@ class LiveStream final : public Stream {
       : Stream(network.host_, peer),
         network_(network),
         socket_(std::move(socket)),
+        in_(network.buffered_),
+        out_(network.buffered_),
         room_(host_),
         pumps_(host_) {
     socket_.non_blocking(true);
@@ -121,7 +138,8 @@ class LiveStream final : public Stream {
 
   void Send(std::string_view bytes) override {
     if (!write_failure_.ok() || bytes.empty()) return;
-    out_.Back().Append(bytes);
+    if (IsTooMuch(out_)) return BreakOff();
+    out_.Add([&](Buffer& buffer) { buffer.Append(bytes); });
     if (out_.size() >= kWorthAWrite) return Flush();
     if (!flush_.pending()) network_.loop_.WakeLast(flush_);
   }
@@ -137,7 +155,7 @@ class LiveStream final : public Stream {
       const ::linger reset{.l_onoff = 1, .l_linger = 0};
       ::setsockopt(socket.native_handle(), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
       network_.lingering_.Spawn(
-          SendRest(host_, std::move(socket), std::exchange(out_, {}), network_.options_.linger));
+          SendRest(host_, std::move(socket), std::move(out_), network_.options_.linger));
     }
     const Status closed = absl::UnavailableError("stream closed");
     FailReads(closed);
@@ -151,6 +169,18 @@ class LiveStream final : public Stream {
     return in_.size() < kWindow || (reader_ != nullptr && !reader_satisfied());
   }
 
+  bool IsTooMuch(const ByteQueue& queue) const {
+    return network_.buffered_ > kMostBuffered && queue.size() > 2 * kWindow;
+  }
+
+  void BreakOff() {
+    const Status failure = absl::UnavailableError("the connections buffer too much");
+    host_.Log("connection-failed", "peer", peer_, "why", MessageOf(failure));
+    out_.Take(out_.size());
+    FailWrites(failure);
+    FailReads(failure);
+  }
+
   Task<> PumpIn() {
     while (read_failure_.ok()) {
       while (!wants_more()) co_await room_.Wait();
@@ -160,11 +190,16 @@ class LiveStream final : public Stream {
   }
 
   void Fill() {
-    Buffer& buffer = in_.Back();
-    const size_t before = buffer.size();
-    const std::span<char> space = buffer.Extend(std::max(kReadSize, buffer.capacity() - before));
+    if (IsTooMuch(in_)) {
+      Consume(received_.size());
+      return BreakOff();
+    }
     error_code error;
-    buffer.Truncate(before + socket_.read_some(asio::buffer(space.data(), space.size()), error));
+    in_.Add([&](Buffer& buffer) {
+      const size_t before = buffer.size();
+      const std::span<char> space = buffer.Extend(std::max(kReadSize, buffer.capacity() - before));
+      buffer.Truncate(before + socket_.read_some(asio::buffer(space.data(), space.size()), error));
+    });
     received_ = in_.view();
     if (error == asio::error::eof) {
       FailReads(was_reset_ ? write_failure_ : absl::OutOfRangeError("end of stream"));

@@ -27,6 +27,7 @@ class LiveNetwork final : public Network {
   Host& host_;
   EventLoop& loop_;
   const LiveOptions& options_;
+  size_t buffered_ = 0;  // Bytes, over all streams.
   TaskGroup lingering_;
 };
 

@@ -152,6 +152,26 @@ class Frames(NodeTest):
         self.assertEqual([greedy.read().code for _ in range(64)], [0] * 64)
         self.assert_serves(greedy)
 
+    def test_requests_that_wait_are_limited_over_all_connections(self):
+        held = wire.pull("probe", 1, 0, 600_000, padding=bytes(8 << 20))
+        codes = []
+        for _ in range(10):
+            with wire.Connection(self.broker.port) as leaver:
+                codes.append(leaver.call(held * 7 + UNKNOWN).code)
+        self.assertEqual(codes, [3] * 9 + [2])
+        self.assertEqual(self.bystander.call(wire.send("probe", 0, b"small")).code, 0)
+        self.bystander.call(wire.send("probe", 1, b"for all who wait"))
+
+    def test_unfinished_frames_are_limited_over_all_connections(self):
+        most = struct.pack(">I", LARGEST_FRAME - 4) + bytes(LARGEST_FRAME - 100)
+        crowd = [self.connect(self.broker.port) for _ in range(40)]
+        for connection in crowd[:31]:
+            connection.write(most)
+        with self.assertRaises(ConnectionError):
+            for connection in crowd[31:]:
+                connection.write(most)
+        self.assertIn("buffer too much", self.broker.output.read_text())
+
     def test_connections_cannot_take_the_descriptors_that_the_store_needs(self):
         resource.prlimit(self.broker.pid, resource.RLIMIT_NOFILE, (100, 100))
         with contextlib.ExitStack() as stack:
