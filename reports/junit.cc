@@ -72,7 +72,11 @@ std::string ToJunit(const Report& report) {
       ++suite.skipped;
       content = fmt::format("      <skipped message=\"{}\"/>\n", Escaped(headline.outcome));
     } else {
-      content = fmt::format("      <system-out>{}</system-out>\n", Escaped(headline.outcome));
+      std::string said = headline.outcome;
+      for (const Remark& remark : RemarksOn(scenario)) {
+        if (remark.tone == Tone::kWary) said += "\nwarning: " + Printable(remark.text);
+      }
+      content = fmt::format("      <system-out>{}</system-out>\n", Escaped(said));
     }
     suite.Add(scenario.name, scenario.cpu_seconds, content);
   }

@@ -99,10 +99,7 @@ sim::Status WriteFiles(const Arguments& arguments, const AuditReport& report) {
   if (report.runs.finished)
     extras.audit_text =
         Opening(report, false, reports::Colour::kOff) + Findings(report, reports::Colour::kOff);
-  const auto summary = [&](const OutFolder::Sink& sink) { sink(extras.audit_json); };
-  sim::Status status = OutFolder(arguments).WriteFile("summary.json", summary).status();
-  if (status.ok()) status = Publish(arguments, report.runs, extras);
-  return status;
+  return Publish(arguments, report.runs, extras);
 }
 
 // A misread line may be the reason, so those come first. `cause` may have several lines.
@@ -131,14 +128,14 @@ ExitStatus Audit(const Arguments& arguments) {
     return BadInput(seeds.status());
   }
   CatchSignals();
-  // As in `run`, an earlier pass must not stand for this audit if it is killed.
-  if (const sim::Status status = WriteFiles(arguments, report); !status.ok())
-    return BadInput(status);
+  const sim::Status begun = PublishUnfinished(arguments, {.audit_json = ToJson(report)});
+  if (!begun.ok()) return CannotBegin(begun);
   Print(prose, Opening(report, arguments.lines, reports::ColourFor(prose)));
 
   sim::Status status = Conduct(*agenda, WorkshopFor(arguments), report);
   if (status.ok()) Print(prose, Findings(report, reports::ColourFor(prose)));
   status.Update(WriteFiles(arguments, report));
+  report.runs.finished = report.runs.finished && status.ok();
   if (arguments.json) Print(stdout, ToJson(report));
   return status.ok() ? ExitStatusOf(report.runs) : Unfinished(status);
 }

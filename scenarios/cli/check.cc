@@ -38,10 +38,8 @@ uint64_t DigestOf(const History& history) {
   return digest;
 }
 
-// `path` is the history's file, if it has one.
 reports::ScenarioReport ReportOn(const Arguments& arguments, const History& history,
-                                 std::span<const model::Invariant> required,
-                                 const std::string& path) {
+                                 std::span<const model::Invariant> required) {
   model::observed::Judgement judgement = Judge(history, required);
   reports::ScenarioReport report{.runs = 1, .digest = DigestOf(history)};
   report.observed = {.is_empty = judgement.is_empty};
@@ -72,14 +70,19 @@ reports::ScenarioReport ReportOn(const Arguments& arguments, const History& hist
     failure.problems.push_back({std::string(NameOf(invariant)), what, cause, count, slice, excuse});
   }
   failure.digest = report.digest;
-  failure.repro = path;
   report.findings = GroupByCause(report.failures);
-  if (path.empty()) return report;
-  failure.replay = {arguments.program, "check", path.starts_with('-') ? "./" + path : path};
-  for (const model::Invariant invariant : required) {
-    failure.replay.insert(failure.replay.end(), {"--require", std::string(NameOf(invariant))});
-  }
   return report;
+}
+
+void PointAtHistory(const Arguments& arguments, const std::string& path,
+                    std::span<const model::Invariant> required, reports::ScenarioReport& report) {
+  for (reports::Failure& failure : report.failures) {
+    failure.repro = path;
+    failure.replay = {arguments.program, "check", path.starts_with('-') ? "./" + path : path};
+    for (const model::Invariant invariant : required) {
+      failure.replay.insert(failure.replay.end(), {"--require", std::string(NameOf(invariant))});
+    }
+  }
 }
 
 // `status` is that of whatever else was to be written.
@@ -88,7 +91,6 @@ ExitStatus Conclude(const Arguments& arguments, reports::ScenarioReport scenario
   // A violation stands, whatever else could not be judged.
   const bool decided = scenario.finished || scenario.Failed();
   reports::Report report{.finished = decided && status.ok(), .scenarios = {std::move(scenario)}};
-  if (saves) status.Update(OutFolder(arguments).WriteSummary(report));
   if (saves) status.Update(Publish(arguments, report));
   report.finished = decided && status.ok();
   std::FILE* prose = ProseStream(arguments);
@@ -115,11 +117,18 @@ sim::StatusOr<History> Load(const std::string& path) {
 
 ExitStatus ReportServed(const Arguments& arguments, const std::string& name, const History& history,
                         std::span<const model::Invariant> required) {
-  const sim::StatusOr<std::string> path = OutFolder(arguments).WriteFile(
-      "history.jsonl",
-      [&](const OutFolder::Sink& sink) { scenarios::WriteHistory(history, required, sink); });
-  reports::ScenarioReport report = ReportOn(arguments, history, required, path.value_or(""));
+  const auto save = [&](const std::string& file) {
+    return OutFolder(arguments).WriteFile(file, [&](const OutFolder::Sink& sink) {
+      scenarios::WriteHistory(history, required, sink);
+    });
+  };
+  sim::StatusOr<std::string> path = save(kServedHistory);
+  reports::ScenarioReport report = ReportOn(arguments, history, required);
   report.name = name;
+  // It is the finding's repro file, which the next `serve` must not replace.
+  if (path.ok() && report.Failed())
+    path = save(fmt::format("history-{:016x}.jsonl", report.digest));
+  if (path.ok()) PointAtHistory(arguments, *path, required, report);
   return Conclude(arguments, std::move(report), true, path.status());
 }
 
@@ -131,11 +140,12 @@ ExitStatus Check(const Arguments& arguments) {
           absl::InvalidArgumentError(fmt::format("--require: {}", sim::MessageOf(status))));
     }
   }
+  if (arguments.out) WithdrawReports(arguments);
   const std::string& path = arguments.history;
   const sim::StatusOr<History> history = Load(path);
   if (!history.ok()) return BadInput(history.status());
-  reports::ScenarioReport report =
-      ReportOn(arguments, *history, options.plan.require, path == "-" ? "" : path);
+  reports::ScenarioReport report = ReportOn(arguments, *history, options.plan.require);
+  if (path != "-") PointAtHistory(arguments, path, options.plan.require, report);
   report.name = path == "-" ? "history" : fs::path(path).stem().string();
   // Unless it is given a folder, it leaves the summary of the `serve` that wrote the history.
   return Conclude(arguments, std::move(report), arguments.out.has_value(), {});

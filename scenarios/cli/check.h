@@ -10,6 +10,8 @@
 
 namespace hotfire::cli {
 
+inline constexpr const char* kServedHistory = "history.jsonl";
+
 // Judges the history, prints the verdict, and writes history.jsonl and the reports to --out.
 // Yields kHeld, kViolation, or kUnfinished if a file could not be written or a requirement could
 // not be judged. Without --require, a history in which no client did anything holds.

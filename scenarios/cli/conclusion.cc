@@ -4,15 +4,13 @@
 #include "hotfire/reports/terminal.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/interruption.h"
-#include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cli/publish.h"
 
 namespace hotfire::cli {
 
 sim::Status Begin(const Arguments& arguments) {
   CatchSignals();
-  const sim::Status status = OutFolder(arguments).WriteSummary({});
-  return status.ok() ? Publish(arguments, {}) : status;
+  return PublishUnfinished(arguments);
 }
 
 void Present(const Arguments& arguments, reports::ScenarioReport scenario, size_t total,
@@ -29,8 +27,6 @@ ExitStatus Conclude(const Arguments& arguments, reports::Report report, size_t t
                     sim::Status status) {
   report.finished = status.ok();
   status.Update(Publish(arguments, report));
-  report.finished = status.ok();
-  status.Update(OutFolder(arguments).WriteSummary(report));
   report.finished = status.ok();
   std::FILE* prose = ProseStream(arguments);
   if (total > 1) Print(prose, Conclusion(report, reports::ColourFor(prose)));

@@ -7,8 +7,7 @@
 
 namespace hotfire::cli {
 
-// Catches signals, and writes unfinished reports. That shows at once whether the folder can be
-// written, and keeps an earlier pass from standing for this command if it is killed.
+// Catches signals, and calls PublishUnfinished.
 sim::Status Begin(const Arguments& arguments);
 
 // Adds one of `total` scenarios to the report, and prints it.

@@ -40,6 +40,10 @@ sim::StatusOr<MessageId> ParseMessage(std::string_view text) {
 
 sim::Status CheckPath(std::string_view option, const std::optional<std::string>& path) {
   std::error_code error;
+  if (path && (path->ends_with(".yaml") || path->ends_with(".yml"))) {
+    return absl::InvalidArgumentError(fmt::format(
+        "{} names the file to write, and '{}' would be taken for a scenario", option, *path));
+  }
   if (!path || (fs::path(*path).has_filename() &&
                 (!fs::exists(*path, error) || fs::is_regular_file(*path, error)))) {
     return {};

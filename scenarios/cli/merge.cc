@@ -10,6 +10,7 @@
 #include "hotfire/scenarios/cli/conclusion.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/out_folder.h"
+#include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/shrinking.h"
 #include "hotfire/scenarios/cli/tally.h"
 
@@ -132,7 +133,7 @@ sim::Status CopyRepros(const Arguments& arguments, reports::ScenarioReport& scen
 ExitStatus Merge(const Arguments& arguments) {
   sim::StatusOr<Shards> shards = ReadShards(arguments.scenarios);
   if (!shards.ok()) return BadInput(shards.status());
-  if (const sim::Status status = Begin(arguments); !status.ok()) return BadInput(status);
+  if (const sim::Status status = Begin(arguments); !status.ok()) return CannotBegin(status);
   Checkpoint whole = Join(*std::move(shards));
   reports::Report report;
   sim::Status status;

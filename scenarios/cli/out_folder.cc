@@ -1,12 +1,16 @@
 #include "hotfire/scenarios/cli/out_folder.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <fstream>
+#include <memory>
 #include <random>
 #include <system_error>
 
@@ -17,6 +21,8 @@ namespace hotfire::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kDraftPrefix = ".hotfire-draft-";
 
 // Letters and digits, with a dash for whatever lay between them: no path, option or hidden file.
 std::string FileStem(std::string_view name) {
@@ -38,15 +44,37 @@ bool Holds(const fs::path& file, std::string_view text) {
   return fs::file_size(file, error) == text.size() && ReadFile(file).value_or("") == text;
 }
 
-std::error_code WriteNew(const fs::path& file, const OutFolder::Content& content) {
-  std::FILE* stream = std::fopen(file.c_str(), "wbx");
-  if (stream == nullptr) return {errno, std::generic_category()};
-  bool written = true;
+using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+std::error_code LastError() { return {errno, std::generic_category()}; }
+
+// A draft is locked from before its first byte until it has its name.
+std::error_code WriteByWayOf(const fs::path& draft, const fs::path& file,
+                             const OutFolder::Content& content) {
+  const Stream stream(std::fopen(draft.c_str(), "wbxe"), std::fclose);
+  if (stream == nullptr) return LastError();
+  flock(fileno(stream.get()), LOCK_EX);
+  std::error_code error;
   content([&](std::string_view text) {
-    written = written && std::fwrite(text.data(), 1, text.size(), stream) == text.size();
+    if (error || std::fwrite(text.data(), 1, text.size(), stream.get()) == text.size()) return;
+    error = LastError();
   });
-  if (std::fclose(stream) != 0 || !written) return {errno, std::generic_category()};
-  return {};
+  // A network file system reports a full disk only as a descriptor is closed.
+  if (!error && (std::fflush(stream.get()) != 0 || close(dup(fileno(stream.get()))) != 0)) {
+    error = LastError();
+  }
+  if (!error) fs::rename(draft, file, error);
+  return error;
+}
+
+bool IsAbandonedDraft(const fs::path& file) {
+  std::error_code error;
+  if (!file.filename().string().starts_with(kDraftPrefix) || !fs::is_regular_file(file, error)) {
+    return false;
+  }
+  const Stream stream(std::fopen(file.c_str(), "r+e"), std::fclose);
+  return stream != nullptr && fs::file_size(file, error) > 0 &&
+         flock(fileno(stream.get()), LOCK_EX | LOCK_NB) == 0;
 }
 
 }  // namespace
@@ -93,15 +121,38 @@ sim::Status OutFolder::Write(const fs::path& file, std::string_view text) const 
 }
 
 sim::Status OutFolder::Write(const fs::path& file, const Content& content) const {
-  const fs::path draft = path_ / fmt::format(".{}-{:x}.part", getpid(), std::random_device()());
+  const fs::path draft =
+      path_ / fmt::format("{}{}-{:x}", kDraftPrefix, getpid(), std::random_device()());
+  // No signal that can wait ends the process while there is a draft.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &before);
+  const absl::Cleanup tidy = [&] {
+    std::remove(draft.c_str());
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+  };
   std::error_code error;
   fs::create_directories(path_, error);
-  if (!error) error = WriteNew(draft, content);
-  if (!error) fs::rename(draft, file, error);
+  if (!error) error = WriteByWayOf(draft, file, content);
   if (!error) return {};
-  std::remove(draft.c_str());
-  return absl::UnavailableError(fmt::format("cannot write {}: {}; --out chooses another folder",
-                                            file.string(), error.message()));
+  const bool full = error.value() == ENOSPC || error.value() == EDQUOT || error.value() == EFBIG;
+  return sim::Status(full ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kUnavailable,
+                     fmt::format("cannot write {}: {}; --out chooses another folder", file.string(),
+                                 error.message()));
+}
+
+bool OutFolder::RemoveReports() const {
+  std::error_code error;
+  for (fs::directory_iterator entry(path_, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (IsAbandonedDraft(entry->path())) std::remove(entry->path().c_str());
+  }
+  bool removed = true;
+  for (const char* name : {"summary.json", "junit.xml", "summary.md", "report.html"}) {
+    if (fs::is_regular_file(path_ / name, error)) removed &= fs::remove(path_ / name, error);
+  }
+  return removed;
 }
 
 }  // namespace hotfire::cli

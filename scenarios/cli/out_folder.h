@@ -13,7 +13,7 @@
 
 namespace hotfire::cli {
 
-// Each call creates the folder if it is missing.
+// Each write creates the folder if it is missing, and fails with kResourceExhausted if it is full.
 class OutFolder {
  public:
   using Sink = std::function<void(std::string_view)>;
@@ -34,6 +34,10 @@ class OutFolder {
   // Returns the file's path. No other content is ever replaced, and equal content is kept once.
   sim::StatusOr<std::string> WriteRepro(std::string_view scenario, uint64_t seed,
                                         std::string_view text) const;
+
+  // Removes the summary and the reports, which needs no space, and any draft that a killed process
+  // has left. False if a report remains.
+  bool RemoveReports() const;
 
  private:
   sim::Status Write(const std::filesystem::path& file, std::string_view text) const;

@@ -117,7 +117,9 @@ sim::Status Publish(const Arguments& arguments, const reports::Report& report, E
   };
   const std::string markdown =
       extras.audit_text.empty() ? ToMarkdown(report) : reports::AuditToMarkdown(extras.audit_text);
-  sim::Status status = write("junit.xml", ToJunit(report));
+  sim::Status status = extras.audit_json.empty() ? out.WriteSummary(report)
+                                                 : write("summary.json", extras.audit_json);
+  status.Update(write("junit.xml", ToJunit(report)));
   status.Update(write("summary.md", markdown));
   if (!report.scenarios.empty()) AddToJobSummary(markdown);
 
@@ -130,11 +132,29 @@ sim::Status Publish(const Arguments& arguments, const reports::Report& report, E
   const auto path = out.WriteFile(
       "report.html", [&](const OutFolder::Sink& sink) { WritePage(report, page, sink); });
   status.Update(path.status());
+  if (!status.ok() && report.Passed()) out.RemoveReports();
   if (path.ok() && !page.runs.empty()) {
     Print(ProseStream(arguments),
           fmt::format("\nThe timeline is in {}\n", reports::Printable(*path)));
   }
   return status;
+}
+
+void WithdrawReports(const Arguments& arguments) {
+  const OutFolder out(arguments);
+  if (!out.RemoveReports()) {
+    Complain(fmt::format("the reports in {} are an earlier command's, and cannot be removed",
+                         out.path().string()));
+  }
+}
+
+sim::Status PublishUnfinished(const Arguments& arguments, Extras extras) {
+  WithdrawReports(arguments);
+  return Publish(arguments, {}, std::move(extras));
+}
+
+ExitStatus CannotBegin(const sim::Status& status) {
+  return absl::IsResourceExhausted(status) ? Unfinished(status) : BadInput(status);
 }
 
 }  // namespace hotfire::cli

@@ -8,7 +8,6 @@
 #include "hotfire/scenarios/cli/inputs.h"
 #include "hotfire/scenarios/cli/inspection.h"
 #include "hotfire/scenarios/cli/nearby.h"
-#include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cli/program.h"
 #include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/tally.h"
@@ -32,13 +31,6 @@ sim::Status ProvideRepro(const Arguments& arguments, const Scenario& repro,
   return {};
 }
 
-// Unless it is given a folder, a replay leaves the reports of the sweep that led to it.
-sim::Status Save(const Arguments& arguments, const reports::Report& report, Extras extras) {
-  if (!arguments.out) return {};
-  const sim::Status status = OutFolder(arguments).WriteSummary(report);
-  return status.ok() ? Publish(arguments, report, std::move(extras)) : status;
-}
-
 }  // namespace
 
 ExitStatus Replay(const Arguments& arguments) {
@@ -47,8 +39,9 @@ ExitStatus Replay(const Arguments& arguments) {
   const uint64_t seed = repro->plan.seed;
   Inspection inspection(arguments);
   sim::Status status = inspection.Prepare(*repro);
-  if (status.ok()) status = Save(arguments, {}, {});
-  if (!status.ok()) return BadInput(status);
+  // Unless it is given a folder, a replay leaves the reports of the sweep that led to it.
+  if (status.ok() && arguments.out) status = PublishUnfinished(arguments);
+  if (!status.ok()) return CannotBegin(status);
 
   sim::SeedResult result = RunSeed(ProgramOf(*repro, arguments.until, inspection.onlooker()), seed);
   Tally tally(*repro);
@@ -73,7 +66,7 @@ ExitStatus Replay(const Arguments& arguments) {
   Print(prose, ToText(run, reports::ColourFor(prose), reports::Silent::kCounted));
   status.Update(inspection.status());
   report.finished = status.ok();
-  status.Update(Save(arguments, report, std::move(extras)));
+  if (arguments.out) status.Update(Publish(arguments, report, std::move(extras)));
   report.finished = status.ok();
   if (arguments.json) Print(stdout, ToJson(report));
   if (status.ok()) return ExitStatusOf(report);

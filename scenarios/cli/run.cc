@@ -17,6 +17,7 @@
 #include "hotfire/scenarios/cli/nearby.h"
 #include "hotfire/scenarios/cli/out_folder.h"
 #include "hotfire/scenarios/cli/program.h"
+#include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/shrinking.h"
 #include "hotfire/scenarios/cli/tally.h"
 
@@ -195,7 +196,7 @@ ExitStatus Run(const Arguments& arguments) {
   if (const auto seeds = CountSeeds(SweepOptionsOf(arguments)); !seeds.ok()) {
     return BadInput(seeds.status());
   }
-  if (const sim::Status status = Begin(arguments); !status.ok()) return BadInput(status);
+  if (const sim::Status status = Begin(arguments); !status.ok()) return CannotBegin(status);
   return Runner(arguments, *inputs).Run();
 }
 

@@ -3,11 +3,13 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 
 #include "hotfire/scenarios/cli/check.h"
 #include "hotfire/scenarios/cli/commands.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/out_folder.h"
+#include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/serve_command.h"
 #include "hotfire/scenarios/cli/serve_inputs.h"
 #include "hotfire/scenarios/plan/text.h"
@@ -86,12 +88,10 @@ ExitStatus Serve(const Arguments& arguments) {
     return ExitStatus::kUnfinished;
   }
   if (!started.ok()) return absl::IsUnavailable(started) ? Unfinished(started) : BadInput(started);
-  // A folder that cannot be written should show now, and not after the work is done.
-  if (const sim::Status status =
-          arguments.out ? OutFolder(arguments).WriteSummary({}) : sim::Status();
-      !status.ok()) {
-    return BadInput(status);
-  }
+  // With no --out it serves even from a folder that it cannot write, and complains as it ends.
+  const sim::Status begun = PublishUnfinished(arguments);
+  if (!begun.ok() && arguments.out) return CannotBegin(begun);
+  std::remove((OutFolder(arguments).path() / kServedHistory).c_str());
   for (const std::string& note : setup.notes) Complain("note: " + note);
   if (setup.plan.cluster.nameservers > 1) {
     Complain("note: the nameservers are " + server.Nameservers());

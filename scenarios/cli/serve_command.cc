@@ -44,6 +44,23 @@ bool IsInForeground() {
   ::_exit(error == ENOENT ? 127 : 126);
 }
 
+// If this process is killed, the system kills its child but not the child's own. So another child
+// waits for that, in a process group of its own, and then kills `group`.
+pid_t PostWarden(pid_t group) {
+  const pid_t parent = ::getpid();
+  const pid_t warden = ::fork();
+  if (warden != 0) return warden;
+  ::setpgid(0, 0);
+  ::closefrom(0);
+  sigset_t all;
+  ::sigfillset(&all);
+  ::sigprocmask(SIG_BLOCK, &all, nullptr);
+  ::prctl(PR_SET_PDEATHSIG, SIGHUP);
+  while (::getppid() == parent) ::sigwaitinfo(&all, nullptr);
+  ::killpg(group, SIGKILL);
+  ::_exit(0);
+}
+
 }  // namespace
 
 Command::Command(std::vector<std::string> words, const Variables& variables, std::FILE* output)
@@ -55,9 +72,11 @@ Command::Command(std::vector<std::string> words, const Variables& variables, std
   if (pid_ < 0) throw std::system_error(errno, std::generic_category(), "cannot run the command");
   // On both sides, since either may come first.
   if (!shares_terminal_) ::setpgid(pid_, 0);
-  if (pid_ != 0) return;
-  ::dup2(::fileno(output), STDOUT_FILENO);
-  Become(words, variables, parent);
+  if (pid_ == 0) {
+    ::dup2(::fileno(output), STDOUT_FILENO);
+    Become(words, variables, parent);
+  }
+  if (!shares_terminal_) warden_ = PostWarden(pid_);
 }
 
 Command::~Command() {
@@ -67,6 +86,7 @@ Command::~Command() {
     std::this_thread::sleep_for(5ms);
   }
   Signal(SIGKILL);
+  if (warden_ > 0 && ::kill(warden_, SIGKILL) == 0) ::waitpid(warden_, nullptr, 0);
 }
 
 bool Command::Signal(int signal) const {
@@ -82,6 +102,7 @@ void Command::Forward(int signal) const {
 std::optional<int> Command::Poll() {
   int status = 0;
   for (pid_t ended = 0; (ended = ::waitpid(-1, &status, WNOHANG)) > 0;) {
+    if (ended == warden_) warden_ = 0;
     if (ended == pid_) status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
   }
   return status_;

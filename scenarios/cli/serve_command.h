@@ -33,6 +33,7 @@ class Command {
   // It then stays in our process group, so that it may read the terminal and Ctrl-Z stops both.
   bool shares_terminal_;
   pid_t pid_;
+  pid_t warden_ = 0;
   std::optional<int> status_;
 };
 

@@ -4,6 +4,7 @@
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/inputs.h"
 #include "hotfire/scenarios/cli/nearby.h"
+#include "hotfire/scenarios/cli/publish.h"
 #include "hotfire/scenarios/cli/shrinking.h"
 
 namespace hotfire::cli {
@@ -46,7 +47,7 @@ sim::Status ShrinkAndPresent(const Arguments& arguments, const Scenario& repro,
 ExitStatus Shrink(const Arguments& arguments) {
   sim::StatusOr<Scenario> repro = LoadOneRun(arguments, "shrink");
   if (!repro.ok()) return BadInput(repro.status());
-  if (const sim::Status status = Begin(arguments); !status.ok()) return BadInput(status);
+  if (const sim::Status status = Begin(arguments); !status.ok()) return CannotBegin(status);
   reports::Report report;
   const sim::Status status = ShrinkAndPresent(arguments, *repro, report);
   return Conclude(arguments, std::move(report), 1, status);

@@ -264,6 +264,7 @@ TEST_F(Cli, SilentProbesAndStepsAreNamed) {
   const Exit run = Hotfire("run calm.yaml --seeds 2 --json");
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_THAT(run.err, HasSubstr("(kill when " + point + ", nth 100000) never fired in 2 of 2"));
+  EXPECT_THAT(Read("hotfire-out/junit.xml"), HasSubstr("warning: step 1 (kill when"));
   const Json scenario = run.scenario();
   EXPECT_EQ(Number(scenario.at("unfired_steps").at(0).at("step")), 1);
   int silent = 0;

@@ -315,6 +315,12 @@ TEST_F(ServeClients, FailAPassingCommandByAViolation) {
   ASSERT_EQ(ReadLine(), "up");
   Live([&](Host& host) { return Redelivers(host); });
   EXPECT_EQ(Stop(), 1);
+
+  // The finding outlives the next serve.
+  const auto summary = cli::Json::parse(Read("hotfire-out/summary.json"));
+  const std::string replay = summary.at("scenarios").at(0).at("failures").at(0).at("replay");
+  ASSERT_EQ(Hotfire("serve --port 0 -- true").status, 0);
+  EXPECT_EQ(Shell(replay).status, 1);
 }
 
 TEST_F(ServeClients, SeeALossInAQueueThatEndsShort) {

@@ -36,7 +36,7 @@ TEST_F(ServeProgram, PassesSignalsOnAndLeavesNoOrphan) {
   ASSERT_EQ(ReadLine(), "up");
   EXPECT_EQ(Stop(), 7);
 
-  Start("-- sh -c 'echo up; exec sleep 900'");
+  Start("-- sh -c 'sleep 900 & sleep 0.1; echo up; exec sleep 900'");
   ASSERT_EQ(ReadLine(), "up");
   EXPECT_EQ(Stop(SIGKILL), -SIGKILL);
 }
