@@ -9,6 +9,7 @@
 #include <boost/asio/signal_set.hpp>
 
 #include "hotfire/sim/live/alarm.h"
+#include "hotfire/sim/live/descriptors.h"
 #include "hotfire/sim/world/world.h"
 
 namespace hotfire::sim {
@@ -119,6 +120,7 @@ class Bridge::RealPort final : public Port {
       co_await bridge_.Ready(host, acceptor_, false, kNever);
       error_code error;
       tcp::socket socket = acceptor_.accept(error);
+      if (!error && !MayBeAConnection(socket.native_handle())) continue;
       if (!error) co_return std::make_unique<RealSocket>(bridge_, std::move(socket));
       if (error == asio::error::would_block || error == asio::error::connection_aborted) continue;
       // Such as having no descriptor to spare. It passes, and the connection waits meanwhile.

@@ -2,12 +2,11 @@
 // flight refers to a task's memory, and a task can be cancelled at any wait.
 #include "hotfire/sim/live/live_network.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 
+#include "hotfire/sim/live/descriptors.h"
 #include "hotfire/sim/runtime/buffer.h"
 
 namespace hotfire::sim {
@@ -42,10 +41,6 @@ Status ToStatus(const error_code& error, std::string_view action, Address addres
   if (error == asio::error::timed_out) return absl::DeadlineExceededError(message);
   return absl::UnavailableError(message);
 }
-
-// Incoming connections leave a quarter of the descriptors, so that files can still be opened. The
-// system hands out the lowest free number.
-int64_t ConnectionDescriptorsEnd() { return ::sysconf(_SC_OPEN_MAX) / 4 * 3; }
 
 // Waits until the socket is ready. False at the deadline.
 template <typename Socket>
@@ -276,7 +271,7 @@ class LiveListener final : public Listener {
       tcp::endpoint peer;
       error_code error;
       tcp::socket socket = acceptor_.accept(peer, error);
-      if (!error && socket.native_handle() < ConnectionDescriptorsEnd()) {
+      if (!error && MayBeAConnection(socket.native_handle())) {
         turning_away_ = false;
         co_return std::make_unique<LiveStream>(network_, std::move(socket), ToAddress(peer));
       }
