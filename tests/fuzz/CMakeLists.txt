@@ -2,8 +2,8 @@
 # goes through the files of its folder in cases/.
 option(HOTFIRE_FUZZ "Link the targets of tests/fuzz with libFuzzer" OFF)
 
-add_library(fuzz_support OBJECT servers.cc libfuzzer_entry.cc
-  $<$<NOT:$<BOOL:${HOTFIRE_FUZZ}>>:replay_cases.cc>)
+add_library(fuzz_support OBJECT servers.cc
+  $<IF:$<BOOL:${HOTFIRE_FUZZ}>,libfuzzer_entry.cc,replay_cases.cc>)
 target_compile_options(fuzz_support PRIVATE ${HOTFIRE_WARNINGS})
 target_link_libraries(fuzz_support PUBLIC hotfire::broker hotfire::world)
 hotfire_use_precompiled(fuzz_support common)

@@ -43,7 +43,7 @@ sim::Buffer FrameOf(std::string_view line) {
   while (!header.empty()) {
     std::string_view field = TakeUntil(header, '|');
     const std::string_view key = TakeUntil(field, '=');
-    std::string value(field == "~" ? std::to_string(INT64_MAX) : field);
+    std::string value(field);
     if (key == "i" || key == "properties") {
       std::ranges::replace(value, ':', '\1');
       std::ranges::replace(value, ',', '\2');

@@ -16,8 +16,8 @@ class Servers {
   explicit Servers(broker::Version version);
 
   // Each line is one request: "CODE|KEY=VALUE|...", and then a tab and the body if it has one. An
-  // "n" before the code sends it to the nameserver. Properties are written "NAME:VALUE,...",
-  // and a value of "~" is the largest number. An empty line waits a second.
+  // "n" before the code sends it to the nameserver. Properties are written "NAME:VALUE,...".
+  // An empty line waits a second.
   void Play(std::string_view script);
 
   // Whether the broker answers a new connection.

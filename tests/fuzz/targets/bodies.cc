@@ -54,10 +54,10 @@ void Try(std::string_view input) {
 
   if (const auto epochs = DecodeEpochs(input)) HOTFIRE_ASSERT(DecodeEpochs(EncodeEpochs(*epochs)));
   if (const auto request = raft::DecodeRequest(input)) {
-    HOTFIRE_ASSERT(raft::DecodeRequest(Encode(*request).view()));
+    HOTFIRE_ASSERT(raft::DecodeRequest(Encode(*request).view().substr(raft::kFrameHeaderSize)));
   }
   if (const auto reply = raft::DecodeReply(input)) {
-    HOTFIRE_ASSERT(raft::DecodeReply(Encode(*reply).view()));
+    HOTFIRE_ASSERT(raft::DecodeReply(Encode(*reply).view().substr(raft::kFrameHeaderSize)));
   }
 }
 

@@ -32,7 +32,7 @@ constexpr std::string_view kAfter =
     "suspendTimeoutMillis=0|subVersion=0|expressionType=SQL92|subscription=TAGS IS NULL\n"
     "200050|consumerGroup=g|topic=t|queueId=0|maxMsgNums=4|invisibleTime=2000|pollTime=0|"
     "bornTime=0|initMode=0\n"
-    "12|topic=t|key=k|maxNum=32|beginTimestamp=0|endTimestamp=~\n"
+    "12|topic=t|key=k|maxNum=32|beginTimestamp=0|endTimestamp=1800000000000\n"
     "29|topic=t|queueId=0|timestamp=1\n"
     "33|offset=0\n"
     "208|consumerGroup=g\n";
