@@ -19,6 +19,7 @@ foreach(folder sim broker model reports scenarios)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/profile.cmake)
+include(cmake/sanitize.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
