@@ -85,6 +85,7 @@ TEST_F(Recordings, EveryFrameDecodesToItsHeader) {
 }
 
 std::string TextOf(const auto& value) { return fmt::to_string(value); }
+std::string TextOf(std::string_view value) { return std::string(value); }
 std::string TextOf(std::optional<int32_t> value) { return value ? TextOf(*value) : ""; }
 
 // Each field that we know holds what was recorded, or nothing if it was absent.

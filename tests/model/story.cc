@@ -197,6 +197,7 @@ Story& Story::Replicate() {
   for (size_t index = files_[slave()].log.size() / kRecordSize;
        index < log_.size() && !history_.elections.empty(); ++index) {
     const auto append = std::ranges::find(history_.appends, log_[index].hash, &Append::hash);
+    if (append == history_.appends.end()) continue;  // Elect has padded the log.
     history_.replications.push_back(
         {now_, slave(), static_cast<uint32_t>(append - history_.appends.begin())});
   }
