@@ -12,7 +12,7 @@ if(HOTFIRE_PRECOMPILE)
   target_compile_options(hotfire_optimised_headers PRIVATE -O1)
 endif()
 
-# These checks of each pointer would double the time at -O1. AddressSanitizer sees most of what they
+# These checks of each pointer are slow to optimise. AddressSanitizer sees most of what they
 # do, and the fuzz preset has them.
 foreach(library runtime world broker model cluster)
   target_compile_options(hotfire_${library} PRIVATE

@@ -21,3 +21,8 @@ foreach(list ${lists})
   cmake_path(GET list PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+# What .ci/run needs for the tests that it runs in the release build.
+add_custom_target(slow_tests)
+add_dependencies(slow_tests hotfire hotfire_cluster_bench hotfire_engine_bench
+  audit_test cli_test observed_test property_test)
