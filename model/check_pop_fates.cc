@@ -212,7 +212,8 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
     if (pops.empty() || pops.front()->offset > copy.offset) return std::nullopt;
   }
   if (copy.cleaned != nullptr) return evidence.WhyRemoved(*copy.cleaned);
-  const bool outlasts = last != nullptr && history.clock_offsets >= kLongestClockWait;
+  const bool outlasts = (last != nullptr || history.MasterOf(copy.queue).contract.limits_pops) &&
+                        history.clock_offsets >= kLongestClockWait;
   return FirstExcuse(
       [&] {
         return Reason{std::nullopt, last == nullptr ? "it is still in the log, and no pop took it"
@@ -267,7 +268,10 @@ Duration InvisibleUntil(const History& history) {
   for (const Handout& handout : history.handouts) {
     const Tenure& tenure = history.tenures[handout.tenure];
     // Even with no checkpoint it counts as in flight, and so may keep later messages from pops.
-    until = std::max(until, tenure.answered + handout.invisible + 1s);
+    const bool may_be_ahead =
+        history.MasterOf(tenure.queue).contract.limits_pops && tenure.answered <= history.healed;
+    until = std::max(until, tenure.answered + handout.invisible + 1s +
+                                (may_be_ahead ? history.clock_offsets : 0s));
     for (const auto& [offset, message] : handout.messages) {
       wait_for(tenure.group, message, tenure.answered + handout.invisible);
     }

@@ -161,6 +161,18 @@ class Repeats {
     return retry.at >= lease.soonest_end() - kRounding && lease.acked > lease.soonest_end();
   }
 
+  // The timer has a progress of its own to forget, and then releases the checkpoint once more.
+  Reason WhyReleasedAgain(const Lease& lease, const Copy& earlier, const Copy& retry) const {
+    const Duration since = earlier.at - history_.WriterOf(earlier).contract.revive;
+    for (size_t index = 2; index < lease.checkpoints.size(); ++index) {
+      const Copy& one = *lease.checkpoints[index - 1];
+      const Copy& other = *lease.checkpoints[index];
+      if (other.at < since || other.at > retry.at) continue;
+      return WhyForgotten(retry.shard, {one.node, one.at}, one.at, {other.node, other.at});
+    }
+    return {};
+  }
+
   // Why the lease made this retry, although it had made one, had an ack or had time left.
   Reason WhyRevivedAnyway(const Lease& lease, const Copy& retry) const {
     const Reason clock = evidence_.WhyMastersClockWrong(retry.shard, retry.at);
@@ -175,7 +187,12 @@ class Repeats {
       const bool stuck =
           evidence_.WasHindered(history_.WriterOf(earlier), earlier.at, earlier.at + kRounding);
       const Duration noted = stuck ? retry.at : earlier.at;
-      return WhyForgotten(retry.shard, {earlier.node, earlier.at}, noted, {retry.node, retry.at});
+      return FirstExcuse(
+          [&] {
+            return WhyForgotten(retry.shard, {earlier.node, earlier.at}, noted,
+                                {retry.node, retry.at});
+          },
+          [&] { return WhyReleasedAgain(lease, earlier, retry); });
     }
     for (const Copy* ack : lease.acks) {
       if (ack->is_lost()) return copies_.WhyLost(*ack);

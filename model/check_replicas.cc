@@ -83,14 +83,21 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
 bool IsLed(const Evidence& evidence, uint32_t shard, NodeId slave) {
   const History& history = evidence.history;
   if (!history.shards[shard].has_controller) return true;
-  if (history.expects_progress)
-    return evidence.WhyOutOfService(shard).excuse != Excuse::kNoElectableReplica;
+  const std::vector<const Election*>& elections = evidence.timeline.ElectionsOf(shard);
+  if (history.expects_progress) {
+    const std::optional<Excuse> idle = evidence.WhyOutOfService(shard).excuse;
+    // One that is elected with a full disk may never have taken office.
+    const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
+    const bool has_led =
+        !log.empty() && !elections.empty() && log.back()->at >= elections.back()->at;
+    return !idle || (idle == Excuse::kDiskFull && has_led);
+  }
   // With faults left, only its copy of what the last master wrote shows that it has.
   const auto last = std::ranges::find(history.replications.rbegin(), history.replications.rend(),
                                       slave, &Replication::node);
   if (last == history.replications.rend()) return false;
   const Copy& copy = evidence.copies.all()[last->append];
-  const Election& election = *evidence.timeline.ElectionsOf(shard).back();
+  const Election& election = *elections.back();
   return copy.node == election.node && copy.at >= election.at && copy.cut == nullptr;
 }
 

@@ -24,6 +24,7 @@ struct Contract {
   bool sync_flush = false;
   bool hides_unflushed = false;  // Under sync_flush, a master serves only what is durable.
   bool checks_crc = true;        // In recovery.
+  bool limits_pops = false;      // Messages in flight can keep later ones from a pop.
   size_t copies_needed = 1;      // For an acknowledgement, the master's included.
   // These three are for controller mode.
   bool all_ack = false;

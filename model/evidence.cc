@@ -161,10 +161,15 @@ Reason Evidence::WhyMovedBack(const Tenure& tenure) const {
     return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};
   }
   const uint32_t shard = history.queues[tenure.queue].shard;
-  if (tenure.fetches.empty() ||
-      tenure.fetches.back().broker == timeline.MasterAt(shard, tenure.last_pull)) {
-    return {};
+  const NodeId master = timeline.MasterAt(shard, tenure.last_pull);
+  if (history.shards[shard].has_controller && tenure.moved_by != kNone &&
+      tenure.moved_by != master &&
+      (tenure.fetches.empty() ? tenure.broker : tenure.fetches.back().broker) != tenure.moved_by) {
+    return {Excuse::kUnsyncedOffsets,
+            history.nodes[tenure.moved_by] +
+                " had been deposed, and lacked what its successor had served"};
   }
+  if (tenure.fetches.empty() || tenure.fetches.back().broker == master) return {};
   return {Excuse::kUnsyncedOffsets, "a slave had served what its master had yet to dispatch"};
 }
 
@@ -266,15 +271,14 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
   if (which.has_equal_ids) {
     return {Excuse::kEqualClientIds, "members of " + which.name + " have one client id"};
   }
+  bool sends = which.pops;
   for (const Tenure* tenure : SuccessionOf(group, queue)) {
     if (!which.orderly || tenure->finishes.empty()) continue;
     const Finish& last = tenure->finishes.back();
     if (!last.failed || history.ended - last.at > history.convergence) continue;
-    // With a limit it moves on, unless the broker cannot take the message back.
-    if (which.max_retries) {
-      return FirstExcuse([&] { return WhyOutOfService(shard); },
-                         [&] { return WhySendsStall(shard); });
-    }
+    // With a limit it moves on, once it has sent the message back.
+    sends = true;
+    if (which.max_retries) break;
     return {Excuse::kOrderlyPoison,
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
                         tenure->deliveries[last.delivery].offset)};
@@ -290,7 +294,7 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
       [&] { return WhyOutOfSpace(history.MasterOf(queue)); },
       [&] { return WhyTopicMissing(queue); },
       // A pop waits for the slaves that a send does, perhaps until its invisible time is over.
-      [&] { return which.pops ? WhySendsStall(shard) : Reason(); });
+      [&] { return sends ? WhySendsStall(shard) : Reason(); });
 }
 
 Reason Evidence::WhyOutOfService(uint32_t shard) const {

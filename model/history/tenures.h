@@ -61,6 +61,7 @@ struct Tenure {
   std::vector<Finish> finishes;
   std::vector<Commit> commits;
   std::optional<int64_t> moved_to;  // The broker refused its offset, and named this one.
+  NodeId moved_by = kNone;
   Duration last_pull{0};
   int64_t last_pulled_from = 0;
 };

@@ -59,13 +59,6 @@ Duration Times(Duration each, int64_t count) {
   return each > 0s && count > kLongestDrain / each ? kLongestDrain : each * count;
 }
 
-bool LimitsPops(const Plan& plan) {
-  return std::ranges::any_of(NodesOf(plan), [&](const PlannedNode& node) {
-    return node.kind == NodeKind::kBroker &&
-           BrokerSettingsOf(plan, node).enable_pop_message_threshold;
-  });
-}
-
 }  // namespace
 
 model::Contract ContractOf(const broker::BrokerSettings& settings) {
@@ -86,6 +79,7 @@ model::Contract ContractOf(const broker::BrokerSettings& settings) {
       .sync_flush = sync_flush,
       .hides_unflushed = settings.version.hides_unflushed,
       .checks_crc = settings.check_crc_on_recover,
+      .limits_pops = settings.enable_pop_message_threshold,
       .copies_needed = static_cast<size_t>(waits ? copies : 1),
       .all_ack = all_ack,
       .min_in_sync = static_cast<size_t>(controlled ? settings.min_in_sync_replicas : 1),
@@ -194,10 +188,12 @@ Duration DrainLimit(const Plan& plan, const model::History& history) {
   Duration longest_level{0};
   Duration staging{0};
   Duration revive{0};
+  bool limits_pops = false;
   for (const model::Shard& shard : history.shards) {
     const model::Contract& contract = shard.master().contract;
     longest_level = std::max(longest_level, std::ranges::max(contract.delay_levels));
     revive = std::max(revive, contract.revive);
+    limits_pops |= contract.limits_pops;
     const Duration check =
         2 * contract.check_interval + contract.transaction_timeout + history.longest_immunity;
     staging = std::max({staging, longest_level, Times(check, contract.check_limit + 2)});
@@ -226,7 +222,7 @@ Duration DrainLimit(const Plan& plan, const model::History& history) {
     const Duration between =
         group.pops ? 2 * ClientSettingsOf(plan, group).pop_invisible_time + revive : longest_level;
     // Under a limit on those in flight, each that fails may keep the rest waiting.
-    const int64_t turns = group.pops && LimitsPops(plan) ? std::max<int64_t>(messages, 1) : 1;
+    const int64_t turns = group.pops && limits_pops ? std::max<int64_t>(messages, 1) : 1;
     const Duration waits = Times(between, attempts + (group.pops ? 1 : 0));
     backlog = std::max(backlog, all + Times(waits, turns));
   }

@@ -99,6 +99,7 @@ bool DiskWatch::IsOriginal(NodeId id, uint64_t log_offset, std::string_view byte
   return std::none_of(begin, end, [&](const auto& entry) {
     const model::Append& known = history_.appends[entry.second];
     if (known.log_offset != log_offset) return false;
+    if (label && IsFlippedCopy(known, bytes.substr(0, size))) return true;
     // A master whose write has failed may write another record there within the millisecond.
     return !label || (known.node == id && known.store_time == label->store_time &&
                       known.offset == label->queue_offset &&
@@ -107,15 +108,15 @@ bool DiskWatch::IsOriginal(NodeId id, uint64_t log_offset, std::string_view byte
   });
 }
 
-// Whether the bytes are those of the append, as a flipped bit has left them on its master.
+// Whether the bytes are those of the append, as a flipped bit has left them on some replica.
 bool DiskWatch::IsFlippedCopy(const model::Append& append, std::string_view bytes) const {
-  const auto strikes_it = [&](const model::Damage& damage) {
-    return damage.kind == model::Damage::Kind::kBitFlip && damage.node == append.node &&
+  const model::Shard& shard = history_.shards[append.shard];
+  return std::ranges::any_of(history_.damages, [&](const model::Damage& damage) {
+    return damage.kind == model::Damage::Kind::kBitFlip && shard.Has(damage.node) &&
            damage.at >= append.at && append.log_offset <= damage.begin &&
-           damage.begin < append.log_end();
-  };
-  return std::ranges::any_of(history_.damages, strikes_it) &&
-         model::ReadLog(history_.WriterOf(append)).At(append.log_offset, append.size) == bytes;
+           damage.begin < append.log_end() &&
+           model::ReadLog(shard.On(damage.node)).At(append.log_offset, append.size) == bytes;
+  });
 }
 
 void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_view bytes) {

@@ -216,6 +216,7 @@ void WireWatch::OnReplyRead(const Exchange& reply) {
     if (reply.sent != tenure.last_pull) return;  // It had timed out, and nobody awaits it.
     if (reply.response == response::kOffsetMoved) {
       tenure.moved_to = reply.offset;
+      tenure.moved_by = server_;
     } else if (reply.offset > reply.asked) {
       tenure.fetches.push_back({reply.answered, server_, reply.asked, reply.offset});
     }

@@ -77,6 +77,20 @@ std::optional<Duration> MostSkew(const Plan& plan, const std::vector<PlannedNode
   return std::min<Duration>(100 * BrokerSettingsOf(plan, *broker).transaction_check_interval, 2min);
 }
 
+// A crash sets the scan back by seconds, and each half that it had appended again since is then a
+// transaction of its own. So their number grows by a factor with each crash.
+size_t MostCrashes(const Plan& plan, const std::vector<PlannedNode>& nodes) {
+  constexpr int64_t kMostHalves = 3'000;  // Of one transaction.
+  const auto transacts = [](const ProducerPlan& group) { return group.transaction.has_value(); };
+  const auto broker = std::ranges::find(nodes, NodeKind::kBroker, &PlannedNode::kind);
+  const Duration interval = BrokerSettingsOf(plan, *broker).transaction_check_interval;
+  const int64_t factor = 5s / std::max<Duration>(interval, 50ms);
+  if (factor < 2 || std::ranges::none_of(plan.producers, transacts)) return SIZE_MAX;
+  size_t crashes = 0;
+  for (int64_t halves = factor; halves <= kMostHalves; halves *= factor) ++crashes;
+  return crashes;
+}
+
 class Chaos {
  public:
   // If it `varies`, a seed also draws how hard and where its faults strike.
@@ -108,9 +122,15 @@ class Chaos {
     std::multimap<Duration, Step> steps;
     if (weather_ && count > 1) steps.emplace(weather_->at, *weather_);
     const Step* last = nullptr;
+    const size_t most_crashes = varies_ ? MostCrashes(plan_, nodes_) : SIZE_MAX;
+    size_t crashes = 0;
     while (steps.size() < count) {
       const bool follows = last != nullptr && last->at + kBurstGap < duration_ && dice_.OneIn(2);
       Step step = follows ? DrawSequel(*last) : DrawOpening();
+      if (step.kind <= StepKind::kPowerLoss && struck_->kind == NodeKind::kBroker &&
+          ++crashes > most_crashes && Allows(StepKind::kStop)) {
+        step.kind = StepKind::kStop;
+      }
       last = &steps.emplace(step.at, std::move(step))->second;
     }
     return steps;
