@@ -118,7 +118,9 @@ Reason Copies::WhyLost(const Copy& copy) const {
 
 Reason Copies::WhyLostAt(QueueId queue, int64_t offset) const {
   for (const Copy* copy = At(queue, offset); copy != nullptr; copy = copy->same_offset()) {
-    if (copy->cut != nullptr) return WhyLost(*copy);
+    if (copy->cut == nullptr) continue;
+    // A write that failed is cut too, but nobody has seen that one.
+    if (Reason lost = WhyLost(*copy); lost.excuse || copy->acked || copy->delivered) return lost;
   }
   return WhyMisfiled(kNone, queue, offset);
 }

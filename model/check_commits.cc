@@ -177,7 +177,8 @@ class OffsetTrail {
     const std::vector<const Copy*>& appends = evidence_.copies.AppendsTo(queue_);
     if (!queue.on_demand || queue.role != Queue::Role::kPlain || appends.empty()) return false;
     const auto is_its_own = [&](const Copy* copy) {
-      return copy->node == master && copy->at <= at;
+      return copy->node == master && copy->at <= at &&
+             evidence_.timeline.FailoverIn(shard_, copy->at, at) == nullptr;
     };
     return std::ranges::none_of(appends, is_its_own) &&
            evidence_.WhyNotHandedOver(shard_, appends.front()->at, at, {}).excuse;

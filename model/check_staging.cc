@@ -37,20 +37,6 @@ Reason WhyGivenUp(const Evidence& evidence, const Copy& copy) {
                      [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });
 }
 
-// A master that refuses puts releases nothing, and each pass of its cleanup frees only so much.
-Reason WhyStillCleaning(const History& history, const Timeline& timeline, const Replica& master) {
-  const Duration recent = history.ended - master.contract.clean_interval - kRestart;
-  const auto is_recent = [&](const Removal& file) {
-    return file.node == master.node && file.at >= recent;
-  };
-  if (timeline.UsageIn(master.node, recent, history.ended).most <= master.contract.refuse_mark ||
-      std::ranges::none_of(history.removals, is_recent)) {
-    return {};
-  }
-  return {Excuse::kDiskFull,
-          history.nodes[master.node] + " was still making room as the run ended"};
-}
-
 // How long the record is to wait in its staging queue.
 Duration WaitOf(const History& history, const Append& staged) {
   const Queue& queue = history.queues[staged.queue];
@@ -126,7 +112,6 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
       },
       [&] { return copies.WhyMiscopied(copy.shard, history.ended); },
       [&] { return WhyOutOfService(copy.shard); },
-      [&] { return WhyStillCleaning(history, timeline, history.MasterOf(copy.queue)); },
       [&] {
         return outlasts && queue.role != Role::kSchedule
                    ? WhyMastersClockWrong(copy.shard, history.ended)

@@ -273,12 +273,12 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
   }
   bool sends = which.pops;
   for (const Tenure* tenure : SuccessionOf(group, queue)) {
-    if (!which.orderly || tenure->finishes.empty()) continue;
+    if (tenure->finishes.empty()) continue;
     const Finish& last = tenure->finishes.back();
     if (!last.failed || history.ended - last.at > history.convergence) continue;
     // With a limit it moves on, once it has sent the message back.
     sends = true;
-    if (which.max_retries) break;
+    if (which.max_retries || !which.orderly) break;
     return {Excuse::kOrderlyPoison,
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
                         tenure->deliveries[last.delivery].offset)};
@@ -357,11 +357,17 @@ Reason Evidence::WhyFull(const Replica& replica) const {
   const Contract& contract = replica.contract;
   const bool refused =
       timeline.UsageIn(replica.node, {}, history.ended).most > contract.refuse_mark;
-  const int32_t used = timeline.UsageIn(replica.node, history.ended, history.ended).most;
+  // Each pass of cleanup frees only so much.
+  const Duration recent = history.ended - contract.clean_interval - std::chrono::seconds(2);
+  const bool is_cleaning = std::ranges::any_of(history.removals, [&](const Removal& file) {
+    return file.node == replica.node && file.at >= recent;
+  });
+  const int32_t used =
+      timeline.UsageIn(replica.node, is_cleaning ? recent : history.ended, history.ended).most;
   if (!refused || used <= contract.force_mark) return {};
   const std::string fact =
       fmt::format("the disk of {} is {}% full", history.nodes[replica.node], used);
-  if (contract.forces_cleanup && ReadLog(replica).CountFiles() > 1) {
+  if (contract.forces_cleanup && !is_cleaning && ReadLog(replica).CountFiles() > 1) {
     return {std::nullopt, fact + ", and has files that cleanup should take"};
   }
   return {Excuse::kDiskFull, fact};

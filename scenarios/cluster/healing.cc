@@ -30,7 +30,11 @@ std::vector<bool> ChooseQuorum(std::span<const PlannedNode> nodes, const model::
     healed[node] = conditions[node] == Condition::kSound ||
                    (kind != NodeKind::kController && kind != NodeKind::kBroker);
   }
-  HealAtLeast(controllers.size() / 2 + 1, controllers, healed);
+  // One that has lost its log has no vote until a majority of the others has taught it again.
+  const size_t forgetful = std::ranges::count_if(controllers, [&](NodeId node) {
+    return std::ranges::count(history.damages, node, &model::Damage::node) > 0;
+  });
+  HealAtLeast(controllers.size() / 2 + 1 + forgetful, controllers, healed);
   for (uint32_t index = 0; index < history.shards.size(); ++index) {
     const model::Shard& shard = history.shards[index];
     const model::Replica& master = shard.master();

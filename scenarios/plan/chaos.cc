@@ -117,7 +117,7 @@ class Chaos {
 
   std::multimap<Duration, Step> Draw(size_t most) {
     int64_t drawn = (duration_ * dice_.Between(50, 150) / 100 + kMeanGap / 2) / kMeanGap;
-    if (varies_) drawn += dice_.OneOf({0, 1, 2, 3, 4, 6, 9, 14});
+    if (varies_) drawn = times_ * (drawn + dice_.OneOf({0, 1, 2, 3, 4, 6, 9, 14}));
     const size_t count = std::min<size_t>(std::max<int64_t>(drawn, 1), most);
     std::multimap<Duration, Step> steps;
     if (weather_ && count > 1) steps.emplace(weather_->at, *weather_);
@@ -332,6 +332,7 @@ class Chaos {
     Theme theme = DrawTheme(dice_, plan_, is_late);
     std::erase_if(theme.kinds, [&](StepKind kind) { return !Allows(kind); });
     is_brief_ = theme.is_brief;
+    if (std::ranges::count(theme.kinds, StepKind::kFlipBit) > 0) times_ = theme.times;
     if (theme.victim && Has(*theme.victim)) {
       favourite_ = &NodeOf(*theme.victim);
       // A broker group's first node is its first master.
@@ -418,6 +419,7 @@ class Chaos {
   std::vector<std::string_view> fault_points_;
   const PlannedNode* favourite_ = nullptr;
   bool is_brief_ = false;
+  int64_t times_ = 1;
   Duration earliest_{0};
   std::optional<Step> weather_;
   const PlannedNode* struck_ = nullptr;  // By the latest step.

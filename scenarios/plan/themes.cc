@@ -50,6 +50,12 @@ std::vector<Theme> ThemesFor(const Plan& plan) {
   return themes;
 }
 
+bool ReadsBack(const Plan& plan) {
+  const auto transacts = [](const ProducerPlan& group) { return group.transaction.has_value(); };
+  return std::ranges::any_of(plan.producers, transacts) ||
+         std::ranges::any_of(plan.consumers, &ConsumerPlan::pops);
+}
+
 }  // namespace
 
 Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
@@ -58,6 +64,12 @@ Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
   }
   const std::vector<Theme> particular = ThemesFor(plan);
   if (dice.Percent(std::min<size_t>(18 * particular.size(), 50))) return dice.Pick(particular);
+  // Few flips land in a record that the broker has yet to read again, and fewer in its header.
+  if (dice.Percent(ReadsBack(plan) ? 10 : 4)) {
+    return {.kinds = {kFlipBit, kFlipBit, kFlipBit, kFlipBit, kFlipBit, kStop},
+            .victim = NodeKind::kBroker,
+            .times = 5};
+  }
   if (dice.Percent(55)) return {};
   // Kinds that strike at one part of the system, and the crashes that show what they did to it.
   return dice.OneOf<Theme>({
@@ -66,7 +78,6 @@ Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
       OfDisks({kSlowDisk, kKill, kPowerLoss, kStop}),
       {{kKill, kPowerLoss, kStop, kPause}},
       {{kPowerLoss}},
-      {{kFlipBit, kFlipBit, kFlipBit, kStop}},
       {{kPartition, kIsolate, kSlowLink, kResetConnections, kKill}},
       {{kLoseRequest, kLoseReply, kKill, kStop}},
   });

@@ -15,6 +15,7 @@ struct Theme {
   std::optional<NodeKind> victim;
   bool is_brief = false;           // Nodes are back before anyone has given up on them.
   bool lags = false;               // The victim is a master, and one of its slaves is kept behind.
+  int64_t times = 1;               // As many faults as usual.
   uint32_t slow_disk_percent = 0;  // Of seeds in which the victim's disk is slow throughout.
 };
 
