@@ -62,6 +62,8 @@ sim::Buffer Rewrite(const Frame& frame, std::initializer_list<Frame::Field> chan
   sim::Buffer bytes;
   broker::FrameWriter writer(bytes, frame.envelope());
   for (const Frame::Field& field : frame.fields()) {
+    // The writer escapes no key, and no server reads one that would need it.
+    if (broker::PlainLength(field.key) < field.key.size()) continue;
     const auto* change = std::ranges::find(changes, field.key, &Frame::Field::key);
     writer.Field(field.key, change == changes.end() ? field.value : change->value);
   }

@@ -23,5 +23,6 @@ foreach(source ${sources})
   endif()
 endforeach()
 
+target_link_libraries(fuzz_frames PRIVATE hotfire::serve)
 target_link_libraries(fuzz_scenarios PRIVATE hotfire::plan)
 target_link_libraries(fuzz_histories PRIVATE hotfire::observe)

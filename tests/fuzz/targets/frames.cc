@@ -1,8 +1,11 @@
-// Remoting frames, with either kind of header. The input is a frame less its first four bytes.
+// Remoting frames, with either kind of header, read and then passed on as `serve` does. The input
+// is a frame less its first four bytes.
 #include <algorithm>
+#include <iterator>
 
 #include "hotfire/broker/protocol/frame.h"
 #include "hotfire/broker/protocol/headers.h"
+#include "hotfire/scenarios/serve/frames.h"
 #include "hotfire/tests/fuzz/target.h"
 
 namespace hotfire::fuzz {
@@ -10,12 +13,8 @@ namespace {
 
 using broker::Frame;
 
-sim::Buffer Written(const Frame& frame) {
-  sim::Buffer bytes;
-  broker::FrameWriter writer(bytes, frame.envelope());
-  for (const auto& [key, value] : frame.fields()) writer.Field(key, value);
-  writer.Finish(frame.body());
-  return bytes;
+bool HasPlainKey(const Frame::Field& field) {
+  return broker::PlainLength(field.key) == field.key.size();
 }
 
 bool AreEqual(const Frame::Field& one, const Frame::Field& other) {
@@ -35,11 +34,14 @@ void Try(std::string_view input) {
   frame->Parse<broker::SendHeader>();
   frame->Parse<broker::PullHeader>();
 
-  const sim::StatusOr<Frame> again = Frame::Decode(Written(*frame).view());
+  const sim::StatusOr<Frame> again =
+      Frame::Decode(serve::Rewrite(*frame, {}, frame->body()).view());
   HOTFIRE_ASSERT(again.ok());
   HOTFIRE_ASSERT(again->code() == frame->code());
   HOTFIRE_ASSERT(again->envelope().remark == frame->envelope().remark);
-  HOTFIRE_ASSERT(std::ranges::equal(again->fields(), frame->fields(), AreEqual));
+  std::vector<Frame::Field> kept;
+  std::ranges::copy_if(frame->fields(), std::back_inserter(kept), HasPlainKey);
+  HOTFIRE_ASSERT(std::ranges::equal(again->fields(), kept, AreEqual));
   HOTFIRE_ASSERT(again->body() == frame->body());
 }
 
