@@ -1,4 +1,4 @@
-// The most that a scenario may ask for. docs/scenarios.md states the same figures.
+// The most that a scenario may ask for. docs/limits.md states the same figures.
 #pragma once
 
 #include <chrono>
