@@ -82,7 +82,10 @@ void CheckUnderControllers(const Evidence& evidence, Findings& findings) {
       Report(history, copy, at, "with fewer than inSyncReplicas copies", findings);
     }
     if (!contract.all_ack || evidence.timeline.MasterAt(copy.shard, copy.at) != copy.node) continue;
-    if (const Replicas lacking = ElectableThroughout(history, copy.shard, copy.at, at) & ~holders) {
+    const Replicas members = ElectableThroughout(history, copy.shard, copy.at, at);
+    // A set without its writer is that of an election which no frame has named.
+    if ((members & BitOf(shard, copy.node)) == 0) continue;
+    if (const Replicas lacking = members & ~holders) {
       const std::string& member = history.nodes[shard.replicas[std::countr_zero(lacking)].node];
       Report(history, copy, at, "and " + member + ", in the SyncStateSet, lacked it", findings);
     }
