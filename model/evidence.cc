@@ -271,13 +271,17 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
   if (which.has_equal_ids) {
     return {Excuse::kEqualClientIds, "members of " + which.name + " have one client id"};
   }
-  bool sends = which.pops;
+  // A send that times out closes the connection that a member shares with its producer.
+  const bool sends = which.pops || std::ranges::any_of(history.probes, [&](const Probe& probe) {
+                       return std::ranges::count(which.members, probe.producer, &Member::node) > 0;
+                     });
+  bool hands_back = false;
   for (const Tenure* tenure : SuccessionOf(group, queue)) {
     if (tenure->finishes.empty()) continue;
     const Finish& last = tenure->finishes.back();
     if (!last.failed || history.ended - last.at > history.convergence) continue;
-    // With a limit it moves on, once it has sent the message back.
-    sends = true;
+    // With a limit it moves on, once some broker group has taken the message back.
+    hands_back = true;
     if (which.max_retries || !which.orderly) break;
     return {Excuse::kOrderlyPoison,
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
@@ -294,7 +298,13 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
       [&] { return WhyOutOfSpace(history.MasterOf(queue)); },
       [&] { return WhyTopicMissing(queue); },
       // A pop waits for the slaves that a send does, perhaps until its invisible time is over.
-      [&] { return sends ? WhySendsStall(shard) : Reason(); });
+      [&] { return sends ? WhySendsStall(shard) : Reason(); },
+      [&] {
+        for (uint32_t any = 0; hands_back && any < history.shards.size(); ++any) {
+          if (Reason stalled = WhySendsStall(any); stalled.excuse) return stalled;
+        }
+        return Reason();
+      });
 }
 
 Reason Evidence::WhyOutOfService(uint32_t shard) const {

@@ -64,7 +64,7 @@ bool Indexer::CanFollow(const ConsumeQueue& queue, int64_t offset) const {
 
 Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
   const size_t size = bytes.size();
-  const std::optional<Record> record = TakeRecord(bytes);
+  std::optional<Record> record = TakeRecord(bytes);
   if (!record || static_cast<uint64_t>(record->log_offset) != parsed_ ||
       !IsTopicName(record->topic) || record->queue_id < 0 ||
       (settings_.check_crc_on_recover && !ignores_crcs_ && record->body_crc != Crc(record->body))) {
@@ -81,6 +81,7 @@ Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
   // No checksum covers the properties, so one that was written only in part would pass as sound.
   if (record->properties.ends_with('\0')) return Obstacle::kGarbage;
   if (!CanFollow(queue, offset)) return Obstacle::kOutOfSequence;
+  if (doubts_restarts_ && offset == 0) record->queue_offset = queue.next();
   Add(queue, *record, size);
   return Obstacle::kNone;
 }

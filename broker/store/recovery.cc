@@ -45,7 +45,11 @@ sim::Task<sim::Status> Recover(sim::Host& host, SegmentedLog& log, QueueTable& q
   const Checkpoint saved = checkpoint->value_or(Checkpoint{.offset = *clean ? UINT64_MAX : 0});
   const uint64_t durable = std::min(saved.offset, log.files_end());
   const uint64_t confirmed = awaits_confirmation ? durable : UINT64_MAX;
+  // A torn queue offset can read 0, and would cost that queue its entries. A master has noted each
+  // real deletion; if it is wrong, the next record is out of sequence.
+  indexer.DoubtRestarts(checkpoint->has_value());
   HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, std::max(durable, log.begin()), confirmed));
+  indexer.DoubtRestarts(false);
   if (indexer.obstacle() == Indexer::Obstacle::kOutOfSequence) {
     // The queues may be at fault rather than the log, so they go first.
     host.Probe<"store.queues-rebuilt">();
