@@ -17,9 +17,17 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
   const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
   const Copy& copy = *log[index];
   const Replica& master = evidence.history.shards[shard].master();
+  SegmentReader theirs = ReadLog(evidence.history.shards[shard].On(slave));
   for (size_t earlier = in_queue ? 0 : index; earlier <= index; ++earlier) {
     if (Reason reason = evidence.copies.WhyGarbled(*log[earlier], {slave}); reason.excuse)
       return reason;
+  }
+  // A slave takes a record whose queue offset reads 0 for the start of a topic that was made again.
+  for (size_t later = index + 1; in_queue && later < log.size(); ++later) {
+    if (log[later]->queue != copy.queue) continue;
+    Reason reason = evidence.copies.WhyGarbled(*log[later], {slave});
+    const auto label = ReadLabel(theirs.At(log[later]->log_offset, log[later]->size));
+    if (reason.excuse && label && label->queue_offset == 0) return reason;
   }
   // Epochs tell a slave where to truncate.
   if (evidence.history.shards[shard].has_controller) {
@@ -69,8 +77,11 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
     const bool has_queue = copy.queue != kNone && !history.queues[copy.queue].deleted;
     if (same && (!has_queue || copy.log_end() > dispatched || lists(copy))) continue;
     if (!theirs.Reaches(copy.log_end()) || copy.at >= history.ended - kCopying) return;
+    // A master with no space cannot begin an epoch, and its slaves dispatch only what it confirms.
+    const bool awaits_master = same && history.shards[shard].has_controller;
     const Reason reason =
         FirstExcuse([&] { return WhyDiffers(evidence, shard, slave.node, index, same); },
+                    [&] { return awaits_master ? evidence.WhyOutOfSpace(master) : Reason(); },
                     [&] { return same ? evidence.WhyOutOfSpace(slave) : Reason(); });
     return findings.Add(Invariant::kReplicasAgree, {copy.message, copy.queue}, reason, [&] {
       return fmt::format("the {} of {} and {} differ at log offset {}", same ? "queues" : "logs",

@@ -210,7 +210,8 @@ Reason Evidence::WhyQueueForgotten(QueueId queue) const {
             fmt::format("{} got this queue at {}, too late for the next master to copy that",
                         which.topic, Time(at))};
   }
-  return {};
+  // Or a flipped bit has sent a record to a queue that never was.
+  return added.empty() ? copies.WhyMiscopied(which.shard, history.ended) : Reason();
 }
 
 // A nameserver keeps a topic that a wiped master has lost, and one that has restarted does not.

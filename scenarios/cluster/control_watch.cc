@@ -42,7 +42,8 @@ void ControlWatch::NoteMaster(Exchange& exchange, const SeenFrame& frame, std::s
   const auto master = frame.Parse<broker::MasterHeader>().value();
   Government::Group& known = group();
   if (master.epoch < known.epoch) return;
-  known.epoch = master.epoch;
+  // Word of an election can come later than word that its master has gone, and is still acted on.
+  if (master.id != 0) known.epoch = master.epoch;
   // A master that restarts in time gets a new epoch, but it is no failover.
   if (master.id != 0 && std::exchange(known.master_id, master.id) != master.id) {
     const model::SyncSet::Identity elected = known.identities.at(master.id);
