@@ -220,7 +220,11 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
                                                     : "it was popped at " + Time(last->seen) +
                                                           ", and never came again"};
       },
-      [&] { return last == nullptr ? WhyNeverPopped(evidence, group, copy) : Reason(); },
+      [&] {
+        // Without a checkpoint, only the group's offset could have brought it again.
+        const bool is_unnoted = last == nullptr || last->checkpoints.empty();
+        return is_unnoted ? WhyNeverPopped(evidence, group, copy) : Reason();
+      },
       [&] {
         return last == nullptr && evidence.MayBeFilteredOut(group, copy.message)
                    ? Reason{Excuse::kMixedSubscriptions, "another member's filter passes it over"}

@@ -32,6 +32,7 @@ std::string LastLines(std::string_view output) {
 }
 
 std::string Describe(const scenarios::Step& step) {
+  if (step.when.empty()) return fmt::format("{} {}", NameOf(step.kind), step.request);
   return fmt::format("{} when {}{}", NameOf(step.kind), step.when,
                      step.nth > 1 ? fmt::format(", nth {}", step.nth) : "");
 }

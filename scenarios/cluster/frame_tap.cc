@@ -11,14 +11,6 @@ namespace {
 
 using broker::Frame;
 
-bool TakeOne(absl::btree_map<int32_t, uint64_t>& counts, int32_t code) {
-  const auto found =
-      counts.find(code == broker::request::kSendBatch ? broker::request::kSend : code);
-  if (found == counts.end()) return false;
-  if (--found->second == 0) counts.erase(found);
-  return true;
-}
-
 template <typename Watch>
 class FrameTap final : public sim::StreamTap {
  public:
@@ -73,9 +65,11 @@ class FrameTap final : public sim::StreamTap {
     const broker::Envelope& envelope = frame.envelope();
     if (!envelope.is_response()) {
       const Exchange exchange = watch_.OnRequestSent(frame, bytes);
-      if (TakeOne(losses_.requests, envelope.code)) return std::nullopt;
+      const int32_t kind =
+          envelope.code == broker::request::kSendBatch ? broker::request::kSend : envelope.code;
+      if (FrameLosses::Take(losses_.requests, kind)) return std::nullopt;
       if (!envelope.is_one_way()) {
-        unanswered_[envelope.opaque] = {exchange, TakeOne(losses_.replies, envelope.code)};
+        unanswered_[envelope.opaque] = {exchange, FrameLosses::Take(losses_.replies, kind)};
       }
       return exchange;
     }
@@ -97,6 +91,14 @@ class FrameTap final : public sim::StreamTap {
 };
 
 }  // namespace
+
+bool FrameLosses::Take(Counts& counts, int32_t code, uint64_t count) {
+  const auto found = counts.find(code);
+  if (found == counts.end() || found->second < count) return false;
+  found->second -= count;
+  if (found->second == 0) counts.erase(found);
+  return true;
+}
 
 sim::TapFactory TapFrames(Recorder& recorder, Government& government, FrameLosses& losses,
                           sim::TapFactory others) {

@@ -10,8 +10,13 @@ namespace hotfire::scenarios {
 
 // How many more frames to drop, by request code.
 struct FrameLosses {
-  absl::btree_map<int32_t, uint64_t> requests;
-  absl::btree_map<int32_t, uint64_t> replies;
+  using Counts = absl::btree_map<int32_t, uint64_t>;
+
+  // Whether so many were left to take.
+  static bool Take(Counts& counts, int32_t code, uint64_t count = 1);
+
+  Counts requests;
+  Counts replies;
 };
 
 // The arguments must outlive the world. Connections that have no controller at either end are left

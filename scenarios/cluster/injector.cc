@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "hotfire/model/store_format.h"
 #include "hotfire/scenarios/cluster/bounds.h"
@@ -94,6 +95,7 @@ void Injector::Fire(const Step& step, std::optional<NodeId> resolved) {
     FrameLosses& losses = cluster_.losses();
     auto& counts = step.kind == StepKind::kLoseRequest ? losses.requests : losses.replies;
     counts[CodeOf(step.request)] += step.count;
+    armed_losses_.push_back(&step);
   }
   Announce(step, id, "");
   recorder_.history().interventions.back().is_fault = InfoOf(step.kind).is_fault;
@@ -212,6 +214,19 @@ void Injector::Undo(const Step& step, NodeId id) {
   }
 }
 
+// A step that has met no frame to lose has not fired after all. The earliest takes the first.
+void Injector::DisarmLosses() {
+  FrameLosses left = std::exchange(cluster_.losses(), {});
+  for (const Step* step : armed_losses_ | std::views::reverse) {
+    auto& counts = step->kind == StepKind::kLoseRequest ? left.requests : left.replies;
+    if (!FrameLosses::Take(counts, CodeOf(step->request), step->count)) {
+      counts.erase(CodeOf(step->request));
+    } else if (fired_.erase(step) > 0) {
+      --recorder_.history().faults;
+    }
+  }
+}
+
 void Injector::HealAll() {
   model::History& history = recorder_.history();
   healed_ = true;
@@ -222,7 +237,7 @@ void Injector::HealAll() {
     for (model::Replica& replica : shard.replicas) replica.healed = healed[replica.node];
   }
   if (!history.expects_progress) return;
-  cluster_.losses() = {};
+  DisarmLosses();
   KeepCuts(healed);
   // No timeout is sure to notice a node that is merely slow, so none is left so.
   const auto ends = [&](const Effect& effect) {

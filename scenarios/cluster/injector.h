@@ -43,6 +43,7 @@ class Injector {
   void CutLinks(const Step& step);
   void Undo(const Step& step, NodeId id);
 
+  void DisarmLosses();
   std::vector<bool> ChooseHealed();
   void KeepCuts(const std::vector<bool>& healed);
 
@@ -62,6 +63,7 @@ class Injector {
   sim::World& world_;
   Recorder& recorder_;
   absl::flat_hash_set<const Step*> fired_;
+  std::vector<const Step*> armed_losses_;
   std::list<Step> injected_;
   std::list<Effect> effects_;
   bool healed_ = false;

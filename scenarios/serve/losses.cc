@@ -6,13 +6,6 @@
 namespace hotfire::serve {
 namespace {
 
-bool TakeOne(absl::btree_map<int32_t, uint64_t>& counts, int32_t code) {
-  const auto found = counts.find(KindOf(code));
-  if (found == counts.end()) return false;
-  if (--found->second == 0) counts.erase(found);
-  return true;
-}
-
 class LosingTap final : public sim::StreamTap {
  public:
   LosingTap(scenarios::Cluster& cluster, scenarios::NodeId client) : losses_(cluster, client) {}
@@ -42,12 +35,14 @@ bool Losses::are_due() const {
 }
 
 bool Losses::Take(const broker::Envelope& frame) {
-  scenarios::FrameLosses& asked = cluster_.losses();
+  using scenarios::FrameLosses;
+  FrameLosses& asked = cluster_.losses();
   const bool lost = frame.is_response() ? doomed_replies_.erase(frame.opaque) > 0
-                                        : TakeOne(asked.requests, frame.code);
+                                        : FrameLosses::Take(asked.requests, KindOf(frame.code));
   if (lost) {
     cluster_.recorder().NoteMishap(client_);
-  } else if (!frame.is_response() && !frame.is_one_way() && TakeOne(asked.replies, frame.code)) {
+  } else if (!frame.is_response() && !frame.is_one_way() &&
+             FrameLosses::Take(asked.replies, KindOf(frame.code))) {
     doomed_replies_.insert(frame.opaque);
   }
   return lost;

@@ -254,6 +254,16 @@ TEST_F(Cli, InterruptedSweepIsUnfinished) {
   EXPECT_FALSE(Json::parse(Read("hotfire-out/summary.json")).at("passed").get<bool>());
 }
 
+TEST_F(Cli, ALossThatMeetsNoFrameIsNamed) {
+  Write("calm.yaml", Calm("steps: [{lose-request: send}, {lose-request: lock}]"));
+  const Exit run = Hotfire("run calm.yaml --seeds 2 --json");
+  ASSERT_EQ(run.status, 0) << run.err;
+  const Json scenario = run.scenario();
+  ASSERT_EQ(scenario.at("unfired_steps").size(), 1);
+  EXPECT_EQ(Number(scenario.at("unfired_steps").at(0).at("step")), 2);
+  EXPECT_EQ(Number(scenario.at("counts").at("faults")), 2);
+}
+
 TEST_F(Cli, SilentProbesAndStepsAreNamed) {
   std::string point;
   const Json lists = Hotfire("list fault-points --json").json();

@@ -280,6 +280,24 @@ TEST(Vary, DrawsValidPlansThatAReproFileHolds) {
   }
 }
 
+TEST(Vary, CrashesABrokerOnlyOnceUnderAFastTransactionScan) {
+  const auto most_crashes = [](const std::string& interval) {
+    const Scenario scenario =
+        Read("cluster: {vary: true, config: {transactionCheckInterval: " + interval + "}}\n" +
+             "topics: [orders]\nproducers: {shop: {transaction: {}}}\nchaos: [kill, stop]\n");
+    ptrdiff_t most = 0;
+    for (uint64_t seed = 1; seed <= 100; ++seed) {
+      most =
+          std::max(most, std::ranges::count_if(PlanFor(scenario, seed).steps, [](const Step& step) {
+                     return step.kind == StepKind::kKill && step.node.starts_with("broker-");
+                   }));
+    }
+    return most;
+  };
+  EXPECT_EQ(most_crashes("10"), 1);
+  EXPECT_GT(most_crashes("30000"), 3);
+}
+
 TEST(Vary, KeepsWhatTheUserSpeltOut) {
   Scenario scenario = Read(R"(
 cluster: {vary: true, replicas: 1, rocketmq: 4.9, config: {flushDiskType: ASYNC_FLUSH}}
