@@ -152,8 +152,11 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
     const std::vector<const Copy*>& log = evidence.copies.LogOf(stall.shard);
     const bool has_nothing_to_copy = !log.empty() && log.back()->queue == kNone &&
                                      !ReadLog(*stall.laggard).HasSegmentOf(log.back()->log_offset);
-    return FirstExcuse([&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
-                       [&] { return has_nothing_to_copy ? master : Reason(); });
+    return FirstExcuse(
+        [&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
+        [&] { return has_nothing_to_copy ? master : Reason(); },
+        // A master with no space cannot begin an epoch.
+        [&] { return shard.has_controller ? evidence.WhyOutOfSpace(shard.master()) : Reason(); });
   }
   if (HasTooFewReplicas(evidence.history, stall)) {
     return {Excuse::kTooFewReplicas, fmt::format("a send needs {} copies", needed)};

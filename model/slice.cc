@@ -42,7 +42,8 @@ class Slicer {
     const size_t first = events_.size();
     for (Episode& episode : life) {
       if (episode.cause) boost::add_edge(events_.size(), first + *episode.cause, graph_);
-      Add({episode.node}, std::move(episode));
+      const NodeId node = episode.node;
+      Add({node}, std::move(episode));
     }
     anomaly_ = Add(std::move(scene), {.at = subject.at});
     for (size_t event = first; event < anomaly_; ++event) {

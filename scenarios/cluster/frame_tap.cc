@@ -64,7 +64,7 @@ class FrameTap final : public sim::StreamTap {
     const SeenFrame frame(bytes);
     const broker::Envelope& envelope = frame.envelope();
     if (!envelope.is_response()) {
-      const Exchange exchange = watch_.OnRequestSent(frame, bytes);
+      Exchange exchange = watch_.OnRequestSent(frame, bytes);
       const int32_t kind =
           envelope.code == broker::request::kSendBatch ? broker::request::kSend : envelope.code;
       if (FrameLosses::Take(losses_.requests, kind)) return std::nullopt;

@@ -163,12 +163,12 @@ class Chaos {
   }
 
   // Another of its group, if there is one.
-  const PlannedNode& PeerOf(const PlannedNode& node) {
+  const PlannedNode* PeerOf(const PlannedNode& node) {
     std::vector<const PlannedNode*> peers;
     for (const PlannedNode& other : nodes_) {
       if (other.group_name == node.group_name && &other != &node) peers.push_back(&other);
     }
-    return peers.empty() ? node : *dice_.Pick(peers);
+    return peers.empty() ? &node : dice_.Pick(peers);
   }
 
   // Its name, or sometimes its role. If `exactly`, only a role that can mean no other node.
@@ -185,7 +185,7 @@ class Chaos {
     std::vector<const PlannedNode*> chosen = {&first};
     // Two clients, or two nameservers, never talk to each other.
     const bool has_peers = first.kind == NodeKind::kBroker || first.kind == NodeKind::kController;
-    const PlannedNode* second = has_peers && dice_.OneIn(2) ? &PeerOf(first) : &first;
+    const PlannedNode* second = has_peers && dice_.OneIn(2) ? PeerOf(first) : &first;
     if (second == &first && first.kind != NodeKind::kBroker) second = &NodeOf(NodeKind::kBroker);
     if (second != &first) chosen.push_back(second);
     while (chosen.size() < count) {
@@ -354,7 +354,7 @@ class Chaos {
       return;
     weather_ = Step{.kind = slow,
                     .at = dice_.TimeBetween(earliest_ / 2, std::max(earliest_, duration_ / 4))};
-    const PlannedNode* slave = theme.lags ? &PeerOf(*favourite_) : favourite_;
+    const PlannedNode* slave = theme.lags ? PeerOf(*favourite_) : favourite_;
     Aim(*weather_, slave);
     if (slave != favourite_ && slow == StepKind::kSlowLink)
       weather_->sides = {{favourite_->name}, {slave->name}};
@@ -391,7 +391,7 @@ class Chaos {
       if (std::optional<Step> ambush = DrawAmbush(first)) return *std::move(ambush);
     }
     const PlannedNode* victim = struck_;
-    if (victim != nullptr && dice_.OneIn(3)) victim = dice_.OneIn(2) ? &PeerOf(*victim) : nullptr;
+    if (victim != nullptr && dice_.OneIn(3)) victim = dice_.OneIn(2) ? PeerOf(*victim) : nullptr;
     StepKind kind = dice_.OneIn(4) ? first.kind : dice_.Pick(kinds_);
     const StepKind crash = dice_.OneOf({StepKind::kKill, StepKind::kPowerLoss});
     if (dice_.OneIn(2) && std::ranges::count(kinds_, crash) > 0) kind = crash;

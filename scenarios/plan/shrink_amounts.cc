@@ -35,7 +35,7 @@ Duration Lower(Duration value, int quarters, Duration least) {
 template <typename Item>
 struct Editor {
   template <typename Change>
-  void Add(Change change) const {
+  void Add(const Change& change) const {
     edits.emplace_back([list = list, index = index, change](Plan& plan) {
       if (index < (plan.*list).size()) change((plan.*list)[index]);
     });

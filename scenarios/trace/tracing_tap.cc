@@ -52,7 +52,8 @@ class TracingTap final : public sim::StreamTap {
     for (auto& unread = unread_[static_cast<size_t>(direction)]; count > 0; unread.pop_front()) {
       const size_t taken = std::min(count, unread.front().size);
       count -= taken;
-      if ((unread.front().size -= taken) > 0) break;
+      unread.front().size -= taken;
+      if (unread.front().size > 0) break;
       journal_.MarkRead(unread.front().place, recorder_.now());
     }
   }

@@ -81,7 +81,7 @@ TEST_F(Reading, EachMistakeLeadsWithWhatTakesEffectAndItsCorrection) {
            {"inSyncReplicas=2", "ignored", "", "", "4.9"},
            {"enableElectUncleanMaster=true", "ignored", "", ""},
            {"longPollingEnable=false", "unsupported", "false", ""}}) {
-    ASSERT_EQ(Read({text + "\n" + kMaster}, {.rocketmq = rocketmq}), "") << text;
+    ASSERT_EQ(Read({fmt::format("{}\n{}", text, kMaster)}, {.rocketmq = rocketmq}), "") << text;
     const reports::AuditLine& line = report_.lines.at(0);
     EXPECT_EQ(std::tie(line.status, line.effective, line.corrected),
               std::tie(status, effective, corrected));
@@ -104,7 +104,7 @@ TEST_F(Reading, AFileAsPeopleSaveItGivesTheSameClusterAndNoComplaint) {
 TEST_F(Reading, APlaceholderIsRefusedOnlyWhereItMatters) {
   for (const std::string value : {"${FLUSH}", "$FLUSH", "{{ .Values.flush }}", "%FLUSH%", "@flush@",
                                   "__FLUSH__", "<flush>", "REPLACE_IT", "FLUSH_DISK_TYPE"}) {
-    const std::string text = kMaster + "flushDiskType=" + value;
+    const std::string text = fmt::format("{}flushDiskType={}", kMaster, value);
     EXPECT_THAT(Read({text}), HasSubstr("0.conf:2: flushDiskType '" + value + "': it is an unr"));
     EXPECT_EQ(Read({text}, {.settings = {"flushDiskType=SYNC_FLUSH"}}), "");
     EXPECT_FALSE(agenda_.baseline);
