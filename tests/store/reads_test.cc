@@ -234,6 +234,22 @@ TEST_F(Reads, TheIndexIsRebuiltAfterALogCutOrNewSettings) {
   EXPECT_EQ(Hits("store.index-rebuilt"), 2);
 }
 
+TEST_F(Reads, AQueueOffsetThatIsTornToZeroCostsNoEntry) {
+  constexpr size_t kQueueOffsetAt = 20;
+  const std::string file = "commitlog/00000000000000000000";
+  Start();
+  Put("t", "first");
+  ASSERT_EQ(Await(store->Close()), absl::OkStatus());
+  Start();
+  const Store::Placement torn = Put("t", "torn");
+  std::string log = disk.Peek(file, 0, torn.log_end);
+  log.replace(torn.log_offset + kQueueOffsetAt, 8, 8, '\0');
+  log.resize(settings.mapped_file_size_commit_log);
+  disk.Install(file, log);
+  Start();
+  EXPECT_EQ(Read("t"), (Texts{"first", "torn"}));
+}
+
 TEST_F(Reads, ADeletedTopicStartsAfreshHereAndOnASlave) {
   Start();
   const ConsumeQueue& queue = store->queue("t", 0);
@@ -246,6 +262,7 @@ TEST_F(Reads, ADeletedTopicStartsAfreshHereAndOnASlave) {
   EXPECT_EQ(Put("t", "new").queue_offset, 0);
   Put("u", "last");
   Rig slave;
+  slave.settings.broker_role = BrokerRole::kSlave;
   slave.Start();
   CopyTo(slave);
   for (int start = 0; start < 2; ++start, Start(), slave.Start()) {
