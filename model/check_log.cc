@@ -68,6 +68,26 @@ Reason WhyUnsound(const Evidence& evidence, const Tenure& tenure, const Delivery
   return reason;
 }
 
+// A member that cannot hand a garbled message back sends a copy of it to any broker group.
+Reason WhyResentGarbled(const Evidence& evidence, const Tenure& tenure, const Delivery& delivery) {
+  if (evidence.history.queues[tenure.queue].role != Queue::Role::kRetry) return {};
+  for (const Succession* succession : evidence.SuccessionsOf(tenure.group)) {
+    for (const Tenure* other : *succession) {
+      const uint32_t shard = evidence.history.queues[other->queue].shard;
+      for (const Finish& finish : other->finishes) {
+        const Delivery& failed = other->deliveries[finish.delivery];
+        if (!finish.failed || finish.at > delivery.at || failed.message != delivery.message ||
+            failed.garbled != delivery.garbled)
+          continue;
+        Reason reason = FirstExcuse([&] { return WhyUnsound(evidence, *other, failed); },
+                                    [&] { return evidence.copies.WhyMiscopied(shard, failed.at); });
+        if (reason.excuse) return reason;
+      }
+    }
+  }
+  return {};
+}
+
 // A retry goes to any member, whoever's filter took it at first.
 bool IsUnwanted(const Evidence& evidence, const Tenure& tenure, MessageId message) {
   if (evidence.history.queues[tenure.queue].role == Queue::Role::kRetry) {
@@ -171,6 +191,9 @@ void CheckNoPhantoms(const Evidence& evidence, Findings& findings) {
       Reason reason = FirstExcuse(
           [&] { return WhyUnsound(evidence, tenure, delivery); },
           [&] { return copies.WhyMiscopied(queue.shard, delivery.at); },
+          [&] {
+            return fault != nullptr ? WhyResentGarbled(evidence, tenure, delivery) : Reason();
+          },
           [&] {
             const bool is_sound_retry = queue.role == Queue::Role::kRetry && !delivery.garbled;
             return is_sound_retry ? copies.WhyMistaken(queue.shard, message, delivery.at)

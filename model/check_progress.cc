@@ -2,6 +2,8 @@
 #include <absl/container/btree_set.h>
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "hotfire/model/checks.h"
 #include "hotfire/model/judge.h"
 #include "hotfire/model/store_format.h"
@@ -106,6 +108,19 @@ void FindUndrainedQueues(const History& history, std::vector<Stall>& stalls) {
   }
 }
 
+// No commit shows that a broadcasting member has yet to work through what it has pulled.
+bool MayHoldBacklog(const History& history) {
+  absl::btree_map<std::pair<uint32_t, QueueId>, const Tenure*> latest;
+  for (const Tenure& tenure : history.tenures) {
+    const Group& group = history.groups[tenure.group];
+    if (group.broadcasting && group.orderly) latest[{tenure.group, tenure.queue}] = &tenure;
+  }
+  return std::ranges::any_of(latest | std::views::values, [](const Tenure* tenure) {
+    return !tenure->finishes.empty() && tenure->finishes.back().failed &&
+           tenure->deliveries.back().offset + 1 < tenure->last_pulled_from;
+  });
+}
+
 bool HasTooFewReplicas(const History& history, const Stall& stall) {
   const Shard& shard = history.shards[stall.shard];
   const Contract& contract = shard.master().contract;
@@ -195,7 +210,7 @@ bool HasSettled(const History& history) {
   std::erase_if(stalls, [&](const Stall& stall) { return HasTooFewReplicas(history, stall); });
   if (stalls.empty()) FindLaggingSlaves(history, stalls);
   if (stalls.empty()) FindUndrainedQueues(history, stalls);
-  return stalls.empty();
+  return stalls.empty() && !MayHoldBacklog(history);
 }
 
 void CheckProgress(const Evidence& evidence, Findings& findings) {

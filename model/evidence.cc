@@ -254,8 +254,19 @@ Reason Evidence::WhyTopicMissing(QueueId queue) const {
     created = std::min(created, copy.at);
     if (copy.acked && copy.cut == nullptr) last_sent = copy.at;
   }
-  if (created == kForever ||
-      timeline.FailoverIn(which.shard, last_sent, history.ended) == nullptr ||
+  if (created == kForever) return {};
+  // A master whose disk fails goes on without having saved the topic.
+  const NodeId master = history.shards[which.shard].master().node;
+  if (!timeline.SlownessIn(master, created, created)) {
+    const Disturbance* down =
+        timeline.FirstDown(master, std::max(created, last_sent), history.ended);
+    if (down != nullptr && timeline.LongestQuiet(master, created, down->from) == Duration(0)) {
+      return {Excuse::kUnsyncedTopic,
+              fmt::format("a send created {} at {}, and the disk failed until {} went down",
+                          history.topics[topic], Time(created), history.nodes[master])};
+    }
+  }
+  if (timeline.FailoverIn(which.shard, last_sent, history.ended) == nullptr ||
       !WhyNotHandedOver(which.shard, created, history.ended, {}).excuse) {
     return {};
   }

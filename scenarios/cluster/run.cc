@@ -29,9 +29,16 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
     }
     return world.now() < staged;
   };
+  // A broker that its disk has kept from starting tries again some seconds later.
+  Duration restarted{0};
+  for (const model::Disturbance& span : history.disturbances) {
+    if (span.kind == model::Disturbance::Kind::kDisk && !span.slowness &&
+        span.to != model::kForever)
+      restarted = std::max(restarted, span.to);
+  }
   const auto is_settled = [&] {
-    return workloads.busy == 0 && !cluster.admin().busy() && !is_staging() &&
-           model::HasSettled(history);
+    return world.now() >= restarted && workloads.busy == 0 && !cluster.admin().busy() &&
+           !is_staging() && model::HasSettled(history);
   };
   // Checks go on storing transactions in the drain, so its limit is worked out once more.
   const auto work_out = [&] { return std::min(limit, plan.duration + DrainLimit(plan, history)); };
