@@ -1,7 +1,7 @@
 #include "hotfire/sim/search/memory.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
