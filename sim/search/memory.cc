@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdio>
 #include <fstream>
 
 namespace hotfire::sim {
@@ -25,7 +26,7 @@ uint64_t UsableMemory() {
 
 uint64_t MemoryOf(pid_t process) {
   std::array<char, 128> text{};
-  fmt::format_to_n(text.data(), text.size() - 1, "/proc/{}/statm", process);
+  static_cast<void>(std::snprintf(text.data(), text.size(), "/proc/%d/statm", process));
   const int file = open(text.data(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return 0;
   const char* end = text.data() + std::max<ssize_t>(read(file, text.data(), text.size()), 0);
