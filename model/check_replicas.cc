@@ -17,17 +17,9 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
   const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
   const Copy& copy = *log[index];
   const Replica& master = evidence.history.shards[shard].master();
-  SegmentReader theirs = ReadLog(evidence.history.shards[shard].On(slave));
   for (size_t earlier = in_queue ? 0 : index; earlier <= index; ++earlier) {
     if (Reason reason = evidence.copies.WhyGarbled(*log[earlier], {slave}); reason.excuse)
       return reason;
-  }
-  // A slave takes a record whose queue offset reads 0 for the start of a topic that was made again.
-  for (size_t later = index + 1; in_queue && later < log.size(); ++later) {
-    if (log[later]->queue != copy.queue) continue;
-    Reason reason = evidence.copies.WhyGarbled(*log[later], {slave});
-    const auto label = ReadLabel(theirs.At(log[later]->log_offset, log[later]->size));
-    if (reason.excuse && label && label->queue_offset == 0) return reason;
   }
   // Epochs tell a slave where to truncate.
   if (evidence.history.shards[shard].has_controller) {
