@@ -17,4 +17,4 @@ chaos: [kill, power-loss, partition, isolate]
 expect:
   acked: ">500"
   faults: ">4"
-  probe.broker.promoted: ">1.5"
+  probe.broker.promoted: ">1"

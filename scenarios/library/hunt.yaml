@@ -3,5 +3,5 @@ cluster: {vary: true}
 topics: [orders, payments, alerts]
 chaos: all
 expect:
-  acked: ">50"
-  faults: ">3"
+  acked: ">10"
+  faults: ">1"

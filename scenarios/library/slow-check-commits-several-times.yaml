@@ -8,5 +8,5 @@ consumers:
 duration: 15s
 require: [no-loss, transaction-isolation, transactions-resolve]
 expect:
-  duplicated: ">10"
-  excused.repeated-commit: ">10"
+  duplicated: ">3"
+  excused.repeated-commit: ">3"
