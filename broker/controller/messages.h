@@ -43,7 +43,6 @@ inline constexpr int32_t kFencedSyncSetEpoch = 2001;
 inline constexpr int32_t kInvalidMaster = 2002;
 inline constexpr int32_t kInvalidReplicas = 2003;
 inline constexpr int32_t kMasterNotAvailable = 2004;
-inline constexpr int32_t kInvalidControllerRequest = 2005;
 inline constexpr int32_t kBrokerNotAlive = 2006;
 inline constexpr int32_t kNotLeader = 2007;
 inline constexpr int32_t kNoBrokerMetadata = 2008;

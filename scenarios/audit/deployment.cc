@@ -23,6 +23,7 @@ using broker::ConfLine;
 using reports::Counted;
 using scenarios::BrokerPlan;
 using scenarios::ConfGroup;
+using scenarios::Override;
 using scenarios::Quote;
 
 // An audit's small messages and short runs reach none of these limits, so one that is beyond
@@ -40,11 +41,6 @@ std::optional<uint64_t> CapOf(const ConfLine& line) {
     return std::nullopt;
   }
   return cap->second;
-}
-
-void Put(Overrides& config, const std::string& key, std::string value) {
-  std::erase_if(config, [&](const auto& setting) { return setting.first == key; });
-  config.emplace_back(key, std::move(value));
 }
 
 BrokerSettings MasterOf(const ClusterPlan& cluster, const std::string& group) {
@@ -80,9 +76,9 @@ class Assembler {
       : files_(files), changes_(changes), cluster_(deployment_.cluster) {
     cluster_.rocketmq = version;
     for (const Conf& conf : files.controllers) {
-      for (const auto& [key, value] : conf.file.settings) Put(cluster_.config, key, value);
+      for (const auto& [key, value] : conf.file.settings) Override(cluster_.config, key, value);
     }
-    for (const auto& [key, value] : changes) Put(cluster_.config, key, value);
+    for (const auto& [key, value] : changes) Override(cluster_.config, key, value);
   }
 
   sim::StatusOr<Deployment> Assemble() && {
@@ -179,7 +175,7 @@ class Assembler {
     }
     if (group.lacks_master()) {
       has_assumed_member_ = true;
-      Put(AddBroker(group.name, file).config, "brokerRole", "ASYNC_MASTER");
+      Override(AddBroker(group.name, file).config, "brokerRole", "ASYNC_MASTER");
       Assume("No file gives the master of {}. It has the settings of {}{}.", group.name, path,
              IsChanged("brokerRole") ? "" : ", but as an ASYNC_MASTER");
     }
@@ -215,9 +211,9 @@ class Assembler {
 
   BrokerPlan& AddBroker(const std::string& group, const broker::ConfFile& file) {
     BrokerPlan& broker = cluster_.brokers.emplace_back(group);
-    for (const auto& [key, value] : file.settings) Put(broker.config, key, value);
+    for (const auto& [key, value] : file.settings) Override(broker.config, key, value);
     for (const ConfLine& line : file.lines) {
-      if (const auto cap = CapOf(line)) Put(broker.config, line.key, std::to_string(*cap));
+      if (const auto cap = CapOf(line)) Override(broker.config, line.key, std::to_string(*cap));
     }
     return broker;
   }
@@ -282,7 +278,7 @@ void AddReplicas(ClusterPlan& cluster, int replicas, std::string_view only_group
     if (count >= replicas || (!only_group.empty() && name != only_group)) continue;
     const auto master = std::ranges::find(cluster.brokers, name, &BrokerPlan::group);
     BrokerPlan slave = *master;
-    Put(slave.config, "brokerRole", "SLAVE");
+    Override(slave.config, "brokerRole", "SLAVE");
     cluster.brokers.insert(master + count, replicas - count, slave);
   }
 }

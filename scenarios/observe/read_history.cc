@@ -174,8 +174,7 @@ class Reader {
       if (std::ranges::count(keys, member.key) == 0) {
         RefuseName("there is no broker setting", member.key, keys);
       }
-      std::erase_if(broker->config, [&](const auto& old) { return old.first == member.key; });
-      broker->config.emplace_back(member.key, member.text);
+      Override(broker->config, member.key, member.text);
     }
     const sim::Status status = DeriveContract(*broker);
     if (!status.ok()) throw Mistake{std::string(sim::MessageOf(status))};

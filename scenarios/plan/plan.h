@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,13 @@ using sim::Duration;
 
 // Keys in Apache's spelling with their values. A later one overrides an earlier one.
 using Overrides = std::vector<std::pair<std::string, std::string>>;
+
+// In place of any earlier value of the key.
+inline void Override(Overrides& config, std::string_view key, std::string_view value) {
+  std::pair<std::string, std::string> setting(key, value);
+  std::erase_if(config, [&](const auto& earlier) { return earlier.first == setting.first; });
+  config.push_back(std::move(setting));
+}
 
 // One broker, as its broker.conf has it once Apache has read it.
 struct BrokerPlan {

@@ -206,11 +206,9 @@ sim::Status ApplySetting(Scenario& scenario, std::string_view key_equals_value) 
   if (equals == std::string_view::npos) {
     return absl::InvalidArgumentError("expected KEY=VALUE, not " + Quote(key_equals_value));
   }
-  const std::string_view key = Trim(key_equals_value.substr(0, equals));
   Plan plan = scenario.plan;
-  Overrides& config = plan.cluster.config;
-  std::erase_if(config, [&](const auto& setting) { return setting.first == key; });
-  config.emplace_back(key, Trim(key_equals_value.substr(equals + 1)));
+  Override(plan.cluster.config, Trim(key_equals_value.substr(0, equals)),
+           Trim(key_equals_value.substr(equals + 1)));
   if (const std::optional<Flaw> flaw = FindFlaw(plan)) {
     return absl::InvalidArgumentError(flaw->cause);
   }
