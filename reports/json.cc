@@ -87,6 +87,7 @@ Json UnmetExpectationsOf(const ScenarioReport& scenario) {
 Json Describe(const ScenarioReport& scenario) {
   Json json;
   json["name"] = scenario.name;
+  if (!scenario.file.empty()) json["file"] = scenario.file;
   json["runs"] = scenario.runs;
   json["failed"] = scenario.failures.size();
   json["digest"] = Hex(scenario.digest);

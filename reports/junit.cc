@@ -78,7 +78,7 @@ std::string ToJunit(const Report& report) {
       }
       content = fmt::format("      <system-out>{}</system-out>\n", Escaped(said));
     }
-    suite.Add(scenario.name, scenario.cpu_seconds, content);
+    suite.Add(scenario.Title(), scenario.cpu_seconds, content);
   }
   if (!report.finished && suite.errors == 0) {
     ++suite.errors;

@@ -35,13 +35,13 @@ std::string TableRow(const ScenarioReport& scenario) {
   const Headline headline = HeadlineOf(scenario);
   const model::Counts& counts = scenario.counts;
   return fmt::format("| {1}{0}{1} | {2} | {3} | {4} | {5} | {6} | {7} |\n", headline.mark,
-                     headline.tone == Tone::kGood ? "" : "**", Escaped(Printable(scenario.name)),
+                     headline.tone == Tone::kGood ? "" : "**", Escaped(Printable(scenario.Title())),
                      Escaped(headline.outcome), Grouped(counts.acked), Grouped(counts.lost),
                      Grouped(counts.duplicated), Grouped(counts.faults));
 }
 
 std::string Details(const ScenarioReport& scenario) {
-  const std::string name = Escaped(Printable(scenario.name));
+  const std::string name = Escaped(Printable(scenario.Title()));
   std::string text;
   for (const Story& story : StoriesOf(scenario, kMostFindings)) {
     text += fmt::format("\n### {}: {}\n\n{}", name, story.Heading(), Fenced(ToText(story)));

@@ -38,7 +38,7 @@ void Write(JsonText& json, const Story& story) {
 }
 
 void Write(JsonText& json, const ScenarioReport& scenario) {
-  Write(json.Open().Field("name", Printable(scenario.name)), HeadlineOf(scenario));
+  Write(json.Open().Field("name", Printable(scenario.Title())), HeadlineOf(scenario));
   json.Field("runs", scenario.runs).Field("simulated", RoughTime(scenario.simulated_seconds));
   json.Key("counts").Open();
   for (const auto& [name, member] : model::kCountFields) json.Field(name, scenario.counts.*member);

@@ -110,8 +110,10 @@ struct ScenarioReport {
     return !failures.empty() ||
            (judges_expectations && !std::ranges::all_of(expectations, &Expectation::met));
   }
+  const std::string& Title() const { return file.empty() ? name : file; }
 
   std::string name;
+  std::string file;  // Only where the name would not tell it from the others of its command.
   uint64_t first_seed = 0;
   uint64_t runs = 0;
   uint64_t repeated = 0;  // Runs that were made twice, to check determinism.

@@ -139,7 +139,7 @@ Headline HeadlineOf(const Report& report) {
   std::string names;
   size_t failed = 0;
   for (const ScenarioReport& scenario : report.scenarios) {
-    if (scenario.Failed()) names += (failed++ == 0 ? "" : ", ") + Printable(scenario.name);
+    if (scenario.Failed()) names += (failed++ == 0 ? "" : ", ") + Printable(scenario.Title());
   }
   if (failed == 0) return {"STOPPED", Tone::kWary, "unfinished"};
   return {"FAIL", Tone::kBad, fmt::format("{} of {}: {}", failed, total, names)};

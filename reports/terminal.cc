@@ -142,7 +142,7 @@ std::string Findings(const ScenarioReport& scenario, Colour colour) {
 std::string ToText(const ScenarioReport& scenario, Colour colour, Silent silent) {
   const auto [mark, tone, outcome] = HeadlineOf(scenario);
   std::string text =
-      fmt::format("{} {}: {}\n", Paint(mark, tone, colour), Printable(scenario.name), outcome);
+      fmt::format("{} {}: {}\n", Paint(mark, tone, colour), Printable(scenario.Title()), outcome);
   // After a failure, the story matters more than what else the runs might have done.
   if (!scenario.failures.empty()) silent = Silent::kCounted;
   if (scenario.events > 0) text += Exercise(scenario) + Coverage(scenario.sites, silent);

@@ -73,6 +73,10 @@ Checkpoint CheckpointFor(const Arguments& arguments, const sim::SweepOptions& op
     checkpoint.scenarios.push_back({.fingerprint = FingerprintOf(scenario),
                                     .is_repro = scenario.is_repro,
                                     .totals = TotalsFor(scenario)});
+    // A repro file has the name of the scenario that it came from.
+    const bool is_ambiguous = (scenario.is_repro && inputs.size() > 1) ||
+                              std::ranges::count(inputs, scenario.name, &Scenario::name) > 1;
+    if (is_ambiguous) checkpoint.scenarios.back().totals.file = scenario.file;
   }
   return checkpoint;
 }

@@ -48,7 +48,8 @@ class Runner {
   Runner(const Arguments& arguments, const std::vector<Scenario>& inputs)
       : arguments_(arguments),
         inputs_(inputs),
-        state_(CheckpointFor(arguments, SweepOptionsOf(arguments), inputs)),
+        fresh_(CheckpointFor(arguments, SweepOptionsOf(arguments), inputs)),
+        state_(fresh_),
         file_(OutFolder(arguments).path() / FileNameOf(state_)) {}
 
   ExitStatus Run() {
@@ -134,7 +135,7 @@ class Runner {
 
   sim::Status RunOnce(size_t index) {
     ScenarioProgress& progress = state_.scenarios[index];
-    progress.totals = TotalsFor(inputs_[index]);
+    progress.totals = fresh_.scenarios[index].totals;
     if (arguments_.seed || arguments_.seeds || arguments_.time) {
       progress.totals.notes.emplace_back(
           "a repro file runs its own seed, whichever seeds the options ask for");
@@ -183,6 +184,7 @@ class Runner {
 
   const Arguments& arguments_;
   const std::vector<Scenario>& inputs_;
+  const Checkpoint fresh_;  // Before any run.
   Checkpoint state_;
   std::filesystem::path file_;
   Clock::time_point due_;  // Of the next checkpoint.

@@ -209,6 +209,7 @@ void AddTotals(Totals other, Totals& totals) {
 reports::ScenarioReport ReportOf(Totals totals, uint64_t digest, bool whole_sweep) {
   std::ranges::sort(totals.failures, {}, &reports::Failure::seed);
   reports::ScenarioReport report{.name = std::move(totals.name),
+                                 .file = std::move(totals.file),
                                  .first_seed = totals.first_seed,
                                  .runs = totals.runs,
                                  .digest = digest,

@@ -28,6 +28,7 @@ struct OutageTotals {
 struct Totals {
   // Of the scenario.
   std::string name;
+  std::string file;  // As in ScenarioReport.
   std::vector<std::string> notes;
   std::vector<scenarios::Expectation> expect;
   std::vector<std::string> steps;  // In words.

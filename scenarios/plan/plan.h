@@ -269,6 +269,7 @@ struct Scenario {
   std::optional<uint64_t> digest;
 
   std::optional<Variation> vary;
+  std::string file;  // The path that it was loaded from. Empty for the library's.
 };
 
 }  // namespace hotfire::scenarios

@@ -156,6 +156,7 @@ sim::StatusOr<std::vector<Scenario>> LoadFiles(const std::vector<fs::path>& file
   for (const fs::path& file : files) {
     sim::StatusOr<Scenario> scenario = LoadFile(file, settings);
     if (!scenario.ok()) return scenario.status();
+    scenario->file = file.string();
     scenarios.push_back(*std::move(scenario));
   }
   return scenarios;

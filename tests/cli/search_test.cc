@@ -163,6 +163,22 @@ TEST_F(Cli, AReproThatPassesWithAChangedDigestIsTriedOnNearbySeeds) {
   EXPECT_EQ(Hotfire("run suite").status, 0);
 }
 
+TEST_F(Cli, ReproFilesOfOneScenarioAreToldApartByTheirPaths) {
+  const std::string repro = "scenario: same\ntopics: [orders]\nduration: 2s\nseed: 1\n";
+  Write("suite/good.yaml", repro);
+  Write("suite/bad.yaml", repro + R"(require: no-loss
+steps: [{stop: orders-consumer-0}, {at: 1s, wipe-disk: broker-a-0}])");
+  ASSERT_EQ(Hotfire("run suite --shard 0/1 --no-shrink --out shard").status, 1);
+  for (const char* command : {"run suite --no-shrink --json", "merge shard --json"}) {
+    const Exit run = Hotfire(command);
+    EXPECT_THAT(run.err, HasSubstr("PASS suite/good.yaml: seed 1 passed"));
+    EXPECT_THAT(run.err, HasSubstr("FAIL 1 of 2 scenarios: suite/bad.yaml\n"));
+    EXPECT_THAT(Read("hotfire-out/junit.xml"), HasSubstr("name=\"suite/bad.yaml\""));
+    EXPECT_EQ(Text(run.scenario().at("name")), "same");
+    EXPECT_EQ(Text(run.scenario().at("file")), "suite/bad.yaml");
+  }
+}
+
 TEST_F(Cli, MergeGivesTheResultOfOneMachine) {
   Write("in/noisy.yaml", kNoisy);
   Write("in/repro.yaml", "topics: [orders]\nduration: 2s\nseed: 9");
