@@ -140,7 +140,13 @@ class Reader {
     file_.has_controller = Taken("enableControllerMode") == "true";
     keeps_id_ = file_.is_slave || file_.has_controller;
     file_.broker_id = keeps_id_ ? NumberOf(Taken("brokerId")) : 0;
-    for (const Property& property : properties) Add(property);
+    for (const Property& property : properties) {
+      Add(property);
+      // As after a Windows path that ends in its separator.
+      for (const Property& joined : property.joined) {
+        if (find_(joined.key, version_)) Add(joined, true);
+      }
+    }
     if (!IsListOfHours(Taken("deleteWhen"))) {
       file_.settings.emplace_back("fileReservedTime", "1000000");
       file_.settings.emplace_back("cleanFileForciblyEnable", "false");
@@ -161,7 +167,7 @@ class Reader {
         .value_or(std::string(key->fallback));
   }
 
-  void Add(const Property& property) {
+  void Add(const Property& property, bool is_joined = false) {
     const bool marked = property.line == 1 && property.key.starts_with(kByteOrderMark);
     const std::string name = property.key.substr(marked ? kByteOrderMark.size() : 0);
     if (marked && (name.starts_with('#') || name.starts_with('!'))) return;
@@ -177,7 +183,7 @@ class Reader {
     const std::string taken = name == "brokerId" && !keeps_id_ ? "0" : Taken(name);
     line.effective = Bounded(name, taken);
     if (key->bearing == Bearing::kNone) line.status = ConfStatus::kIrrelevant;
-    const Property* last = marked ? nullptr : last_.at(name);
+    const Property* last = marked || is_joined ? nullptr : last_.at(name);
     // A placeholder can begin as a comment does.
     const std::string_view meant = AsMeant(property.value, key->type);
     line.is_placeholder = (marked || last == &property) &&
@@ -191,6 +197,8 @@ class Reader {
       if (marked) {
         line.reason =
             "the file's byte order mark becomes part of its first key; save it without one";
+      } else if (is_joined) {
+        line.reason = "the file's previous line ends in a backslash, which swallows this one";
       } else if (last != &property) {
         line.reason = fmt::format("line {} overrides it", last->line);
       } else if (IsAsMeant(property.value, key->type, taken)) {

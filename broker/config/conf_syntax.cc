@@ -77,6 +77,13 @@ std::string_view TakeKey(std::string_view& line) {
   return key;
 }
 
+std::optional<Property> ReadProperty(int number, std::string_view line) {
+  std::optional<std::string> key = Unescape(TakeKey(line));
+  std::optional<std::string> value = Unescape(line);
+  if (!key || !value) return std::nullopt;
+  return Property{number, *std::move(key), std::string(line), *std::move(value)};
+}
+
 }  // namespace
 
 sim::StatusOr<std::vector<Property>> ReadProperties(std::string_view text) {
@@ -85,22 +92,24 @@ sim::StatusOr<std::vector<Property>> ReadProperties(std::string_view text) {
     std::string_view part = TakeLine(text);
     if (part.empty() || part == "\\" || part[0] == '#' || part[0] == '!') continue;
     const int first = number;
-    std::string joined;
-    for (; Continues(part); ++number) {
-      joined += part.substr(0, part.size() - 1);
+    std::string whole;
+    std::vector<Property> joined;
+    while (Continues(part)) {
+      whole += part.substr(0, part.size() - 1);
       part = TakeLine(text);
+      ++number;
+      if (part.find_first_of("=:") == part.npos) continue;
+      if (auto alone = ReadProperty(number, part)) joined.push_back(*std::move(alone));
     }
-    joined += part;
-    std::string_view written = joined;
-    std::optional<std::string> key = Unescape(TakeKey(written));
-    std::optional<std::string> value = Unescape(written);
-    if (!key || !value) {
+    std::optional<Property> property = ReadProperty(first, whole.append(part));
+    if (!property) {
       return absl::InvalidArgumentError(fmt::format(
           "{}: '\\u' needs four hexadecimal digits, or Apache does not start; in a path, write "
           "'\\\\' or '/'",
           first));
     }
-    properties.push_back({first, *std::move(key), std::string(written), *std::move(value)});
+    property->joined = std::move(joined);
+    properties.push_back(*std::move(property));
   }
   return properties;
 }

@@ -14,6 +14,8 @@ struct Property {
   std::string key;
   std::string written;  // The value with its escapes as they stand.
   std::string value;
+  // What the lines that a backslash joined to this one would have said on their own.
+  std::vector<Property> joined;
 };
 
 // In the file's order, with any repeats. Fails with kInvalidArgument and "LINE: cause" where Java

@@ -76,8 +76,10 @@ class Accountant {
     const bool keeps_id = conf_.file.is_slave || conf_.file.has_controller;
     if (line.key == "brokerId" && !keeps_id) return "brokerRole=SLAVE";
     std::string value = ValueFor(line.key, line.written).value_or(line.effective);
-    // The value is well formed, so it is out of bounds or its file begins with a mark.
-    if (value == line.written && !line.reason.starts_with("the file's")) value = line.effective;
+    // The fault lies before the line: a byte order mark, or a backslash.
+    if (line.reason.starts_with("the file's")) return line.key + "=" + value;
+    // The value is well formed, so it is out of bounds.
+    if (value == line.written) value = line.effective;
     if (line.key == "deleteWhen" && value == line.written) value = "04";
     return line.key + "=" + value;
   }

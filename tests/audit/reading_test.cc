@@ -74,6 +74,9 @@ TEST_F(Reading, EachMistakeLeadsWithWhatTakesEffectAndItsCorrection) {
            {"brokerId=1", "misread", "0", "brokerRole=SLAVE"},
            {"slaveTimeout=1\nslaveTimeout=2", "misread", "2", "#slaveTimeout=1"},
            {"\xef\xbb\xbfslaveTimeout=7", "misread", "3000", "slaveTimeout=7"},
+           {"\xef\xbb\xbf"
+            "deleteWhen=02",
+            "misread", "04", "deleteWhen=02"},
            {"flushDiskTpye=SYNC_FLUSH", "ignored", "ASYNC_FLUSH", "flushDiskType=SYNC_FLUSH"},
            {"FLUSH_DISK_TYPE=sync_flush", "ignored", "ASYNC_FLUSH", "flushDiskType=SYNC_FLUSH"},
            {"flushDiskType\uff1dSYNC_FLUSH", "ignored", "ASYNC_FLUSH", "flushDiskType=SYNC_FLUSH"},
@@ -88,6 +91,18 @@ TEST_F(Reading, EachMistakeLeadsWithWhatTakesEffectAndItsCorrection) {
     EXPECT_THAT(Opening(report_, false, reports::Colour::kOff),
                 testing::ContainsRegex("^1 line is not taken as written\n  [^\n]*0.conf:1\n"));
   }
+}
+
+TEST_F(Reading, ASettingThatAWindowsPathSwallowsIsMisread) {
+  ASSERT_EQ(Read({"storePathRootDir=D:\\store\\\r\nflushDiskType=SYNC_FLUSH\r\n" + kMaster}), "");
+  const reports::AuditLine& line = report_.lines.at(1);
+  EXPECT_EQ(line.line, 2);
+  EXPECT_EQ(line.status, "misread");
+  EXPECT_EQ(line.effective, "ASYNC_FLUSH");
+  EXPECT_THAT(MisreadLines(report_, reports::Colour::kOff), HasSubstr("ends in a backslash"));
+  const scenarios::ClusterPlan swallowed = agenda_.cluster;
+  ASSERT_EQ(Read({kMaster}), "");
+  EXPECT_EQ(agenda_.cluster, swallowed);
 }
 
 TEST_F(Reading, AFileAsPeopleSaveItGivesTheSameClusterAndNoComplaint) {
