@@ -313,8 +313,14 @@ ExitStatus Dispatch(int argc, const char* const* argv) {
     Print(stdout, Complete(SyntaxOf(app), {argv + 2, argv + argc}));
     return ExitStatus::kHeld;
   }
+  std::vector<const char*> words(argv, argv + argc);
+  // "help run" is "run --help".
+  if (argc > 1 && words[1] == std::string_view("help")) {
+    words.erase(words.begin() + 1);
+    words.push_back("--help");
+  }
   try {
-    app.parse(TakeCommand({argv, argv + argc}, arguments), argv);
+    app.parse(TakeCommand(words, arguments), words.data());
   } catch (const CLI::Success& request) {
     app.exit(request);  // Prints the help or the version.
     return ExitStatus::kHeld;

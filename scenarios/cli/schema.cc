@@ -299,6 +299,7 @@ ExitStatus PrintSchema(const Arguments& /*arguments*/) {
   }));
   schema["type"] = "object";
   schema["required"].push_back("topics");
+  schema["patternProperties"]["^x-"]["description"] = "Holds YAML anchors, and has no meaning";
   Json& types = schema["definitions"];
   DefineValues(types);
   DefineCluster(types);

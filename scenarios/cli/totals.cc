@@ -11,6 +11,7 @@
 #include "hotfire/reports/text.h"
 #include "hotfire/scenarios/cli/program.h"
 #include "hotfire/scenarios/plan/chaos.h"
+#include "hotfire/scenarios/plan/idle_parts.h"
 #include "hotfire/scenarios/plan/steps.h"
 #include "hotfire/scenarios/plan/topology.h"
 #include "hotfire/sim/runtime/assert.h"
@@ -147,12 +148,7 @@ Totals TotalsFor(const Scenario& scenario) {
   totals.site_hits.resize(sim::AllSites().size());
   totals.faults.resize(scenarios::kSteps.size());
   totals.unfired.resize(plan.steps.size());
-  const bool draws_consumers = scenario.vary && scenario.vary->consumers;
-  if (std::ranges::count(plan.require, model::Invariant::kOrder) > 0 && !draws_consumers &&
-      std::ranges::none_of(plan.consumers, &scenarios::ConsumerPlan::orderly)) {
-    totals.notes.emplace_back(
-        "order is required, but it binds only groups with 'orderly: true', and there is none");
-  }
+  std::ranges::move(IdlePartsOf(scenario), std::back_inserter(totals.notes));
   return totals;
 }
 

@@ -91,7 +91,11 @@ Plan ReadPlan(const Value& root, const Fields& fields, ConfContext& context) {
   return plan;
 }
 
-Scenario ReadScenario(const Value& root, std::string_view file_name, Settings settings) {
+Scenario ReadScenario(Value root, std::string_view file_name, Settings settings) {
+  // Such keys only hold anchors, as in a Compose file.
+  if (root.kind == Value::Kind::kMap) {
+    std::erase_if(root.items, [](const Value& entry) { return entry.key.starts_with("x-"); });
+  }
   CheckFormat(root);
   RefuseMisplaced(root, Words(kClusterKeys), "cluster");
   const Fields fields(root, "at the top level",
@@ -198,8 +202,12 @@ sim::StatusOr<std::vector<Scenario>> LoadScenarios(std::string_view argument, Se
     return std::vector{*std::move(scenario)};
   }
   const bool is_path = argument.find('/') != std::string_view::npos;
-  return absl::NotFoundError(fmt::format("{}: no such file, folder or library scenario{}", argument,
-                                         is_path ? "" : Hint(argument, NamesOf(Library()))));
+  std::string hint = is_path ? "" : Hint(argument, NamesOf(Library()));
+  if (const std::string file = fmt::format("{}.yaml", argument); fs::exists(file, error)) {
+    hint = fmt::format("; did you mean '{}'?", file);
+  }
+  return absl::NotFoundError(
+      fmt::format("{}: no such file, folder or library scenario{}", argument, hint));
 }
 
 sim::Status ApplySetting(Scenario& scenario, std::string_view key_equals_value) {

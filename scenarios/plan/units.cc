@@ -158,7 +158,12 @@ std::optional<uint64_t> ReadAmount(std::string_view rest, std::span<const Unit> 
   const bool bare = rest.empty() && (bare_is_one || number->digits == 0);
   const std::optional<uint64_t> unit = bare ? 1 : TakeUnit(rest, units);
   if (!unit || !rest.empty()) return std::nullopt;
-  return Times(*number, *unit, most, reading);
+  // Sizes count in 1024s, so hardly any fraction of them is whole bytes, and 1.2GB is rounded.
+  if (*unit % 1024 != 0) return Times(*number, *unit, most, reading);
+  const Wide rounded = (Wide{number->digits} * *unit + number->scale / 2) / number->scale;
+  if (rounded <= most) return static_cast<uint64_t>(rounded);
+  reading.problem = "is too large";
+  return std::nullopt;
 }
 
 // Removes "/s", "/10s" and the like from the end.

@@ -44,6 +44,10 @@ class StepChecker {
         targets_.contains(target.substr(0, target.rfind('.')) + ".master")) {
       Refuse(key, Quote(target) + " names no node: slaves need 'replicas' above 1, or a conf file");
     }
+    if (target == "controller.leader" || target == "controller.follower") {
+      Refuse(key, fmt::format("{} names no node: it needs 'controllers' above {}", Quote(target),
+                              target.ends_with("leader") ? 0 : 1));
+    }
     const ClientGroupPlan* group = FindGroup(plan_, target.substr(0, target.rfind('-')));
     if (group != nullptr && !group->shares_client.empty()) {
       Refuse(key, fmt::format("{} names no node: its group runs on those of {}", Quote(target),

@@ -313,6 +313,26 @@ TEST_F(Cli, MalformedScenarioGivesFileLineAndCauseBeforeAnyRun) {
   EXPECT_FALSE(exists(PathOf("hotfire-out")));
 }
 
+TEST_F(Cli, HelpIsAlsoACommand) {
+  EXPECT_THAT(Hotfire("help").out, HasSubstr("Subcommands:"));
+  const Exit help = Hotfire("help run");
+  EXPECT_EQ(help.status, 0);
+  EXPECT_THAT(help.out, HasSubstr("--seeds COUNT"));
+}
+
+TEST_F(Cli, AFilterThatTakesNoTagThatIsSentGetsANote) {
+  for (const auto& [filter, is_idle] :
+       {std::pair{"a | b", true}, {"c", true}, {"c || b", false}, {"*", false}}) {
+    Write("tags.yaml", fmt::format(R"(topics: [orders]
+duration: 1s
+producers: {{shop: {{tags: [a, b]}}}}
+consumers: {{billing: {{filter: "{}"}}}})", filter));
+    const Exit run = Hotfire("run tags.yaml --seed 1 --json");
+    EXPECT_EQ(Number(run.scenario().at("counts").at("consumed")) == 0, is_idle) << filter;
+    EXPECT_EQ(run.err.find("takes no tag that is sent") != std::string::npos, is_idle) << filter;
+  }
+}
+
 TEST_F(Cli, BadCommandLineNamesItsCause) {
   Write("calm.yaml", Calm());
   Write("repro.yaml", Calm("seed: 4"));
@@ -321,6 +341,7 @@ TEST_F(Cli, BadCommandLineNamesItsCause) {
         {"rnu calm.yaml", "did you mean 'run'?"},
         {"run", "SCENARIO is required"},
         {"run broker-crsh", "did you mean 'broker-crash'?"},
+        {"run calm", "did you mean 'calm.yaml'?"},
         {"run calm.yaml --sedes 3", "did you mean '--seeds'?"},
         {"run calm.yaml --seeds 0", "--seeds: it must be at least 1"},
         {"run calm.yaml --seed -1", "--seed: "},

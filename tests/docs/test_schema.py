@@ -51,6 +51,7 @@ ACCEPTED = [
     "producers: {p: {transaction: }}",
     "consumers: {c: {count: 2, filter: '', members: {1: {takes: 0}}, shares-client: }}",
     "consumers: {c: &c {takes: 1ms}, d: {<<: *c, client: {maxReconsumeTimes: 3}}}",
+    "x-slow: &slow {takes: 1ms}\nconsumers: {c: *slow}",
     "steps: {clock: broker-a-0, by: -5m, drift: -1%, at: 0}",
     "steps: [{partition: [broker-a-0, [namesrv-0]], one-way: yes}, {heal: All, at: 1s}]",
     "steps: {when: store.flushing, on: broker-a-0, lose-reply: SEND}",

@@ -81,7 +81,8 @@ TEST(Mistakes, OfControllerMode) {
   Expect("cluster: {controllers: 3, rocketmq: 4.9}", "4.9 has no controller mode");
   Expect("cluster: {controllers: 3, config: {enableControllerMode: false}}", "cannot go with");
   Expect("final-heal: quorom", "did you mean 'quorum'?");
-  ExpectStep("kill: controller.leader", "unknown node or role");
+  ExpectStep("kill: controller.leader", "needs 'controllers' above 0");
+  Expect("cluster: {controllers: 1}\nsteps: {kill: controller.follower}", "'controllers' above 1");
 }
 
 // Each case is a group's keys, and the cause.

@@ -253,6 +253,7 @@ TEST(Read, FilesAsPeopleTypeAndSaveThem) {
       Replaced(clean, "{at: 20s, kill: billing-2}", "kill: billing-2\n    at: 20s"),
       Replaced(clean, "count: 2, rate: 50/s", "<<: {count: 2, rate: 1/s}, rate: 50 / sec"),
       Replaced(Replaced(clean, "groups: 2", "groups: &two 2"), "count: 2", "count: *two"),
+      "x-shared: &two 2\n" + Replaced(clean, "count: 2", "count: *two"),
   };
   const Scenario expected = Read(clean);
   for (const std::string& variant : variants) {
@@ -346,7 +347,7 @@ TEST(Units, Times) {
 }
 
 TEST(Units, SizesAndRates) {
-  ExpectReadings(ParseBytes, {{"256", 256}, {"64MB", 64 << 20}, {"64 MiB", 64 << 20}, {".5k", 512}},
+  ExpectReadings(ParseBytes, {{"256", 256}, {"64MB", 64 << 20}, {"64 MiB", 64 << 20}, {".5k", 512}, {"0.1KB", 102}, {"1.2 GB", 1'288'490'189}},
                  {"", "-1", "1.5B", "1,5KB", "4 bits", "16777216TiB", "0x10"});
   ExpectReadings(ParseBandwidth, {{"1MiB/s", 1 << 20}, {"1KB/10ms", 102'400}},
                  {"1MiB", "100Mb/s", "1B/0s"});
