@@ -10,6 +10,7 @@
 #include "hotfire/scenarios/cli/node_conf.h"
 #include "hotfire/scenarios/plan/fields.h"
 #include "hotfire/scenarios/plan/limits.h"
+#include "hotfire/scenarios/plan/read_start.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 #include "hotfire/scenarios/plan/sections.h"
 #include "hotfire/scenarios/plan/text.h"

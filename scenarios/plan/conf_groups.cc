@@ -8,7 +8,7 @@
 
 #include "hotfire/scenarios/plan/conf_notes.h"
 #include "hotfire/scenarios/plan/limits.h"
-#include "hotfire/scenarios/plan/sections.h"
+#include "hotfire/scenarios/plan/read_start.h"
 #include "hotfire/scenarios/plan/text.h"
 #include "hotfire/scenarios/plan/topology.h"
 #include "hotfire/scenarios/plan/units.h"

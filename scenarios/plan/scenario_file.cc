@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "hotfire/scenarios/plan/chaos.h"
 #include "hotfire/scenarios/plan/choices.h"
@@ -15,6 +12,7 @@
 #include "hotfire/scenarios/plan/library.h"
 #include "hotfire/scenarios/plan/limits.h"
 #include "hotfire/scenarios/plan/nearest.h"
+#include "hotfire/scenarios/plan/read_start.h"
 #include "hotfire/scenarios/plan/sections.h"
 #include "hotfire/scenarios/plan/slips.h"
 #include "hotfire/scenarios/plan/text.h"
@@ -167,17 +165,6 @@ sim::StatusOr<std::vector<Scenario>> LoadFiles(const std::vector<fs::path>& file
 }
 
 }  // namespace
-
-sim::StatusOr<std::string> ReadStart(const fs::path& path, size_t most) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(most, '\0');
-  if (file) file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!file.is_open() || file.bad()) {
-    return absl::InvalidArgumentError(fmt::format("cannot read it: {}", std::strerror(errno)));
-  }
-  text.resize(file.gcount());
-  return text;
-}
 
 sim::StatusOr<Scenario> ParseScenario(std::string_view yaml, std::string_view file_name,
                                       Settings settings) try {

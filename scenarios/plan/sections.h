@@ -8,7 +8,6 @@
 
 #include "hotfire/scenarios/plan/document.h"
 #include "hotfire/scenarios/plan/plan.h"
-#include "hotfire/sim/runtime/status.h"
 
 namespace hotfire::scenarios {
 
@@ -17,9 +16,6 @@ inline constexpr std::string_view kClusterKeys =
 
 // A map, or a list of maps in which a later setting overrides an earlier one.
 Overrides OverridesOf(const Value& value);
-
-// Up to `most` bytes of a file. The message of a failure does not name it.
-sim::StatusOr<std::string> ReadStart(const std::filesystem::path& path, size_t most);
 
 // What the reading of conf files needs and yields.
 struct ConfContext {
