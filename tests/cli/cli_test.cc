@@ -326,7 +326,8 @@ TEST_F(Cli, AFilterThatTakesNoTagThatIsSentGetsANote) {
     Write("tags.yaml", fmt::format(R"(topics: [orders]
 duration: 1s
 producers: {{shop: {{tags: [a, b]}}}}
-consumers: {{billing: {{filter: "{}"}}}})", filter));
+consumers: {{billing: {{filter: "{}"}}}})",
+                                   filter));
     const Exit run = Hotfire("run tags.yaml --seed 1 --json");
     EXPECT_EQ(Number(run.scenario().at("counts").at("consumed")) == 0, is_idle) << filter;
     EXPECT_EQ(run.err.find("takes no tag that is sent") != std::string::npos, is_idle) << filter;

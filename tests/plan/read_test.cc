@@ -347,7 +347,13 @@ TEST(Units, Times) {
 }
 
 TEST(Units, SizesAndRates) {
-  ExpectReadings(ParseBytes, {{"256", 256}, {"64MB", 64 << 20}, {"64 MiB", 64 << 20}, {".5k", 512}, {"0.1KB", 102}, {"1.2 GB", 1'288'490'189}},
+  ExpectReadings(ParseBytes,
+                 {{"256", 256},
+                  {"64MB", 64 << 20},
+                  {"64 MiB", 64 << 20},
+                  {".5k", 512},
+                  {"0.1KB", 102},
+                  {"1.2 GB", 1'288'490'189}},
                  {"", "-1", "1.5B", "1,5KB", "4 bits", "16777216TiB", "0x10"});
   ExpectReadings(ParseBandwidth, {{"1MiB/s", 1 << 20}, {"1KB/10ms", 102'400}},
                  {"1MiB", "100Mb/s", "1B/0s"});
