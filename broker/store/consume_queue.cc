@@ -68,6 +68,7 @@ sim::Task<sim::StatusOr<ConsumeQueue::Scan>> ConsumeQueue::ScanFile(uint64_t fil
 }
 
 sim::Task<sim::StatusOr<uint64_t>> ConsumeQueue::KeepOnly(uint64_t log_begin, uint64_t log_end) {
+  ForgetDoubtBeyond(log_end);
   Scan last;
   for (uint64_t file = files_.files_end(); file > files_.begin() && last.log_end == 0;) {
     file -= files_.segment_size();
@@ -95,6 +96,7 @@ sim::Task<sim::StatusOr<uint64_t>> ConsumeQueue::KeepOnly(uint64_t log_begin, ui
 
 void ConsumeQueue::Clear() {
   min_ = max_ = next_ = 0;
+  doubted_.reset();
   files_stale_ = true;
   ++restarts_;
 }

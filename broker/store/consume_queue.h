@@ -1,6 +1,7 @@
 // A consume queue: where the messages of one queue of a topic lie in the commit log.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,12 @@ class ConsumeQueue {
   int64_t next() const { return next_; }
   void set_next(int64_t next) { next_ = next; }
 
+  // The last record, if it claimed offset 0 and was given another.
+  std::optional<QueueEntry>& doubted() { return doubted_; }
+  void ForgetDoubtBeyond(uint64_t log_end) {
+    if (doubted_ && doubted_->log_end() > log_end) doubted_.reset();
+  }
+
   // With any `offset` but max(), the queue drops its entries and starts afresh there.
   sim::Task<sim::Status> Append(int64_t offset, QueueEntry entry);
 
@@ -88,6 +95,7 @@ class ConsumeQueue {
   bool files_stale_ = false;
   uint64_t restarts_ = 0;
   uint64_t deleted_up_to_ = 0;
+  std::optional<QueueEntry> doubted_;
   int64_t min_ = 0;
   int64_t max_ = 0;
   int64_t next_ = 0;

@@ -25,6 +25,7 @@ void Indexer::CutAt(uint64_t offset, uint64_t queued) {
   while (!waiting_.empty() && waiting_.back().entry.log_end() > offset) waiting_.pop_back();
   for (size_t index = 0; index < queues_.size(); ++index) {
     queues_[index].set_next(queues_[index].max());
+    queues_[index].ForgetDoubtBeyond(offset);
   }
   for (const Waiting& each : waiting_) {
     if (each.entry.log_end() > each.queue->deleted_up_to()) each.queue->set_next(each.offset + 1);
@@ -42,10 +43,11 @@ int64_t Indexer::TagCodeOf(const Record& record) const {
 
 void Indexer::Add(ConsumeQueue& queue, const Record& record, size_t size) {
   queue.set_next(record.queue_offset + 1);
+  queue.doubted().reset();
   const QueueEntry entry{.log_offset = static_cast<uint64_t>(record.log_offset),
                          .size = static_cast<uint32_t>(size),
                          .tag_code = TagCodeOf(record)};
-  waiting_.push_back({&queue, record.queue_offset, entry, record.store_timestamp});
+  waiting_.push_back({&queue, record.queue_offset, entry, record.store_timestamp, std::nullopt});
   keys_.Add(record, size);
 }
 
@@ -55,11 +57,27 @@ bool Indexer::IsWaiting(uint64_t log_offset) const {
 }
 
 bool Indexer::CanFollow(const ConsumeQueue& queue, int64_t offset) const {
-  // A queue that returns to 0 was deleted and made again, which a master does not tell its slaves.
   if (offset == queue.next() || offset == 0) return true;
   // An empty queue can have missed records, but no more than fit in the log that it never saw.
   const uint64_t unseen = std::max(log_.begin(), queue.deleted_up_to()) / Record::kFixedSize;
-  return queue.min() == queue.next() && static_cast<uint64_t>(offset) <= unseen;
+  // So can one that began again with a record which the next master had doubted.
+  const bool is_new = queue.min() == queue.next() || queue.next() == 1;
+  return is_new && static_cast<uint64_t>(offset) <= unseen;
+}
+
+// A queue returns to 0 when its topic is deleted and made again, which a master does not tell its
+// slaves. But a damaged offset can read 0 too. So that record goes to the end, as in Apache, and
+// the queue begins again with it only if the next one says 1.
+Indexer::Obstacle Indexer::Follow(ConsumeQueue& queue, Record& record, size_t size) {
+  std::optional<QueueEntry> first;
+  if (record.queue_offset == 1) first = queue.doubted();
+  if (!first && !CanFollow(queue, record.queue_offset)) return Obstacle::kOutOfSequence;
+  const bool is_doubted = record.queue_offset == 0 && queue.min() < queue.next();
+  if (is_doubted) record.queue_offset = queue.next();
+  Add(queue, record, size);
+  waiting_.back().first = first;
+  if (is_doubted) queue.doubted() = waiting_.back().entry;
+  return Obstacle::kNone;
 }
 
 Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
@@ -72,18 +90,14 @@ Indexer::Obstacle Indexer::Accept(std::string_view bytes) {
   }
   if ((record->sys_flag & Record::kUncommitted) != 0) return Obstacle::kNone;
   ConsumeQueue& queue = queues_.Get(record->topic, record->queue_id);
-  const int64_t offset = record->queue_offset;
   if (parsed_ + size <= queue.deleted_up_to()) return Obstacle::kNone;
   if (parsed_ + size <= dispatched_) {
     dispatched_time_ = record->store_timestamp;
-    return offset < queue.next() ? Obstacle::kNone : Obstacle::kOutOfSequence;
+    return record->queue_offset < queue.next() ? Obstacle::kNone : Obstacle::kOutOfSequence;
   }
   // No checksum covers the properties, so one that was written only in part would pass as sound.
   if (record->properties.ends_with('\0')) return Obstacle::kGarbage;
-  if (!CanFollow(queue, offset)) return Obstacle::kOutOfSequence;
-  if (doubts_restarts_ && offset == 0) record->queue_offset = queue.next();
-  Add(queue, *record, size);
-  return Obstacle::kNone;
+  return Follow(queue, *record, size);
 }
 
 Indexer::Obstacle Indexer::Parse(std::string_view& bytes) {
@@ -130,7 +144,9 @@ sim::Task<sim::Status> Indexer::Dispatch(uint64_t limit) {
   while (CanDispatch(limit)) {
     const Waiting next = waiting_.front();
     if (next.entry.log_end() > next.queue->deleted_up_to()) {
-      sim::Status status = co_await next.queue->Append(next.offset, next.entry);
+      sim::Status status;
+      if (next.first) status = co_await next.queue->Append(0, *next.first);
+      if (status.ok()) status = co_await next.queue->Append(next.offset, next.entry);
       lacks_space_ = absl::IsResourceExhausted(status);
       if (!status.ok()) co_return status;
       if (next.entry.log_offset < log_.begin()) next.queue->ExpireAll();

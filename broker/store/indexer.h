@@ -35,12 +35,6 @@ class Indexer {
   void Feed(uint64_t offset, std::string_view bytes);
   // Feed no longer takes a record with a damaged body for garbage.
   void IgnoreCrcs() { ignores_crcs_ = true; }
-  // While set, a record that says that its queue begins again at 0 is taken for that queue's next.
-  // Only a broker that has written all of its log itself can know better.
-  void DoubtRestarts(bool doubts) {
-    doubts_restarts_ =
-        doubts && !settings_.enable_controller_mode && settings_.broker_role != BrokerRole::kSlave;
-  }
   Obstacle obstacle() const { return obstacle_; }
   // Where the next record starts, and which byte Feed needs next.
   uint64_t parsed() const { return parsed_; }
@@ -65,11 +59,13 @@ class Indexer {
     int64_t offset;
     QueueEntry entry;
     int64_t store_time;
+    std::optional<QueueEntry> first;  // With which the queue begins again, just before this.
   };
 
   // Leaves in `bytes` the start of a record that is not whole yet.
   Obstacle Parse(std::string_view& bytes);
   Obstacle Accept(std::string_view bytes);
+  Obstacle Follow(ConsumeQueue& queue, Record& record, size_t size);
   bool CanFollow(const ConsumeQueue& queue, int64_t offset) const;
   int64_t TagCodeOf(const Record& record) const;
 
@@ -79,7 +75,6 @@ class Indexer {
   KeyIndex& keys_;
   bool lacks_space_ = false;
   bool ignores_crcs_ = false;
-  bool doubts_restarts_ = false;
   Obstacle obstacle_ = Obstacle::kNone;
   uint64_t parsed_ = 0;
   sim::Buffer partial_;

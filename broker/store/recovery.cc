@@ -1,13 +1,33 @@
 #include "hotfire/broker/store/recovery.h"
 
 #include <algorithm>
+#include <array>
 
+#include "hotfire/broker/protocol/bytes.h"
 #include "hotfire/broker/store/checkpoint.h"
 
 namespace hotfire::broker {
 namespace {
 
 constexpr uint64_t kScanChunk = 32 << 10;
+constexpr uint64_t kQueueOffsetAt = 20;  // In a record.
+
+// Finds the queues whose last record claims offset 0, which the indexer had doubted.
+sim::Task<sim::Status> RecallDoubts(const SegmentedLog& log, QueueTable& queues) {
+  for (size_t index = 0; index < queues.size(); ++index) {
+    ConsumeQueue& queue = queues[index];
+    if (queue.max() <= std::max<int64_t>(queue.min(), 1)) continue;
+    const auto last = co_await queue.Read(queue.max() - 1, 1);
+    HOTFIRE_CO_TRY(last.status());
+    const uint64_t at = last->front().log_offset + kQueueOffsetAt;
+    std::array<char, sizeof(int64_t)> claim{};
+    // A torn entry can point anywhere.
+    if (at < log.begin() || log.LeftInSegment(at) < claim.size()) continue;
+    HOTFIRE_CO_TRY(co_await log.Read(at, claim));
+    if (LoadInteger<int64_t>(claim.data()) == 0) queue.doubted() = last->front();
+  }
+  co_return absl::OkStatus();
+}
 
 // Rebuilds the queues beyond `trusted`. As in Apache, it checks the log from the start of that
 // segment, so that damage there is found too.
@@ -15,6 +35,7 @@ sim::Task<sim::Status> Scan(const SegmentedLog& log, QueueTable& queues, Indexer
                             uint64_t trusted, uint64_t confirmed) {
   const auto queued = co_await queues.KeepOnly(log.begin(), trusted);
   HOTFIRE_CO_TRY(queued.status());
+  HOTFIRE_CO_TRY(co_await RecallDoubts(log, queues));
   const uint64_t last_queued = *queued == 0 ? 0 : *queued - 1;
   indexer.Restart(std::max(log.begin(), log.SegmentOf(last_queued)), *queued);
   sim::Buffer chunk;
@@ -45,11 +66,7 @@ sim::Task<sim::Status> Recover(sim::Host& host, SegmentedLog& log, QueueTable& q
   const Checkpoint saved = checkpoint->value_or(Checkpoint{.offset = *clean ? UINT64_MAX : 0});
   const uint64_t durable = std::min(saved.offset, log.files_end());
   const uint64_t confirmed = awaits_confirmation ? durable : UINT64_MAX;
-  // A torn queue offset can read 0, and would cost that queue its entries. A master has noted each
-  // real deletion; if it is wrong, the next record is out of sequence.
-  indexer.DoubtRestarts(checkpoint->has_value());
   HOTFIRE_CO_TRY(co_await Scan(log, queues, indexer, std::max(durable, log.begin()), confirmed));
-  indexer.DoubtRestarts(false);
   if (indexer.obstacle() == Indexer::Obstacle::kOutOfSequence) {
     // The queues may be at fault rather than the log, so they go first.
     host.Probe<"store.queues-rebuilt">();

@@ -65,9 +65,11 @@ Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
   const std::vector<Theme> particular = ThemesFor(plan);
   if (dice.Percent(std::min<size_t>(18 * particular.size(), 50))) return dice.Pick(particular);
   // Few flips land in a record that the broker has yet to read again, and fewer in its header.
-  // A restart would cut the log there first.
+  // A restart cuts the log there, so most are left alone.
   if (dice.Percent(ReadsBack(plan) ? 10 : 4)) {
-    return {.kinds = {kFlipBit}, .victim = NodeKind::kBroker, .times = 5};
+    return {.kinds = {kFlipBit, kFlipBit, kFlipBit, kFlipBit, kFlipBit, kStop},
+            .victim = NodeKind::kBroker,
+            .times = 5};
   }
   if (dice.Percent(55)) return {};
   // Kinds that strike at one part of the system, and the crashes that show what they did to it.

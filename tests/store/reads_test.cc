@@ -260,6 +260,7 @@ TEST_F(Reads, ADeletedTopicStartsAfreshHereAndOnASlave) {
   EXPECT_EQ(queue.max(), 0);
   EXPECT_EQ(Files("consumequeue/t/"), 0);
   EXPECT_EQ(Put("t", "new").queue_offset, 0);
+  Put("t", "newer");
   Put("u", "last");
   Rig slave;
   slave.settings.broker_role = BrokerRole::kSlave;
@@ -267,11 +268,49 @@ TEST_F(Reads, ADeletedTopicStartsAfreshHereAndOnASlave) {
   CopyTo(slave);
   for (int start = 0; start < 2; ++start, Start(), slave.Start()) {
     for (Rig* rig : {static_cast<Rig*>(this), &slave}) {
-      EXPECT_EQ(rig->Read("t"), Texts{"new"});
+      EXPECT_EQ(rig->Read("t"), (Texts{"new", "newer"}));
       EXPECT_EQ(rig->Read("u"), (Texts{"kept", "last"}));
     }
     EXPECT_EQ(Read("t", 1), Texts{});
   }
+}
+
+TEST_F(Reads, AQueueOffsetThatIsDamagedIntoZeroCostsNoEntry) {
+  constexpr uint64_t kQueueOffsetAt = 20;
+  Start();
+  Put("t", "a");
+  const uint64_t second = Put("t", "b").log_offset;
+  const auto file = Await(disk.Open(disk.Paths("commitlog/").front(), sim::OpenMode::kExisting));
+  ASSERT_EQ(Await((*file)->Write(second + kQueueOffsetAt, std::string(8, '\0'))), absl::OkStatus());
+  Rig slave;
+  slave.settings.broker_role = BrokerRole::kSlave;
+  slave.Start();
+  CopyTo(slave);
+  EXPECT_EQ(slave.Read("t"), (Texts{"a", "b"}));
+
+  Put("t", "c");
+  CopyTo(slave);
+  for (int start = 0; start < 2; ++start, Start(), slave.Start()) {
+    EXPECT_EQ(Read("t"), (Texts{"a", "b", "c"}));
+    EXPECT_EQ(slave.Read("t"), (Texts{"a", "b", "c"}));
+  }
+}
+
+TEST_F(Reads, ASlaveThatRestartsStillSeesAQueueBeginAgain) {
+  Start();
+  Put("t", "gone");
+  Put("t", "gone");
+  ASSERT_EQ(Await(store->DeleteTopic("t")), absl::OkStatus());
+  Put("t", "new");
+  Rig slave;
+  slave.settings.broker_role = BrokerRole::kSlave;
+  slave.Start();
+  CopyTo(slave);
+  slave.world.RunFor(2min);
+  slave.Start();
+  Put("t", "newer");
+  CopyTo(slave);
+  EXPECT_EQ(slave.Read("t"), (Texts{"new", "newer"}));
 }
 
 TEST_F(Reads, ADelayedEntryHoldsItsDueTime) {
