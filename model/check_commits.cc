@@ -107,7 +107,12 @@ class OffsetTrail {
       return {Excuse::kStaleOwner, "a commit was overtaken while its connection was replaced"};
     }
     if (tenure->turn < last.tenure->turn) {
-      return evidence_.WhyBothHeld(*tenure, *last.tenure, commit->sent);
+      // A slow owner may send its next commit long after the newer one has left again.
+      const Duration left =
+          std::max(last.tenure->last_pull,
+                   last.tenure->commits.empty() ? last.since : last.tenure->commits.back().sent);
+      const bool gave_back = left + history_.handover < commit->sent;
+      return evidence_.WhyBothHeld(*tenure, *last.tenure, gave_back ? left : commit->sent);
     }
     if (tenure->broker != MasterAt(tenure->answered)) {
       return {Excuse::kUnsyncedOffsets,

@@ -75,15 +75,6 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
     if (!reason.excuse && copy->altered && lookup.by == Lookup::By::kTime)
       reason = evidence.copies.WhyGarbled(*copy);
   }
-  // An index that is built again passes over the rest of a file, from a record that it cannot read.
-  const uint64_t file =
-      asked.log_offset - asked.log_offset % evidence.history.WriterOf(asked).contract.log_segment;
-  for (const Copy* copy = asked.previous(); copy != nullptr && copy->log_offset >= file;
-       copy = copy->previous()) {
-    if (!reason.excuse && copy->altered && lookup.by == Lookup::By::kKey &&
-        evidence.timeline.FirstDown(lookup.master, copy->at, lookup.at) != nullptr)
-      reason = evidence.copies.WhyGarbled(*copy);
-  }
   return FirstExcuse(
       [&] { return reason; },
       [&] {

@@ -9,23 +9,19 @@ namespace {
 using Role = Queue::Role;
 
 // Whether the tenure had gone past this offset in another log than the one that holds `copy`.
-bool PassedInOldLog(const Evidence& evidence, const Tenure& tenure, const Copy& copy) {
+bool PassedInOldLog(const Tenure& tenure, const Copy& copy) {
   const auto in_old_log = [&](NodeId broker, Duration at) {
     return broker != copy.node || at < copy.at;
   };
   const Fetch* fetch = FetchOf(tenure, copy.offset);
   if (fetch == nullptr)
     return tenure.start > copy.offset && in_old_log(tenure.broker, tenure.answered);
-  // A pull that is held passes over what a filter refuses, and may outlast that log.
-  const Copy* rival = copy.same_offset();
-  return in_old_log(fetch->broker, fetch->served) ||
-         (rival != nullptr && rival->message != kNone &&
-          evidence.MayBeFilteredOut(tenure.group, rival->message));
+  return in_old_log(fetch->broker, fetch->served);
 }
 
 Reason WhyPassedOver(const Evidence& evidence, const Tenure& tenure, const Copy& copy) {
   const History& history = evidence.history;
-  if (PassedInOldLog(evidence, tenure, copy)) {
+  if (PassedInOldLog(tenure, copy)) {
     if (const Reason lost = evidence.copies.WhyLostAt(copy.queue, copy.offset); lost.excuse) {
       return {Excuse::kOffsetBeyondLog, "the group had passed its offset before " + lost.text};
     }

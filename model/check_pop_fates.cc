@@ -15,15 +15,13 @@ constexpr Duration kSendBack = 10s;
 
 // Each pop and retry waits for the slaves that a send needs, and a master turns away one with a
 // longer log.
-Reason WhySlavesHoldUp(const Evidence& evidence, const Copy& popped) {
-  const Shard& shard = evidence.history.shards[popped.shard];
-  if (shard.has_controller || shard.master().contract.copies_needed == 1) return {};
-  for (const Cut& cut : evidence.copies.cuts()) {
-    if (cut.shard == popped.shard && cut.reason.excuse && cut.end > popped.log_end())
-      return {Excuse::kDivergedSlave, cut.reason.text};
-  }
-  return FirstExcuse([&] { return evidence.WhySendsStall(popped.shard); },
-                     [&] { return evidence.WhySlavesLag(popped.shard); });
+Reason WhySlavesHoldUp(const Evidence& evidence, const Lease& lease) {
+  const uint32_t shard = lease.copy->shard;
+  const Shard& group = evidence.history.shards[shard];
+  if (group.has_controller || group.master().contract.copies_needed == 1) return {};
+  return FirstExcuse([&] { return evidence.WhySlavesAhead(shard, lease.seen); },
+                     [&] { return evidence.WhySendsStall(shard); },
+                     [&] { return evidence.WhySlavesLag(shard); });
 }
 
 // A message with no ack is back in the retry topic soon after its time has run out.
@@ -49,7 +47,7 @@ void CheckRevived(const Evidence& evidence, const Lease& lease, Findings& findin
   const Copy* cleaned = lease.copy->cleaned != nullptr ? lease.copy : nullptr;
   const Reason reason =
       FirstExcuse([&] { return cleaned ? evidence.WhyRemoved(*cleaned->cleaned) : Reason(); },
-                  [&] { return WhySlavesHoldUp(evidence, *lease.copy); },
+                  [&] { return WhySlavesHoldUp(evidence, lease); },
                   [&] { return evidence.WhyMastersClockWrong(lease.copy->shard, due); },
                   [&] { return evidence.copies.WhyMiscopied(lease.copy->shard, due); });
   const Subject subject{lease.copy->message, lease.claim.queue, lease.claim.group, due};
@@ -82,7 +80,7 @@ void CheckLimit(const Evidence& evidence, const Copy& copy, Findings& findings) 
           evidence.WasHindered(history.WriterOf(copy), lease->seen, until)) {
         reason = {Excuse::kFailedSendBack, "faults may have kept a member from giving it up"};
       }
-      if (!reason.excuse) reason = WhySlavesHoldUp(evidence, *lease->copy);
+      if (!reason.excuse) reason = WhySlavesHoldUp(evidence, *lease);
     }
     if (!reason.excuse) reason = evidence.WhyMastersClockWrong(copy.shard, copy.at);
   } else {
@@ -221,8 +219,10 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
                                                           ", and never came again"};
       },
       [&] {
-        // Without a checkpoint, only the group's offset could have brought it again.
-        const bool is_unnoted = last == nullptr || last->checkpoints.empty();
+        // With its checkpoint forgotten, only the group's offset could have brought it again.
+        const bool is_unnoted =
+            last == nullptr || (last->checkpoints.empty() &&
+                                evidence.timeline.LeftOffice(copy.shard, last->broker, last->seen));
         return is_unnoted ? WhyNeverPopped(evidence, group, copy) : Reason();
       },
       [&] {

@@ -136,11 +136,6 @@ class Repeats {
       return {Excuse::kUnsyncedOffsets, fmt::format("at {} {} did not know that it was deposed",
                                                     Time(deed.at), history_.nodes[deed.broker])};
     }
-    // It forgets what waits for the store as it leaves the role, even if it is elected again.
-    if (noted > second.at && history_.shards[shard].has_controller &&
-        timeline_.IsUnsettled(second.at)) {
-      return {Excuse::kUnsyncedOffsets, name + " had been unable to store a checkpoint"};
-    }
     noted = std::min(noted, second.at);
     Reason handover =
         evidence_.WhyNotHandedOver(shard, first.at, second.at, noted - first.at + kPolicies);

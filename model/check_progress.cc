@@ -140,21 +140,6 @@ Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave)
                      [&] { return evidence.copies.WhyUncopyable(shard, slave); });
 }
 
-// A master turns away a slave whose log is longer than its own.
-Reason WhyAhead(const Evidence& evidence, uint32_t shard) {
-  // The probes lengthen the master's log, so it may have caught up as the run was ending.
-  const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
-  const auto recent =
-      std::ranges::lower_bound(log, evidence.history.ended - kReconnection, {}, &Copy::at);
-  const uint64_t end = recent == log.begin() ? 0 : recent[-1]->log_end();
-  for (const Cut& cut : evidence.copies.cuts()) {
-    if (cut.shard == shard && cut.reason.excuse && cut.end > end) {
-      return {Excuse::kDivergedSlave, cut.reason.text};
-    }
-  }
-  return {};
-}
-
 Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
   const Shard& shard = evidence.history.shards[stall.shard];
   const Contract& contract = shard.master().contract;
@@ -167,11 +152,8 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
     const std::vector<const Copy*>& log = evidence.copies.LogOf(stall.shard);
     const bool has_nothing_to_copy = !log.empty() && log.back()->queue == kNone &&
                                      !ReadLog(*stall.laggard).HasSegmentOf(log.back()->log_offset);
-    return FirstExcuse(
-        [&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
-        [&] { return has_nothing_to_copy ? master : Reason(); },
-        // A master with no space cannot begin an epoch.
-        [&] { return shard.has_controller ? evidence.WhyOutOfSpace(shard.master()) : Reason(); });
+    return FirstExcuse([&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
+                       [&] { return has_nothing_to_copy ? master : Reason(); });
   }
   if (HasTooFewReplicas(evidence.history, stall)) {
     return {Excuse::kTooFewReplicas, fmt::format("a send needs {} copies", needed)};
@@ -184,13 +166,26 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
 
 }  // namespace
 
+Reason Evidence::WhySlavesAhead(uint32_t shard, Duration at) const {
+  // The master's log may have caught up only just before.
+  const std::vector<const Copy*>& log = copies.LogOf(shard);
+  const auto recent = std::ranges::lower_bound(log, at - kReconnection, {}, &Copy::at);
+  const uint64_t end = recent == log.begin() ? 0 : recent[-1]->log_end();
+  for (const Cut& cut : copies.cuts()) {
+    if (cut.shard == shard && cut.reason.excuse && cut.end > end && cut.first->at <= at) {
+      return {Excuse::kDivergedSlave, cut.reason.text};
+    }
+  }
+  return {};
+}
+
 Reason Evidence::WhySlavesLag(uint32_t shard) const {
   const Shard& group = history.shards[shard];
   for (const Replica& slave : group.replicas) {
     if (&slave == &group.master()) continue;
-    Reason reason =
-        FirstExcuse([&] { return group.has_controller ? Reason() : WhyAhead(*this, shard); },
-                    [&] { return WhyBehind(*this, shard, slave); });
+    Reason reason = FirstExcuse(
+        [&] { return group.has_controller ? Reason() : WhySlavesAhead(shard, history.ended); },
+        [&] { return WhyBehind(*this, shard, slave); });
     if (reason.excuse) return reason;
   }
   return {};

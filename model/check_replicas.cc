@@ -69,11 +69,8 @@ void Compare(const Evidence& evidence, uint32_t shard, const Replica& slave, Fin
     const bool has_queue = copy.queue != kNone && !history.queues[copy.queue].deleted;
     if (same && (!has_queue || copy.log_end() > dispatched || lists(copy))) continue;
     if (!theirs.Reaches(copy.log_end()) || copy.at >= history.ended - kCopying) return;
-    // A master with no space cannot begin an epoch, and its slaves dispatch only what it confirms.
-    const bool awaits_master = same && history.shards[shard].has_controller;
     const Reason reason =
         FirstExcuse([&] { return WhyDiffers(evidence, shard, slave.node, index, same); },
-                    [&] { return awaits_master ? evidence.WhyOutOfSpace(master) : Reason(); },
                     [&] { return same ? evidence.WhyOutOfSpace(slave) : Reason(); });
     return findings.Add(Invariant::kReplicasAgree, {copy.message, copy.queue}, reason, [&] {
       return fmt::format("the {} of {} and {} differ at log offset {}", same ? "queues" : "logs",
@@ -89,11 +86,7 @@ bool IsLed(const Evidence& evidence, uint32_t shard, NodeId slave) {
   const std::vector<const Election*>& elections = evidence.timeline.ElectionsOf(shard);
   if (history.expects_progress) {
     const std::optional<Excuse> idle = evidence.WhyOutOfService(shard).excuse;
-    // One that is elected with a full disk may never have taken office.
-    const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
-    const bool has_led =
-        !log.empty() && !elections.empty() && log.back()->at >= elections.back()->at;
-    return !idle || (idle == Excuse::kDiskFull && has_led);
+    return !idle || idle == Excuse::kDiskFull;
   }
   // With faults left, only its copy of what the last master wrote shows that it has.
   const auto last = std::ranges::find(history.replications.rbegin(), history.replications.rend(),

@@ -2,6 +2,8 @@
 #include <absl/container/btree_set.h>
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "hotfire/model/checks.h"
 
 namespace hotfire::model {
@@ -15,9 +17,33 @@ constexpr Duration kRounding = std::chrono::milliseconds(5);
 struct Failure {
   Duration since = kForever;  // From when a member had cause to hand the message back.
   bool timed_out = false;
-  Duration began = kForever;  // The first call that failed.
+  Duration began = kForever;  // The first call that failed, and had no other within the timeout.
 };
 using Failures = absl::btree_map<std::pair<uint32_t, MessageId>, Failure>;  // By group and message.
+
+// With no master in the route, a member sends no request at all.
+Reason WhyNoMasterAnywhere(const Evidence& evidence) {
+  Reason reason;
+  for (uint32_t shard = 0; shard < evidence.history.shards.size(); ++shard) {
+    reason = evidence.WhyOutOfService(shard);
+    if (reason.excuse != Excuse::kNoElectableReplica) return {};
+  }
+  return reason;
+}
+
+// Each call starts the timeout afresh, so only a failed one with none soon after can time out.
+void NoteLastCalls(const Group& group, const Tenure& tenure, Failures& failures) {
+  if (std::ranges::none_of(tenure.finishes, &Finish::failed)) return;
+  absl::flat_hash_map<int64_t, Duration> next_call;  // By offset.
+  for (const Finish& finish : tenure.finishes | std::views::reverse) {
+    const Delivery& call = tenure.deliveries[finish.delivery];
+    const auto [next, is_last] = next_call.try_emplace(call.offset, call.at);
+    const Duration gap = std::exchange(next->second, call.at) - call.at;
+    if (!finish.failed || (!is_last && gap < group.consume_timeout - kRounding)) continue;
+    Duration& began = failures[{tenure.group, call.message}].began;
+    began = std::min(began, call.at);
+  }
+}
 
 // A concurrent member calls its listener once for a copy. An orderly one retries it in place.
 void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failures,
@@ -35,22 +61,14 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
   for (const Finish& finish : tenure.finishes) {
     const Delivery& delivery = tenure.deliveries[finish.delivery];
     finished[finish.delivery] = finish.at - delivery.at < group.consume_timeout;
-    if (finish.failed) {
-      note(delivery.message, finish.at);
-      Duration& began = failures[{tenure.group, delivery.message}].began;
-      began = std::min(began, delivery.at);
-    }
+    if (finish.failed) note(delivery.message, finish.at);
     const auto before = failed.find(delivery.offset);
     const auto [retry, since] =
         before == failed.end() ? std::pair(int64_t{0}, finish.at) : before->second;
     if (finish.failed) failed[delivery.offset] = {retry + 1, finish.at};
     if (retry <= (group.orderly ? group.max_retries.value_or(INT32_MAX) : 0)) continue;
     Reason reason = evidence.WhyNotTakenBack(delivery.message, since);
-    // With no master in the route, it sends no request at all.
-    if (!reason.excuse) {
-      Reason idle = evidence.WhyOutOfService(history.queues[tenure.queue].shard);
-      if (idle.excuse == Excuse::kNoElectableReplica) reason = std::move(idle);
-    }
+    if (!reason.excuse) reason = WhyNoMasterAnywhere(evidence);
     findings.Add(Invariant::kBoundedRetries,
                  {delivery.message, tenure.queue, tenure.group, delivery.at}, reason, [&] {
                    return fmt::format("at {} {} tried offset {} of {} again, after {} failures",
@@ -110,7 +128,6 @@ Reason WhyOffSchedule(const Evidence& evidence, const Copy& copy) {
   }
   return FirstExcuse(
       [&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
-      [&] { return evidence.WhyFiredAtOnce(copy); },
       [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); },
       [&] { return evidence.copies.WhyMistaken(copy.shard, copy.message, copy.at); });
 }
@@ -121,7 +138,9 @@ void CheckBoundedRetries(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   Failures failures;
   for (const Tenure& tenure : history.tenures) {
-    if (!history.groups[tenure.group].pops) CheckCalls(evidence, tenure, failures, findings);
+    if (history.groups[tenure.group].pops) continue;
+    CheckCalls(evidence, tenure, failures, findings);
+    NoteLastCalls(history.groups[tenure.group], tenure, failures);
   }
   absl::btree_set<std::pair<uint32_t, MessageId>> dead;
   for (const Copy& copy : evidence.copies.all()) {

@@ -61,17 +61,6 @@ Reason Evidence::WhyHalfReused(MessageId message) const {
   return {};
 }
 
-// What seems to have been stored in the future fires at once.
-Reason Evidence::WhyFiredAtOnce(const Copy& copy) const {
-  for (const Copy* held = &copy; held != nullptr; held = held->same_message()) {
-    if (QueueOf(*held).role == Role::kSchedule && held->shard == copy.shard &&
-        held->node != copy.node && timeline.MasterAt(copy.shard, held->at + kSkew) == copy.node) {
-      return {Excuse::kClockStep, "the new master's clock was behind the old one's"};
-    }
-  }
-  return {};
-}
-
 Reason Evidence::WhyNotReleased(const Copy& copy) const {
   const Queue& queue = QueueOf(copy);
   if (queue.role == Role::kAbandoned) return WhyGivenUp(*this, copy);
@@ -204,7 +193,6 @@ void CheckNotEarly(const Evidence& evidence, Findings& findings) {
     if (copy.at >= send.began + delay - precision - kRounding - evidence.SkewAt(copy)) continue;
     const Reason reason =
         FirstExcuse([&] { return evidence.WhyMastersClockWrong(copy.shard, copy.at); },
-                    [&] { return evidence.WhyFiredAtOnce(copy); },
                     [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });
     findings.Add(Invariant::kNotEarly, {copy.message, copy.queue, kNone, copy.at}, reason, [&] {
       return fmt::format("{} was sent at {} with a delay of {}, and reached {} at {}",

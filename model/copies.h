@@ -116,8 +116,8 @@ class Copies {
   std::optional<Reason> WhyTooFewHeld(const Copy& copy, const std::string& fact) const;
   // The last time, up to `by`, that the node wrote the copy.
   std::optional<Duration> WrittenBy(const Copy& copy, NodeId node, Duration by) const;
-  // When the node last appended as a master, up to `by`. If it never had, `by`.
-  Duration LastAppendBy(NodeId node, Duration by) const;
+  // When the node started, if it can still be in its recovery at `at`. Otherwise `at`.
+  Duration RecoveringSince(NodeId node, Duration at) const;
   size_t CountHolders(const Copy& copy, Duration by) const;
 
   bool HasLed(uint32_t shard, NodeId node) const {

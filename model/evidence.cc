@@ -13,6 +13,18 @@ namespace {
 // A send-back and its fall-back have both timed out by then.
 constexpr Duration kSendBack = std::chrono::seconds(10);
 
+// A pop waits for the slaves that a send does, perhaps until its invisible time is over, and is
+// then answered. Only a master that refuses its checkpoint stops the group altogether.
+bool PopsCrawl(const History& history, uint32_t group, uint32_t shard) {
+  if (!history.groups[group].pops) return false;
+  return history.shards[shard].master().contract.min_in_sync > 1 ||
+         std::ranges::any_of(history.handouts, [&](const Handout& handout) {
+           const Tenure& tenure = history.tenures[handout.tenure];
+           return tenure.group == group && history.queues[tenure.queue].shard == shard &&
+                  history.ended - tenure.answered < history.convergence;
+         });
+}
+
 }  // namespace
 
 Completions::Completions(const Group& group, const Tenure& tenure)
@@ -284,16 +296,17 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
     return {Excuse::kEqualClientIds, "members of " + which.name + " have one client id"};
   }
   // A send that times out closes the connection that a member shares with its producer.
-  const bool sends = which.pops || std::ranges::any_of(history.probes, [&](const Probe& probe) {
-                       return std::ranges::count(which.members, probe.producer, &Member::node) > 0;
-                     });
+  const bool shares = std::ranges::any_of(history.probes, [&](const Probe& probe) {
+    return std::ranges::count(which.members, probe.producer, &Member::node) > 0;
+  });
   bool hands_back = false;
   for (const Tenure* tenure : SuccessionOf(group, queue)) {
     if (tenure->finishes.empty()) continue;
     const Finish& last = tenure->finishes.back();
     if (!last.failed || history.ended - last.at > history.convergence) continue;
     // With a limit it moves on, once some broker group has taken the message back.
-    hands_back = true;
+    const MessageId message = tenure->deliveries[last.delivery].message;
+    hands_back |= message == kNone || history.sends[message].open_hand_backs > 0;
     if (which.max_retries || !which.orderly) break;
     return {Excuse::kOrderlyPoison,
             fmt::format("{} still fails offset {}", history.nodes[tenure->member],
@@ -309,8 +322,7 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
       [&] { return WhyOutOfService(shard); },
       [&] { return WhyOutOfSpace(history.MasterOf(queue)); },
       [&] { return WhyTopicMissing(queue); },
-      // A pop waits for the slaves that a send does, perhaps until its invisible time is over.
-      [&] { return sends ? WhySendsStall(shard) : Reason(); },
+      [&] { return shares || PopsCrawl(history, group, shard) ? WhySendsStall(shard) : Reason(); },
       [&] {
         for (uint32_t any = 0; hands_back && any < history.shards.size(); ++any) {
           if (Reason stalled = WhySendsStall(any); stalled.excuse) return stalled;

@@ -80,6 +80,8 @@ struct Evidence {
   Reason WhyOutOfService(uint32_t shard) const;
   // Why its master ended the run storing sends, but acknowledging none.
   Reason WhySendsStall(uint32_t shard) const;
+  // Why its master, whose log had been longer, turned its slaves away at `at`.
+  Reason WhySlavesAhead(uint32_t shard, Duration at) const;
   // Why one of its slaves ended the run unable to acknowledge.
   Reason WhySlavesLag(uint32_t shard) const;
   // Why a new master may not know what the old one had done by `since`, as it answers at `by`.
@@ -89,8 +91,6 @@ struct Evidence {
   Reason WhyClockWrong(NodeId node, Duration by) const;
   // Of any node that had been the shard's master by then: its times stay in the log.
   Reason WhyMastersClockWrong(uint32_t shard, Duration by) const;
-  // Why the master released this copy without waiting out its delay level.
-  Reason WhyFiredAtOnce(const Copy& copy) const;
   // Why a node deleted a file. If it is a master's, names the messages that the pass took.
   Reason WhyRemoved(const Removal& removal) const;
   // Why a message got no further than this copy, which waits in a staging queue or was given up.

@@ -12,6 +12,7 @@ namespace {
 constexpr Duration kCopying = std::chrono::seconds(2);
 // From a master's reading of a new SyncStateSet to its last append under the old one.
 constexpr Duration kAdmission = std::chrono::seconds(1);
+constexpr Duration kRecovery = std::chrono::seconds(1);
 
 }  // namespace
 
@@ -44,10 +45,13 @@ size_t Copies::CountHolders(const Copy& copy, Duration by) const {
   });
 }
 
-Duration Copies::LastAppendBy(NodeId node, Duration by) const {
-  auto later = std::ranges::upper_bound(all_, by, {}, &Copy::at);
-  while (later != all_.begin() && later[-1].node != node) --later;
-  return later == all_.begin() ? by : later[-1].at;
+Duration Copies::RecoveringSince(NodeId node, Duration at) const {
+  const Disturbance* down = timeline_.FirstAbsence(node, {}, at);
+  while (down != nullptr && down->to < at &&
+         timeline_.LongestQuiet(node, down->to, at) > kRecovery) {
+    down = timeline_.FirstAbsence(node, down->to + Duration(1), at);
+  }
+  return down == nullptr ? at : std::min(down->to, at);
 }
 
 // None if the copy was not acknowledged, or had by then the replicas that the settings ask for.
@@ -117,9 +121,9 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
     while (first->previous() != nullptr && first->previous()->log_end() > damage.begin) {
       first = first->previous();
     }
-    // A member that has restarted reads its log once more as it takes office.
+    // A bit can also flip as recovery is about to read it.
     const Duration since =
-        damage.kind == Damage::Kind::kBitFlip ? LastAppendBy(node, damage.at) : damage.at;
+        damage.kind == Damage::Kind::kBitFlip ? RecoveringSince(node, damage.at) : damage.at;
     const Disturbance* down = timeline_.FirstAbsence(node, std::max(since, written), by);
     const bool came_back = down != nullptr && (down->to < by || by == kForever);
     if (damage.kind == Damage::Kind::kBitFlip) {

@@ -146,6 +146,13 @@ bool Timeline::WasWipedInOffice(uint32_t shard, Duration at) const {
   return later != elections.begin() && FirstWipe(later[-1]->node, later[-1]->at, at) != nullptr;
 }
 
+bool Timeline::LeftOffice(uint32_t shard, NodeId master, Duration since) const {
+  return FirstDown(master, since, kForever) != nullptr || MasterAt(shard, since) != master ||
+         std::ranges::any_of(elections_[shard], [&](const Election* election) {
+           return election->at >= since && election->node != master;
+         });
+}
+
 const Election* Timeline::FailoverIn(uint32_t shard, Duration from, Duration to) const {
   // A new master needs a moment to take over.
   constexpr Duration kTakeover = std::chrono::seconds(1);

@@ -55,6 +55,8 @@ class Timeline {
   NodeId MasterAt(uint32_t shard, Duration at) const;
   // Whether the master at `at` was so only in name, having lost its disk since it was elected.
   bool WasWipedInOffice(uint32_t shard, Duration at) const;
+  // Whether the master has since gone down, or another member been elected.
+  bool LeftOffice(uint32_t shard, NodeId master, Duration since) const;
   // The first election, after the shard's very first, that was under way in [from, to], or null.
   const Election* FailoverIn(uint32_t shard, Duration from, Duration to) const;
 

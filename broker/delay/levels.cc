@@ -1,6 +1,12 @@
 #include "hotfire/broker/delay/levels.h"
 
 namespace hotfire::broker {
+namespace {
+
+// As in Apache. By then a new master's clock has passed the times that the old one stored.
+constexpr sim::Duration kFirstLook = std::chrono::seconds(1);
+
+}  // namespace
 
 int64_t DelayLevels::OffsetOf(int32_t level) const {
   const auto found = offsets_->find(level);
@@ -17,7 +23,7 @@ sim::Task<sim::Status> DelayLevels::Start() {
     tasks_.Spawn(KeepDelivering(level, queue));
   }
   // Otherwise another crash could bring back an offset that skips new messages.
-  co_return co_await offsets_.Save();
+  co_return UnlessFull(co_await offsets_.Save());
 }
 
 sim::Task<> DelayLevels::Stop() {
@@ -26,6 +32,7 @@ sim::Task<> DelayLevels::Stop() {
 }
 
 sim::Task<> DelayLevels::KeepDelivering(int32_t level, ConsumeQueue& queue) {
+  co_await host_.Sleep(kFirstLook);
   while (true) {
     if (OffsetOf(level) < queue.min()) {
       host_.Probe<"broker.delayed-message-expired">();

@@ -51,7 +51,7 @@ int64_t Lane::Position(sim::Host& host, int32_t init_mode) {
   }
   // An offset that the log has reached is no overshoot, even if its dispatch is held up.
   if (*offset >= queue_.min() && *offset <= queue_.next()) return *offset;
-  const int64_t nearest = std::clamp(*offset, queue_.min(), queue_.max());
+  const int64_t nearest = std::clamp(*offset, queue_.min(), std::max(queue_.max(), queue_.next()));
   host.Probe<"broker.offset-moved">();
   host.Log("offset-moved", "group", group, "topic", topic_, "queue", name_.queue_id, "from",
            *offset, "to", nearest);

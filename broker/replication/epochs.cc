@@ -75,7 +75,14 @@ std::optional<Epochs> DecodeEpochs(std::string_view text) {
   return std::ssize(epochs) == count && AreOrdered(epochs) ? std::optional(epochs) : std::nullopt;
 }
 
+// ReplaceFile writes over this draft, and so needs no new space. Without it only a full disk fails.
+sim::Task<> EpochFile::ReserveDraft() {
+  const auto draft = co_await disk_.Open(std::string(kPath) + ".tmp", sim::OpenMode::kCreate);
+  if (draft.ok()) (co_await (*draft)->Write(0, EncodeEpochs(epochs_))).IgnoreError();
+}
+
 sim::Task<sim::Status> EpochFile::Load() {
+  co_await ReserveDraft();
   sim::Status status;
   for (const char* suffix : {"", ".bak"}) {
     const auto text = co_await sim::ReadFile(disk_, std::string(kPath) + suffix);
@@ -96,6 +103,7 @@ sim::Task<sim::Status> EpochFile::Save(Epochs epochs) {
   HOTFIRE_CO_TRY(co_await sim::ReplaceFile(disk_, std::string(kPath), EncodeEpochs(epochs)));
   epochs_ = std::move(epochs);
   durable_ = true;
+  co_await ReserveDraft();
   co_return absl::OkStatus();
 }
 

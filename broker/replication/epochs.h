@@ -40,13 +40,15 @@ class EpochFile {
 
   // Fails with kDataLoss if it is malformed, and so is any `.bak` that Apache left.
   sim::Task<sim::Status> Load();
-  // Atomically and durably.
+  // Atomically and durably, even on a disk that has filled since the last time.
   sim::Task<sim::Status> Save(Epochs epochs);
 
   const Epochs& all() const { return epochs_; }
   Epochs UpTo(uint64_t log_end) const { return {epochs_.begin(), EpochAfter(epochs_, log_end)}; }
 
  private:
+  sim::Task<> ReserveDraft();
+
   sim::Disk& disk_;
   Epochs epochs_;
   bool durable_ = false;

@@ -69,8 +69,10 @@ sim::Task<> Failover::KeepInRole() {
       continue;
     }
     sim::Permit lock = co_await changing_.Lock();
-    co_await StepDown();
+    // As in Apache, a master that is elected again keeps what its duties hold in memory.
+    co_await StepDown(on_duty_ && latest.master_id == link_.id());
     co_await host_.FaultPoint<"broker.changing-role">();
+    if (on_duty_ && latest.master_id != link_.id()) continue;  // Another election has come.
     if (latest.master_id != link_.id()) {
       host_.Log("role", "now", "slave", "epoch", latest.epoch, "master", latest.master);
       Announce(BrokerRole::kSlave, latest.epoch);
@@ -78,21 +80,22 @@ sim::Task<> Failover::KeepInRole() {
     } else if (const sim::Status status = co_await Lead(latest); !status.ok()) {
       host_.Probe<"broker.promotion-failed">();
       host_.Log("promotion-failed", "why", sim::MessageOf(status));
-      co_await StepDown();
+      co_await StepDown(false);
       lock.Release();
       co_await host_.Sleep(ControllerLink::kRetryDelay);
     }
   }
 }
 
-sim::Task<> Failover::StepDown() {
+sim::Task<> Failover::StepDown(bool keeps_duties) {
   if (!options_.is_slave()) host_.Probe<"broker.master-stepped-down">();
   options_.settings.broker_role = BrokerRole::kSlave;
   options_.id = link_.id();
   role_tasks_.Cancel();
   in_sync_.End();
   // Progress that is not saved is still in memory, and the next master's replaces it.
-  (co_await duties_.StopDuties()).IgnoreError();
+  if (!keeps_duties) (co_await duties_.StopDuties()).IgnoreError();
+  on_duty_ = keeps_duties;
   co_await store_.RefusePuts();
 }
 
@@ -112,7 +115,8 @@ sim::Task<sim::Status> Failover::Lead(Appointment appointment) {
   in_sync_.Begin(link_.id(), epochs.back(), appointment.set);
   HOTFIRE_CO_TRY(co_await store_.Settle());
   store_.AllowPuts(appointment.epoch);
-  HOTFIRE_CO_TRY(co_await duties_.StartDuties());
+  if (!on_duty_) HOTFIRE_CO_TRY(co_await duties_.StartDuties());
+  on_duty_ = true;
   host_.Probe<"broker.promoted">();
   host_.Log("role", "now", "master", "epoch", appointment.epoch, "from", end);
   options_.id = kMasterId;

@@ -40,7 +40,7 @@ class Failover {
 
  private:
   sim::Task<> KeepInRole();
-  sim::Task<> StepDown();
+  sim::Task<> StepDown(bool keeps_duties);
   sim::Task<sim::Status> Lead(Appointment appointment);
   void Announce(BrokerRole role, int32_t epoch);
 
@@ -60,6 +60,7 @@ class Failover {
   Duties& duties_;
   int32_t epoch_ = 0;    // Of the role that it has taken.
   bool joined_ = false;  // The nameservers.
+  bool on_duty_ = false;
   sim::Mutex changing_;  // Held by whatever must not be cancelled halfway.
   EpochFile epochs_;
   InSync in_sync_;

@@ -157,6 +157,7 @@ sim::Task<> PullProcessor::Answer(Pull pull) {
   const bool held = IsAtEnd(pull.queue, offset) && (header.sys_flag & PullHeader::kSuspends) != 0;
   const sim::Instant deadline = held ? EndOfHold(header.suspend_millis) : sim::Instant::min();
   sim::Buffer records;
+  uint64_t cuts = store_.cuts();
   while (!Redirect(pull, offset)) {
     if (IsAtEnd(pull.queue, offset)) {
       if (host_.Now() >= deadline) {
@@ -164,6 +165,9 @@ sim::Task<> PullProcessor::Answer(Pull pull) {
         co_return Reply(pull, skipped ? response::kPullAgain : response::kPullNotFound, offset);
       }
       co_await pull.queue.grown().Wait(deadline);
+      // What the filter has refused may have been cut, and other messages have its offsets.
+      if (store_.cuts() != cuts) offset = header.queue_offset;
+      cuts = store_.cuts();
       if ((header.sys_flag & PullHeader::kHasSubscription) != 0) continue;
       // The group's subscription may have changed meanwhile.
       pull.selection = SelectionOf(*pull.peer, pull.request, header);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "hotfire/broker/protocol/bytes.h"
 #include "hotfire/broker/store/disk_gate.h"
 #include "hotfire/broker/store/read_record.h"
 #include "hotfire/broker/store/record_keys.h"
@@ -25,6 +26,17 @@ int64_t NameAt(sim::WallTime time) {
   name = name * 100 + clock.minutes().count();
   name = name * 100 + clock.seconds().count();
   return name * 1000 + sim::ToMillis(clock.subseconds());
+}
+
+// How far past the start of `bytes`, which lie at `offset`, another record may begin. Each has its
+// own log offset in its header.
+uint64_t DistanceToRecord(std::string_view bytes, uint64_t offset) {
+  constexpr size_t kLogOffsetAt = 28;
+  size_t at = 1;
+  for (; at + Record::kFixedSize <= bytes.size(); ++at) {
+    if (LoadInteger<uint64_t>(&bytes[at + kLogOffsetAt]) == offset + at) return at;
+  }
+  return bytes.size() < kScanChunk ? bytes.size() : at;
 }
 
 }  // namespace
@@ -88,11 +100,12 @@ sim::Task<sim::Status> KeyIndex::CatchUp() {
     }
     if (has_batch()) HOTFIRE_CO_TRY(UnlessFull(co_await Flush()));
     if (offset > start) continue;
-    // A record that is larger than a chunk, or else the last of the segment is behind us.
+    // A record that is larger than a chunk, one that is damaged, or the blank that ends a segment.
+    const uint64_t unreadable = DistanceToRecord(chunk.view(), start);
     const auto large = co_await ReadRecord(log_, offset, chunk);
     if (!absl::IsNotFound(large.status())) HOTFIRE_CO_TRY(large.status());
     if (large.ok()) Add(*large, chunk.size());
-    offset += large.ok() ? chunk.size() : log_.LeftInSegment(offset);
+    offset += large.ok() ? chunk.size() : unreadable;
   }
   co_return absl::OkStatus();
 }

@@ -52,6 +52,8 @@ class Store {
   // Only the records up to here reach their queues. kConfirmAll follows the log's end.
   void Confirm(uint64_t end);
   uint64_t confirmed() const { return std::min(confirmed_, log_.end()); }
+  // It changes whenever the log is truncated.
+  uint64_t cuts() const { return cuts_; }
   // Flushes the log, and dispatches what is confirmed, as far as the disk has space.
   sim::Task<sim::Status> Settle();
   // While it refuses puts: where its last whole record ends, and whether what follows is no record.
