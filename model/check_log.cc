@@ -88,6 +88,20 @@ Reason WhyResentGarbled(const Evidence& evidence, const Tenure& tenure, const De
   return {};
 }
 
+// A broker that holds another member's tags compares only their hashes. A member that has tags of
+// its own compares those again, and one with SQL92 does not.
+bool PassesAnothersHash(const History& history, const Tenure& tenure, MessageId message) {
+  const bool is_retry = history.queues[tenure.queue].role == Queue::Role::kRetry;
+  const auto passes = [&](const Member& member) {
+    return member.at_broker && member.at_broker(message);
+  };
+  const std::vector<Member>& members = history.groups[tenure.group].members;
+  return std::ranges::any_of(members, passes) &&
+         std::ranges::any_of(members, [&](const Member& member) {
+           return (is_retry || member.node == tenure.member) && !passes(member);
+         });
+}
+
 // A retry goes to any member, whoever's filter took it at first.
 bool IsUnwanted(const Evidence& evidence, const Tenure& tenure, MessageId message) {
   if (evidence.history.queues[tenure.queue].role == Queue::Role::kRetry) {
@@ -200,6 +214,7 @@ void CheckNoPhantoms(const Evidence& evidence, Findings& findings) {
                                   : Reason();
           });
       if (fault == nullptr && (evidence.CountTakers(tenure.group, message) > 0 ||
+                               PassesAnothersHash(history, tenure, message) ||
                                !history.groups[tenure.group].rivals.empty())) {
         reason = {Excuse::kMixedSubscriptions, "another member's filter takes it"};
       }

@@ -83,7 +83,8 @@ struct Queue {
 
 struct Member {
   NodeId node = 0;
-  std::function<bool(MessageId)> filter;  // Empty takes all.
+  std::function<bool(MessageId)> filter;     // Empty takes all.
+  std::function<bool(MessageId)> at_broker;  // The same, by the hashes of tags.
 };
 
 // Each member of a broadcasting group stands as a group of its own.

@@ -89,14 +89,15 @@ void Catalog::AddGroup(size_t index) {
       continue;
     if (member == 0 || plan.broadcasting) history_.groups.push_back(group);
     if (plan.broadcasting) history_.groups.back().name += "-" + std::to_string(member);
-    history_.groups.back().members.push_back({node, Predicate(FilterOf(plan, member))});
+    const FilterPlan& filter = FilterOf(plan, member);
+    history_.groups.back().members.push_back({node, Predicate(filter), Predicate(filter, true)});
     groups_[plan.name][node] = history_.groups.size() - 1;
   }
 }
 
-std::function<bool(MessageId)> Catalog::Predicate(const FilterPlan& filter) const {
+std::function<bool(MessageId)> Catalog::Predicate(const FilterPlan& filter, bool by_hash) const {
   if (filter == FilterPlan()) return {};
-  return [this, parsed = broker::Filter::Parse(filter.type, filter.expression).value()](
+  return [this, by_hash, parsed = broker::Filter::Parse(filter.type, filter.expression).value()](
              MessageId message) {
     const model::Send& send = history_.sends[message];
     const std::vector<std::string>& tags = plan_.producers[send.workload].tags;
@@ -104,6 +105,8 @@ std::function<bool(MessageId)> Catalog::Predicate(const FilterPlan& filter) cons
     if (!tags.empty())
       broker::property::Append(properties, {broker::property::kTags, tags[send.tag]});
     broker::property::Append(properties, {"n", std::to_string(message)});
+    if (by_hash && !parsed.reads_properties())
+      return parsed.MayMatch(broker::TagCode(properties.view()));
     return parsed.Matches(properties.view());
   };
 }

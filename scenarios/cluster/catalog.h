@@ -45,7 +45,7 @@ class Catalog {
 
  private:
   void AddGroup(size_t index);
-  std::function<bool(MessageId)> Predicate(const FilterPlan& filter) const;
+  std::function<bool(MessageId)> Predicate(const FilterPlan& filter, bool by_hash = false) const;
   model::Queue Describe(uint32_t shard, std::string_view topic, int32_t number) const;
 
   const Plan& plan_;

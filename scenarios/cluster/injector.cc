@@ -135,6 +135,8 @@ void Injector::Strike(const Step& step, NodeId id) {
       cluster_.disks().NoteDamage(Harm::kWipe, id, node.WipeDisk());
       break;
     case StepKind::kStop:
+      // A broker gives up its role well before its process ends.
+      if (cluster_.planned()[id].kind == NodeKind::kBroker) recorder_.NoteMishap(id);
       return node.Stop();
     case StepKind::kStart:
       Release([&](const Effect& held) { return held.node == id && TakesDown(held.step->kind); });

@@ -1,6 +1,6 @@
 format: 1
-scenario: "flip-before-office"
-about: "A bit flipped after a master's recovery and before it took office, where it cuts its log."
+scenario: "flip-during-recovery"
+about: "A bit flipped during the recovery of a master, which cut its log there."
 seed: 22292
 cluster:
   controllers: 1
