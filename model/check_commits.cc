@@ -159,6 +159,9 @@ class OffsetTrail {
     Reason reason;
     if (passed != held_.end()) {
       reason = evidence_.WhyNotHandedOver(shard_, passed->since, tenure.answered, {});
+      // It may have saved what it took just before it took over, and have crashed since.
+      if (!reason.excuse && std::ranges::count(taken_by_slaves_, answer) > 0)
+        reason = WhyForgotten(*passed, tenure.answered);
       if (!reason.excuse) return false;
     } else if (evidence_.timeline.FailoverIn(shard_, {}, tenure.answered) == nullptr) {
       return false;

@@ -60,6 +60,12 @@ Reason WhyUnsound(const Evidence& evidence, const Tenure& tenure, const Delivery
   const History& history = evidence.history;
   Reason reason = evidence.copies.WhyMisfiled(delivery.message, tenure.queue, delivery.offset,
                                               SightOf(tenure, delivery));
+  // With both its id and its offset damaged, it can be any record of the batch.
+  if (const Fetch* fetch = FetchOf(tenure, delivery.offset); fetch && delivery.message == kNone) {
+    for (int64_t offset = fetch->from; offset < fetch->to && !reason.excuse; ++offset) {
+      reason = evidence.copies.WhyMisfiled(kNone, tenure.queue, offset, SightOf(tenure, delivery));
+    }
+  }
   const Copy* copy = evidence.copies.Delivered(tenure, delivery);
   if (reason.excuse == Excuse::kTornRecord && copy != nullptr && !copy->compressed &&
       delivery.garbled && history.MasterOf(tenure.queue).contract.checks_crc) {

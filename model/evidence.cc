@@ -214,8 +214,14 @@ Reason Evidence::WhyQueueForgotten(QueueId queue) const {
   for (const Resize& resize : history.resizes) {
     if (resize.topic == which.owner && resize.queues > which.number) added.push_back(resize.at);
   }
-  if (which.on_demand && !copies.AppendsTo(queue).empty())
-    added.push_back(copies.AppendsTo(queue).front()->at);
+  const std::vector<const Copy*>& appends = copies.AppendsTo(queue);
+  if (which.on_demand && !appends.empty()) {
+    // A message that waits was given its queue when it was sent.
+    const Copy* first = appends.front();
+    added.push_back(first->at);
+    while (first->same_message() != nullptr) first = first->same_message();
+    added.push_back(first->at);
+  }
   for (const Duration at : added) {
     if (!WhyNotHandedOver(which.shard, at, history.ended, {}).excuse) continue;
     return {Excuse::kUnsyncedTopic,
@@ -223,7 +229,8 @@ Reason Evidence::WhyQueueForgotten(QueueId queue) const {
                         which.topic, Time(at))};
   }
   // Or a flipped bit has sent a record to a queue that never was.
-  return added.empty() ? copies.WhyMiscopied(which.shard, history.ended) : Reason();
+  const bool was_real = !added.empty() || std::ranges::any_of(appends, &Copy::acked);
+  return !was_real ? copies.WhyMiscopied(which.shard, history.ended) : Reason();
 }
 
 // A nameserver keeps a topic that a wiped master has lost, and one that has restarted does not.
@@ -269,7 +276,11 @@ Reason Evidence::WhyTopicMissing(QueueId queue) const {
   if (created == kForever) return {};
   // A master whose disk fails goes on without having saved the topic.
   const NodeId master = history.shards[which.shard].master().node;
-  if (!timeline.SlownessIn(master, created, created)) {
+  const auto fails_then = [&](const Disturbance& span) {
+    return span.kind == Disturbance::Kind::kDisk && span.node == master && !span.slowness &&
+           span.from <= created && created <= span.to;
+  };
+  if (std::ranges::any_of(history.disturbances, fails_then)) {
     const Disturbance* down =
         timeline.FirstDown(master, std::max(created, last_sent), history.ended);
     if (down != nullptr && timeline.LongestQuiet(master, created, down->from) == Duration(0)) {

@@ -92,7 +92,12 @@ Reason Copies::WhyNotCopied(const Copy& copy, const Election& election) const {
     return {std::nullopt, fmt::format("{}, but it was {} under allAckInSyncStateSet", fact,
                                       copy.acked ? "acknowledged" : "delivered")};
   }
-  if (!timeline_.IsUnsettled(copy.at + kCopying) && !timeline_.IsUnsettled(copy.at)) {
+  // A deposed master stays in its role for as long as no successor can be named.
+  const bool has_no_successor = &election == timeline_.ElectionsOf(copy.shard).back() &&
+                                timeline_.FirstWipe(election.node, {}, copy.at) != nullptr &&
+                                copy.at > election.at;
+  if (!timeline_.IsUnsettled(copy.at + kCopying) && !timeline_.IsUnsettled(copy.at) &&
+      !has_no_successor) {
     return {std::nullopt, fact + ", when no fault kept it from copying"};
   }
   if (!copy.acked && copy.message != kNone &&

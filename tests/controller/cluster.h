@@ -199,6 +199,7 @@ class Cluster {
     const sim::VirtualDisk& disk = node.disk();
     std::string contents;
     for (const std::string& path : disk.Paths(prefix)) {
+      if (path.ends_with(".tmp")) continue;
       const std::string bytes = disk.Peek(path);
       contents += bytes.substr(0, bytes.find_last_not_of('\0') + 1);
     }

@@ -150,9 +150,18 @@ TEST(StaleOwner, EndsWithTheHandover) {
 
 TEST(StaleOwner, AfterAFaultEndsWhenMemberListsHaveConverged) {
   Story story = Story().Send().Take(kFirst, 0).Take(kSecond, 0).Consume(kSecond, 0);
-  story.Commit(kSecond, 1).Isolate(kFirst, 1h).Wait(kConvergence);
+  story.Commit(kSecond, 1).Isolate(kFirst, 1h).Wait(kConvergence).Pull(kSecond);
   EXPECT_EQ(Story(story).Commit(kFirst, 0).Says(kMonotonicCommits), "stale-owner");
   EXPECT_EQ(Story(story).Wait(kTick).Commit(kFirst, 0).Says(kMonotonicCommits), kViolated);
+}
+
+TEST(StaleOwner, MayCommitLongAfterANewerOneHasLeftInTime) {
+  const auto says = [](Duration held) {
+    Story story = Story().Send().Take(kFirst, 0).Take(kSecond, 0).Consume(kSecond, 0);
+    return story.Wait(held).Commit(kSecond, 1).Wait(1h).Commit(kFirst, 0).Says(kMonotonicCommits);
+  };
+  EXPECT_EQ(says(kHandover), "stale-owner");
+  EXPECT_EQ(says(kHandover + kTick), kViolated);
 }
 
 TEST(UnsavedOffsets, EndWhenTheSaveIsDue) {

@@ -170,7 +170,10 @@ TEST(BitFlip, StopsASlaveThatHoldsAnEarlierMastersDamage) {
 TEST(BitFlip, ThatStopsASlaveHoldsUpOnlyAGroupThatPops) {
   const auto says = [](bool pops) {
     Story story = OnBoth({.copies_needed = 2, .has_controller = true}).FlipBit(kMaster, 0).Send();
-    story.Heal().Probe(false).Edit([&](History& history) { history.groups[0].pops = pops; });
+    story.Heal().Probe(false).Edit([&](History& history) {
+      history.groups[0].pops = pops;
+      for (Replica& replica : history.shards[0].replicas) replica.contract.min_in_sync = 2;
+    });
     return story.Says(kProgress);
   };
   EXPECT_EQ(says(true), "bit-flip");
