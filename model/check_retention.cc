@@ -105,16 +105,8 @@ void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings
     return;
   }
   const int64_t scans = span / master.contract.check_interval + 1;
-  // Its immunity runs from the producer's clock to the master's, and steps may have set those
-  // apart.
-  const bool is_skewed = history.longest_immunity > 0s &&
-                         (evidence.WhyMastersClockWrong(latest->shard, latest->at).excuse ||
-                          evidence.WhyClockWrong(send.producer, latest->at).excuse);
-  const Duration immunity =
-      history.longest_immunity + kSkew + (is_skewed ? history.clock_offsets : 0s);
-  const int64_t immune = immunity / master.contract.check_interval + 1;
-  if (halves <= send.attempts * (std::min(scans, master.contract.check_limit + immune) + 1)) return;
-  // A half whose birth time is garbled can stay immune for good.
+  if (halves <= send.attempts * (std::min<int64_t>(scans, master.contract.check_limit) + 1)) return;
+  // Its count of checks may be garbled.
   const Reason reason = evidence.copies.WhyMisfiled(message, latest->queue, latest->offset);
   findings.Add(Invariant::kRetention, {message, latest->queue}, reason, [&] {
     return fmt::format("{} has {} half messages after {} scans", NameOfMessage(history, message),

@@ -183,8 +183,9 @@ sim::Task<sim::StatusOr<sim::Address>> Failover::CopyFrom(sim::Address master) {
     timers_.Replace(*std::move(progress));
   }
   const sim::Permit lock = co_await changing_.Lock();
-  HOTFIRE_CO_TRY(co_await timers_.Save());
-  HOTFIRE_CO_TRY(co_await metadata_.Save());
+  // On a full disk it must still get to cut its log.
+  HOTFIRE_CO_TRY(UnlessFull(co_await timers_.Save()));
+  HOTFIRE_CO_TRY(UnlessFull(co_await metadata_.Save()));
   co_return *address;
 }
 

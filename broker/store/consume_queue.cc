@@ -76,7 +76,9 @@ sim::Task<sim::StatusOr<uint64_t>> ConsumeQueue::KeepOnly(uint64_t log_begin, ui
     HOTFIRE_CO_TRY(scan.status());
     last = *scan;
   }
-  if (last.log_end <= deleted_up_to_) {
+  // A queue that began in the middle keeps its place, even if its first record goes.
+  const bool has_place = last.stop > 0 && log_begin > 0 && deleted_up_to_ == 0;
+  if (last.log_end <= deleted_up_to_ && !has_place) {
     HOTFIRE_CO_TRY(co_await files_.Restart(0));
     min_ = max_ = next_ = 0;
     co_return 0;

@@ -62,7 +62,7 @@ bool Indexer::CanFollow(const ConsumeQueue& queue, int64_t offset) const {
   const uint64_t unseen = std::max(log_.begin(), queue.deleted_up_to()) / Record::kFixedSize;
   // So can one that began again with a record which the next master had doubted.
   const bool is_new = queue.min() == queue.next() || queue.next() == 1;
-  return is_new && static_cast<uint64_t>(offset) <= unseen;
+  return is_new && offset > queue.next() && static_cast<uint64_t>(offset) <= unseen;
 }
 
 // A queue returns to 0 when its topic is deleted and made again, which a master does not tell its

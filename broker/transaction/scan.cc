@@ -113,7 +113,8 @@ sim::Task<sim::StatusOr<bool>> TransactionScan::Handle(int64_t offset, Ops& ops)
       Millis(age) > std::chrono::hours(settings.file_reserved_time)) {
     HOTFIRE_CO_TRY(co_await GiveUp(half));
   } else if (immunity && age <= *immunity) {
-    // It must not hold up those behind it.
+    // It must not hold up those behind it. As in Apache, that counts as a check.
+    half.Set(property::kCheckCount, checks + 1);
     HOTFIRE_CO_TRY((co_await courier_.Put(half)).status());
     host_.Probe<"broker.half-immune">();
   } else if (!immunity && age >= 0 && age <= settings.transaction_time_out.count()) {

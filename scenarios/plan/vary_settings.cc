@@ -110,12 +110,15 @@ class Tuner {
   Tuner(Dice& dice, Overrides& settings, std::span<const BrokerPlan> files = {})
       : dice_(dice), settings_(settings), files_(files) {}
 
-  void Set(std::string_view key, std::string_view value) {
+  // False if the scenario has set it itself.
+  bool Set(std::string_view key, std::string_view value) {
     const auto has_key = [&](const Overrides& settings) {
       return std::ranges::count(settings, key, &Overrides::value_type::first) > 0;
     };
-    if (has_key(settings_) || std::ranges::any_of(files_, has_key, &BrokerPlan::config)) return;
+    if (has_key(settings_) || std::ranges::any_of(files_, has_key, &BrokerPlan::config))
+      return false;
     settings_.emplace_back(key, value);
+    return true;
   }
 
   void Draw(Knob knob, uint32_t percent = 100) {
@@ -188,7 +191,6 @@ void VaryBrokerSettings(Dice& dice, Variation open, Plan& plan) {
   if (ControllersOf(cluster) > 0) tuner.DrawEach(kControllerKnobs, 30 + density);
   // Apache's own checks and retries take up to hours, in which little happens.
   tuner.Draw({"flushDelayOffsetInterval", "300 1000 1000 3000 30000"}, 70);
-  tuner.Draw({"transactionCheckMax", "1 3 5"}, 80);
   if (dice.Percent(80)) {
     tuner.Set("messageDelayLevel",
               dice.OneOf({"1s 2s 3s 4s 5s", "1s 5s 1s 2s 7s 3s", "2s 10s 1s"}));
@@ -205,10 +207,14 @@ void VaryScans(Dice& dice, Variation open, Plan& plan) {
   Tuner tuner(dice, plan.cluster.config, plan.cluster.brokers);
   const auto transacts = [](const ProducerPlan& group) { return group.transaction.has_value(); };
   if (!open.producers || std::ranges::none_of(plan.producers, transacts) || dice.OneIn(2)) {
+    tuner.Draw({"transactionCheckMax", "1 3 5"}, 80);
     return tuner.Draw({"transactionCheckInterval", "1000 3000 10000"}, 90);
   }
-  tuner.Draw({"transactionCheckInterval", "10 30 100"});
-  // Each scan appends an immune half again.
+  // Each scan appends an immune half again, and counts as a check.
+  const int interval = dice.OneOf({10, 30, 100});
+  const bool is_fast = tuner.Set("transactionCheckInterval", std::to_string(interval));
+  const int checks = (is_fast ? 1'000 / interval : 0) + dice.OneOf({1, 3, 5, 15});
+  tuner.Set("transactionCheckMax", std::to_string(checks));
   constexpr uint64_t kMostScanned = 60;
   for (ProducerPlan& group : plan.producers) {
     if (!group.transaction) continue;

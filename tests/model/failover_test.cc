@@ -169,11 +169,9 @@ TEST(BitFlip, StopsASlaveThatHoldsAnEarlierMastersDamage) {
 
 TEST(BitFlip, ThatStopsASlaveHoldsUpOnlyAGroupThatPops) {
   const auto says = [](bool pops) {
-    Story story = OnBoth({.copies_needed = 2, .has_controller = true}).FlipBit(kMaster, 0).Send();
-    story.Heal().Probe(false).Edit([&](History& history) {
-      history.groups[0].pops = pops;
-      for (Replica& replica : history.shards[0].replicas) replica.contract.min_in_sync = 2;
-    });
+    Story story = OnBoth({.copies_needed = 2, .has_controller = true, .min_in_sync = 2});
+    story.FlipBit(kMaster, 0).Send();
+    story.Heal().Probe(false).Edit([&](History& history) { history.groups[0].pops = pops; });
     return story.Says(kProgress);
   };
   EXPECT_EQ(says(true), "bit-flip");

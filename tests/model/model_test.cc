@@ -306,19 +306,6 @@ TEST(Retention, AScanAppendsAHalfAgainAtMostOnce) {
   EXPECT_EQ(says(kCheckInterval - kTick), kViolated);
 }
 
-TEST(Retention, AClockThatWasSetBackLengthensAHalfsImmunity) {
-  const auto says = [](Story story) {
-    story = OneHalf(story.Wait(1s)).Edit([](History& history) {
-      history.longest_immunity = 1s;
-      history.clock_offsets = 2 * kCheckInterval;
-    });
-    for (int scan = 0; scan < kMostChecks + 3; ++scan) story.Wait(kCheckInterval).Put(kHalves);
-    return story.Says(kRetention);
-  };
-  EXPECT_EQ(says(Story().StepClock(kMaster).Wait(1h)), kHolds);
-  EXPECT_EQ(says(Story().StepClock(kSlave).Wait(1h)), kViolated);
-}
-
 TEST(Progress, AnEmptySlaveHasNothingToCopyFromAFullMastersEmptyFile) {
   const auto says = [](bool ends_its_file) {
     Story story = Story({.forces_cleanup = false}).Heal().Probe(true).Probe(false);
