@@ -59,6 +59,13 @@ class Popping {
     facts_.ack_requests.push_back({claim_, offset_, std::nullopt, kMaster, now(), now(), true});
     return Note(std::nullopt);
   }
+  // The timer passes the latest checkpoint on to the reviver.
+  Popping& Release() { return Note(kInvisible, kProbes); }
+  Popping& LimitInFlight(Duration clock_offsets) {
+    limits_pops_ = true;
+    story_.Edit([&](History& history) { history.clock_offsets = clock_offsets; });
+    return *this;
+  }
   Popping& Revive(int32_t retries = 1) {
     latest_copy_ = story_.Told().appends.size();
     return Then(&Story::Put, kRetries, retries);
@@ -68,6 +75,7 @@ class Popping {
     History history = story_.Told();
     history.groups[0].pops = true;
     history.shards[0].replicas[0].contract.revive = 6s;
+    history.shards[0].replicas[0].contract.limits_pops = limits_pops_;
     history.tenures = facts_.tenures;
     history.handouts = facts_.handouts;
     history.ack_requests = facts_.ack_requests;
@@ -85,10 +93,10 @@ class Popping {
 
  private:
   Duration now() const { return story_.Told().ended - kEpilogue; }
-  Popping& Note(std::optional<Duration> invisible) {
+  Popping& Note(std::optional<Duration> invisible, Where where = kTimers) {
     facts_.revive_notes.push_back(
         {static_cast<uint32_t>(story_.Told().appends.size()), claim_, invisible, {offset_}});
-    return Then(&Story::Put, kTimers, 0);
+    return Then(&Story::Put, where, 0);
   }
 
   Story story_;
@@ -96,6 +104,7 @@ class Popping {
   size_t latest_copy_ = 0;
   Claim claim_;
   int64_t offset_ = 0;
+  bool limits_pops_ = false;
 };
 
 Popping Acked() { return Popping().Pop().Consume().Ack(); }
@@ -145,6 +154,33 @@ TEST(Pop, ARetryIsLateWhileASlaveIsTurnedAway) {
   };
   EXPECT_EQ(says(2), "diverged-slave");
   EXPECT_EQ(says(1), kViolated);
+}
+
+TEST(Pop, ARetryIsLateWhileSendsStall) {
+  const auto says = [](bool stalls) {
+    const Story story = Story({.copies_needed = 3}).Heal().Probe(!stalls).Replicate();
+    return Popping(story).Pop().Wait(17s).Says(kBoundedRetries);
+  };
+  EXPECT_EQ(says(true), "too-few-replicas");
+  EXPECT_EQ(says(false), kViolated);
+}
+
+TEST(Pop, ATimerThatForgetsReleasesACheckpointAgain) {
+  // No crash lies between the two retries.
+  const auto twice = [](Popping story) {
+    return story.Wait(1s).Revive().Wait(1s).Revive().Says(kBoundedRetries);
+  };
+  const Popping released = Popping().Pop().Wait(10s).Release().Wait(kTick);
+  EXPECT_EQ(twice(Popping(released).Then(&Story::Kill, kMaster).Release()), "unsaved-offsets");
+  EXPECT_EQ(twice(Popping(released).Then(&Story::Kill, kMaster)), kViolated);
+  EXPECT_EQ(twice(Popping(released).Release()), kViolated);
+}
+
+TEST(Pop, MessagesInFlightOutlastALongStepOfTheClock) {
+  const Popping stepped = Popping().Then(&Story::StepClock, kMaster);
+  EXPECT_EQ(Popping(stepped).LimitInFlight(kLongestClockWait).Says(kNoLoss), "clock-step");
+  EXPECT_EQ(Popping(stepped).LimitInFlight(kLongestClockWait - kTick).Says(kNoLoss), kViolated);
+  EXPECT_EQ(Popping().LimitInFlight(kLongestClockWait).Says(kNoLoss), kViolated);
 }
 
 TEST(Pop, AfterAResetPassesOverOnlyWhatAFilterRefuses) {
