@@ -77,7 +77,10 @@ class Code(IntEnum):
     LITE_PULL = 361
     RECALL = 370
     GROUP_MEMBERS = 901
+    ELECT = 1002
+    REPLICA_INFO = 1004
     UNKNOWN = 7777
+    POP = 200050
 
 
 @dataclass

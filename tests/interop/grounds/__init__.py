@@ -1,0 +1,5 @@
+"""Stages on Apache's broker what the model's excuses allow, and then on Hotfire's.
+
+From tests/interop: python3 -m unittest discover -s grounds -t . -k WORD. docs/grounds.md names
+each case.
+"""

@@ -1,0 +1,103 @@
+"""What the cases share: servers that last for a class, requests, and edits of a store."""
+
+import tempfile
+import unittest
+from contextlib import closing
+from pathlib import Path
+from typing import ClassVar
+
+from apache.clusters import PATIENT, SMALL_FILES, read_queue
+from apache.codec import Frame, decode_records
+from apache.servers import Conf, Maker, Server, broker, nameserver
+from apache.wire import Client, Code, Request, log_offset_of, queue_of, send, wait_for
+
+FILE_SIZE = SMALL_FILES["mappedFileSizeCommitLog"]
+# Where a record has these.
+MAGIC, STORE_TIME, BODY = 4, 56, 88
+SLAVE_TIMEOUT, NO_TOPIC, PULL_AGAIN, OFFSET_MOVED = 12, 17, 20, 21
+
+
+class Stage(unittest.TestCase):
+    """A subclass that changes `maker` runs the same cases on Hotfire's broker."""
+
+    maker: ClassVar[Maker] = "apache"
+    folder: ClassVar[Path]
+    namesrv: ClassVar[Server]
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="hotfire-")))
+        cls.namesrv = cls.enterClassContext(nameserver("hotfire", cls.folder / "namesrv"))
+
+    @classmethod
+    def start_broker(cls, name: str, conf: Conf) -> Server:
+        conf = {**SMALL_FILES, **PATIENT, "reviveQueueNum": 1, **conf}
+        return cls.enterClassContext(
+            broker(cls.maker, cls.folder / name, cls.namesrv.address, conf)
+        )
+
+    def connect(self, server: Server) -> Client:
+        return self.enterContext(closing(Client(server.port)))
+
+    def only_on_apache(self) -> None:
+        if self.maker != "apache":
+            self.skipTest("Hotfire differs: see docs/grounds.md")
+
+
+def store(client: Client, topic: str, body: bytes, **properties: object) -> int:
+    """Sends to queue 0, and yields the log offset."""
+    return log_offset_of(client.must(send(topic, body, properties)).fields["msgId"])
+
+
+def await_bodies(client: Client, topic: str, count: int) -> list[bytes]:
+    wait_for(f"{count} in {topic}", lambda: len(read_queue(client, topic)) >= count)
+    return [record.body for record in read_queue(client, topic)]
+
+
+def bodies_of(answer: Frame) -> list[bytes]:
+    return [record.body for record in decode_records(answer.body)]
+
+
+def pop(topic: str, group: str, **changes: object) -> Request:
+    fields = {
+        **queue_of(topic),
+        "consumerGroup": group,
+        "maxMsgNums": 32,
+        "invisibleTime": 3_600_000,
+        "pollTime": 0,
+        "bornTime": 0,
+        "initMode": 0,
+    }
+    return Request(Code.POP, {**fields, **changes})
+
+
+def send_back(group: str, log_offset: int) -> Request:
+    return Request(Code.SEND_BACK, {"group": group, "offset": log_offset, "delayLevel": 1})
+
+
+def reset(group: str, topic: str, millis: int) -> Request:
+    fields = {"group": group, "topic": topic, "timestamp": millis, "isForce": True}
+    return Request(Code.RESET_OFFSETS, fields)
+
+
+def overwrite(file: Path, offset: int, data: bytes) -> None:
+    with file.open("r+b") as opened:
+        opened.seek(offset)
+        opened.write(data)
+
+
+def _log_file(server: Server, offset: int) -> Path:
+    return server.store / "commitlog" / f"{offset - offset % FILE_SIZE:020}"
+
+
+def log_from(server: Server, offset: int) -> bytes:
+    """The rest of that file."""
+    return _log_file(server, offset).read_bytes()[offset % FILE_SIZE :]
+
+
+def overwrite_log(server: Server, offset: int, data: bytes) -> None:
+    overwrite(_log_file(server, offset), offset % FILE_SIZE, data)
+
+
+def flip(server: Server, offset: int, bit: int = 1) -> None:
+    overwrite_log(server, offset, bytes([log_from(server, offset)[0] ^ bit]))

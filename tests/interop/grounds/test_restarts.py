@@ -1,0 +1,158 @@
+"""One broker, whose files are changed while it is down."""
+
+from typing import ClassVar
+
+from apache.clusters import find_by_key
+from apache.codec import Frame, decode_records
+from apache.servers import Conf, Server
+from apache.wire import (
+    Code,
+    end_transaction,
+    now_millis,
+    producer_heartbeat,
+    pull,
+    send,
+    wait_for,
+)
+
+from .stage import (
+    BODY,
+    MAGIC,
+    NO_TOPIC,
+    STORE_TIME,
+    Stage,
+    await_bodies,
+    flip,
+    log_from,
+    overwrite,
+    overwrite_log,
+    send_back,
+    store,
+)
+
+CHECK_MAX = 2
+HOUR = 3_600_000
+
+
+class Restarts(Stage):
+    conf: ClassVar[Conf]
+    server: ClassVar[Server]
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        super().setUpClass()
+        cls.server = cls.start_broker("broker", cls.conf)
+
+    def setUp(self) -> None:
+        self.client = self.connect(self.server)
+
+    def start_again(self) -> None:
+        self.client.close()
+        self.server.start()
+
+
+class Edited(Restarts):
+    conf: ClassVar[Conf] = {"messageDelayLevel": "1s 1h"}
+
+    def test_a_send_back_takes_what_now_lies_at_its_offset(self) -> None:
+        offset = store(self.client, "Lost", b"delivered")
+        await_bodies(self.client, "Lost", 1)
+        self.server.stop()
+        overwrite_log(self.server, offset, bytes(len(log_from(self.server, offset))))
+        self.start_again()
+        self.assertEqual(store(self.client, "Other", b"a stranger"), offset)
+        await_bodies(self.client, "Other", 1)
+        self.client.must(send_back("mistaken", offset))
+        self.assertEqual(await_bodies(self.client, "%RETRY%mistaken", 1), [b"a stranger"])
+
+    def test_a_topic_that_cannot_be_saved_takes_sends(self) -> None:
+        config, aside = self.server.store / "config", self.server.store / "aside"
+        config.rename(aside)
+        config.touch()  # Now no file can be written under it.
+        store(self.client, "Unsaved", b"acknowledged")
+        await_bodies(self.client, "Unsaved", 1)
+        self.server.kill()
+        config.unlink()
+        aside.rename(config)
+        self.start_again()
+        self.assertEqual(self.client.call(pull("Unsaved", 0, 0)).code, NO_TOPIC)
+
+    def test_a_delay_that_was_stored_in_the_future_fires_at_once(self) -> None:
+        offset = store(self.client, "Delayed", b"early", DELAY=2)
+        wait_for("dispatch", lambda: self.client.max_offset("SCHEDULE_TOPIC_XXXX", 1))
+        self.server.stop()
+        ahead = now_millis() + HOUR
+        overwrite_log(self.server, offset + STORE_TIME, ahead.to_bytes(8))
+        entries = self.server.store / "consumequeue" / "SCHEDULE_TOPIC_XXXX" / "1" / f"{0:020}"
+        overwrite(entries, 12, (ahead + HOUR).to_bytes(8))  # Its due time.
+        self.start_again()
+        self.assertEqual(await_bodies(self.client, "Delayed", 1), [b"early"])
+
+    def test_a_clean_stop_keeps_keys_past_a_flip(self) -> None:
+        self.only_on_apache()
+        store(self.client, "Indexed", bytes(40_000))
+        flipped = store(self.client, "Indexed", bytes(40_000))  # It begins a file.
+        store(self.client, "Indexed", b"behind it", KEYS="behind")
+        store(self.client, "Indexed", bytes(40_000))
+        last = store(self.client, "Indexed", b"cut off", KEYS="last")
+        wait_for("the index", lambda: find_by_key(self.client, "Indexed", "last"))
+        self.server.stop()
+        flip(self.server, flipped + MAGIC)
+        flip(self.server, last + BODY)
+        self.start_again()
+        self.assertEqual(self.client.max_offset("Indexed"), 4)
+        found = find_by_key(self.client, "Indexed", "behind")
+        self.assertEqual([record.body for record in found], [b"behind it"])
+        self.server.stop()
+        flip(self.server, flipped + MAGIC)  # For the cases that follow.
+        self.start_again()
+
+
+class Halves(Restarts):
+    conf: ClassVar[Conf] = {
+        "transactionCheckMax": CHECK_MAX,
+        "transactionCheckInterval": 2_000,
+        "transactionTimeOut": 100,
+    }
+
+    def await_checks(self, count: int) -> list[Frame]:
+        def checks() -> list[Frame]:
+            self.client.must(producer_heartbeat("till"))
+            return [frame for _, frame in self.client.heard if frame.code == Code.CHECK_TRANSACTION]
+
+        wait_for(f"{count} checks", lambda: len(checks()) >= count)
+        return checks()
+
+    def test_a_scan_that_is_set_back_multiplies_halves(self) -> None:
+        self.client.must(producer_heartbeat("till"))
+        half = {"TRAN_MSG": "true", "PGROUP": "shop", "UNIQ_KEY": "once"}
+        self.client.must(send("Payments", b"once", half, sysFlag=4))
+        self.await_checks(CHECK_MAX)
+        self.server.kill()
+        for saved in (self.server.store / "config").glob("consumerOffset.json*"):
+            saved.unlink()
+        self.start_again()
+        for check in self.await_checks(CHECK_MAX + 1):
+            offset = int(check.fields["tranStateTableOffset"])
+            self.client.must(end_transaction(offset, check.fields["commitLogOffset"], 8))
+        self.assertEqual(set(await_bodies(self.client, "Payments", CHECK_MAX + 1)), {b"once"})
+
+    def test_each_scan_of_an_immune_half_counts(self) -> None:
+        self.only_on_apache()
+        half = {"TRAN_MSG": "true", "PGROUP": "shop", "CHECK_IMMUNITY_TIME_IN_SECONDS": 3600}
+        self.client.must(send("Immune", b"immune", {**half, "UNIQ_KEY": "immune"}, sysFlag=4))
+
+        def given_up() -> list[bytes]:
+            answer = self.client.call(pull("TRANS_CHECK_MAX_TIME_TOPIC", 0, 0))
+            return [record.body for record in decode_records(answer.body)]
+
+        wait_for("it to be given up", lambda: b"immune" in given_up())
+        self.assertEqual(self.client.max_offset("Immune"), 0)
+
+
+class OurEdited(Edited):
+    maker = "hotfire"
+
+
+class OurHalves(Halves):
+    maker = "hotfire"

@@ -1,0 +1,127 @@
+"""A master that waits for slaves, and a slave that copies its master's tables."""
+
+import itertools
+import socket
+import time
+from typing import ClassVar
+
+from apache.clusters import committed, read_queue
+from apache.codec import decode_json
+from apache.servers import LOOPBACK, PATIENCE, Server
+from apache.wire import Client, Code, Request, pull, send, wait_for
+
+from .stage import (
+    NO_TOPIC,
+    SLAVE_TIMEOUT,
+    Stage,
+    await_bodies,
+    bodies_of,
+    pop,
+    send_back,
+    store,
+)
+
+WAIT_MILLIS = 2_000
+CONF = {"brokerRole": "SYNC_MASTER", "inSyncReplicas": 3, "slaveTimeout": WAIT_MILLIS}
+
+
+class NoSlaves(Stage):
+    """A send needs two slaves, and there is none but what a case plays."""
+
+    server: ClassVar[Server]
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        super().setUpClass()
+        cls.server = cls.start_broker("master", {**CONF, "totalReplicas": 3})
+
+    def setUp(self) -> None:
+        self.client = self.connect(self.server)
+
+    def report(self, log_end: int) -> None:
+        """As a slave does when it connects. The connection stays open."""
+        link = socket.create_connection((LOOPBACK, self.server.port + 1), PATIENCE)
+        self.enterContext(link).sendall(log_end.to_bytes(8))
+
+    def test_a_pop_waits_for_slaves_and_then_succeeds(self) -> None:
+        store(self.client, "Popped", b"late", WAIT="false")
+        await_bodies(self.client, "Popped", 1)
+        began = time.monotonic()
+        self.assertEqual(bodies_of(self.client.must(pop("Popped", "patient"))), [b"late"])
+        self.assertGreater(time.monotonic() - began, 0.99 * WAIT_MILLIS / 1000)
+        wait_for("the offset", lambda: committed(self.client, "patient", "Popped") == "1")
+
+    def test_each_revived_message_waits_for_slaves(self) -> None:
+        self.only_on_apache()
+        for _ in range(3):
+            self.assertEqual(self.client.call(send("Revived", b".", {})).code, SLAVE_TIMEOUT)
+        self.client.must(pop("Revived", "silent", invisibleTime=5_000))
+        await_bodies(self.client, "%RETRY%silent_Revived", 3)
+        for one, other in itertools.pairwise(read_queue(self.client, "%RETRY%silent_Revived")):
+            self.assertGreater(other.store_time - one.store_time, 0.99 * WAIT_MILLIS)
+
+    def test_a_send_back_does_not_wait_but_a_send_does(self) -> None:
+        offset = store(self.client, "Failed", b".", WAIT="false")
+        await_bodies(self.client, "Failed", 1)
+        self.assertEqual(self.client.call(send_back("giving", offset)).code, 0)
+        self.assertEqual(self.client.call(send("%RETRY%giving", b".", {})).code, SLAVE_TIMEOUT)
+
+    def send_as_slave_reports(self, connections: int) -> int:
+        """The answer to a send whose record one slave reports on so many connections."""
+        before = self.client.max_offset("Counted")
+        opaque = self.client.post(send("Counted", b".", {}))
+        wait_for("the record", lambda: self.client.max_offset("Counted") > before)
+        record = self.client.must(pull("Counted", 0, before)).body
+        for _ in range(connections):
+            self.report(int.from_bytes(record[28:36]) + len(record))
+        return self.client.collect(opaque).code
+
+    def test_a_master_counts_connections(self) -> None:
+        self.assertEqual(self.send_as_slave_reports(1), SLAVE_TIMEOUT)
+        self.assertEqual(self.send_as_slave_reports(2), 0)
+
+    def test_a_longer_slave_holds_up_nothing(self) -> None:
+        for _ in range(2):
+            self.report(1 << 30)
+        code = self.client.call(send("Ahead", b".", {})).code
+        self.assertEqual(code, 0 if self.maker == "apache" else SLAVE_TIMEOUT)
+
+
+def _delay_progress(client: Client) -> object:
+    return decode_json(client.must(Request(Code.ALL_DELAY_OFFSETS)).body)["offsetTable"].get("1")
+
+
+class OtherBranch(Stage):
+    def test_a_slave_takes_the_tables_of_a_log_that_it_lacks(self) -> None:
+        slave = self.start_broker("slave", {"messageDelayLevel": "1h"})
+        client = self.connect(slave)
+        store(client, "Forgotten", bytes(10_000))  # No master's log gets that long.
+        store(client, "Delayed", b"skipped", DELAY=1)
+        wait_for("dispatch", lambda: client.max_offset("SCHEDULE_TOPIC_XXXX"))
+        client.close()
+        slave.stop()
+
+        master = self.start_broker("master", {"messageDelayLevel": "1s"})
+        writer = self.connect(master)
+        store(writer, "Delayed", b"the master's own", DELAY=1)
+        wait_for("the master's progress", lambda: _delay_progress(writer) == 1)
+        slave.conf |= {"brokerRole": "SLAVE", "brokerId": 1}
+        slave.start()
+        wait_for("its copy", lambda: _delay_progress(client) == 1)
+        client.close()
+        master.kill()
+        slave.stop()
+
+        slave.conf |= {"brokerRole": "ASYNC_MASTER", "brokerId": 0, "messageDelayLevel": "1s"}
+        slave.start()
+        store(client, "Delayed", b"later", DELAY=1)
+        self.assertEqual(await_bodies(client, "Delayed", 1), [b"later"])
+        self.assertEqual(client.call(pull("Forgotten", 0, 0)).code, NO_TOPIC)
+
+
+class OurNoSlaves(NoSlaves):
+    maker = "hotfire"
+
+
+class OurOtherBranch(OtherBranch):
+    maker = "hotfire"
