@@ -38,7 +38,9 @@ TEST(StalledSends, HoldUpAnOrderlyMemberThatGivesAMessageUp) {
                              .Store()
                              .Take(kFirst, 0)
                              .Receive(kFirst, 0);
-  const Story failed = Story(received).Fail(kFirst, 0).Receive(kFirst, 0).Fail(kFirst, 0);
+  const Story unasked = Story(received).Fail(kFirst, 0).Receive(kFirst, 0).Fail(kFirst, 0);
+  const Story failed = Story(unasked).LoseHandBack();
+  EXPECT_EQ(SaysOfUndrained(unasked, true), kViolated);
   EXPECT_EQ(SaysOfUndrained(failed, true), "too-few-replicas");
   EXPECT_EQ(SaysOfUndrained(failed, false), kViolated);
   EXPECT_EQ(SaysOfUndrained(Story(received).Finish(kFirst, 0), true), kViolated);
@@ -97,15 +99,23 @@ TEST(Reset, CoversWhatAMemberDropsAsItResetsItself) {
   EXPECT_EQ(says(30s), kViolated);
 }
 
-TEST(BitFlip, HidesTheKeysOfItsOwnFileAfterACrash) {
-  const auto says = [](size_t record, bool crashes) {
-    Story story = Story().Send(9).FlipBit(kMaster, 0).Wait(1s);
-    if (crashes) story.Kill(kMaster);
+TEST(BitFlip, HidesNoOtherRecordsKey) {
+  const auto says = [](size_t record) {
+    Story story = Story().Send(4).FlipBit(kMaster, 0).Wait(1s).Stop(kMaster);
     return story.LookUp(Lookup::By::kKey, record, {}).Says(kLookups);
   };
-  EXPECT_EQ(says(3, true), "bit-flip");
-  EXPECT_EQ(says(4, true), kViolated);
-  EXPECT_EQ(says(3, false), kViolated);
+  EXPECT_EQ(says(0), "bit-flip");
+  EXPECT_EQ(says(3), kViolated);
+}
+
+TEST(BitFlip, CutsALogOnlyIfRecoveryCanHaveReadIt) {
+  const auto says = [](Duration since_start) {
+    Story story = Story(kControllers).Send(2).Replicate().Take(kFirst, 0).Consume(kFirst, 0);
+    story.Wait(1s).Kill(kMaster);
+    return story.Wait(since_start).FlipBit(kMaster, 0).Wait(1s).DropLog(0).Says(kNoLoss);
+  };
+  EXPECT_EQ(says(10ms), "short-master");
+  EXPECT_EQ(says(1min), kViolated);
 }
 
 TEST(BitFlip, SendsATimerToAQueueThatNeverWas) {
@@ -117,6 +127,10 @@ TEST(BitFlip, SendsATimerToAQueueThatNeverWas) {
   EXPECT_EQ(says(true, 1), "bit-flip");
   EXPECT_EQ(says(true, 2), kViolated);
   EXPECT_EQ(says(false, 1), kViolated);
+  // A queue that has acknowledged a send is real.
+  Story real = OneTimed(1s).FlipBit(kMaster, 0).Wait(1s).Store().Take(kFirst, 0).Consume(kFirst, 0);
+  real.Put(kProbes).Begin().Put(kMoreOrders).Put(kMoreOrders).Ack().AskForRoute(true, 1);
+  EXPECT_EQ(real.Says(kNoLoss), kViolated);
 }
 
 TEST(BitFlip, GarblesARetryOnAnotherBrokerGroup) {
@@ -142,16 +156,16 @@ TEST(BitFlip, GarblesARetryOnAnotherBrokerGroup) {
 }
 
 TEST(UnsyncedTopic, CoversATopicWhoseDiskFailedUntilTheCrash) {
-  const auto says = [](Duration failing, std::optional<Duration> slowness) {
-    Story story = Story({.creates_topic = true}).Edit([&](History& history) {
-      history.disturbances.push_back(
-          {.kind = Disturbance::Kind::kDisk, .node = kMaster, .to = failing, .slowness = slowness});
-    });
+  using enum Disturbance::Kind;
+  const auto says = [](Disturbance span) {
+    Story story({.creates_topic = true});
+    story.Edit([&](History& history) { history.disturbances.push_back(span); });
     return story.Send().Wait(1s).Kill(kMaster).Says(kNoLoss);
   };
-  EXPECT_EQ(says(2s, std::nullopt), "unsynced-topic");
-  EXPECT_EQ(says(1500ms, std::nullopt), kViolated);
-  EXPECT_EQ(says(2s, 1ms), kViolated);
+  EXPECT_EQ(says({.kind = kDisk, .node = kMaster, .to = 2s}), "unsynced-topic");
+  EXPECT_EQ(says({.kind = kDisk, .node = kMaster, .to = 1500ms}), kViolated);
+  EXPECT_EQ(says({.kind = kDisk, .node = kMaster, .to = 2s, .slowness = 1ms}), kViolated);
+  EXPECT_EQ(says({.kind = kClock, .node = kMaster, .to = 2s}), kViolated);
 }
 
 TEST(UnsyncedTopic, CoversATopicThatItsMakerLostAsASlave) {

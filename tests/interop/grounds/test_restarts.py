@@ -89,7 +89,6 @@ class Edited(Restarts):
         self.assertEqual(await_bodies(self.client, "Delayed", 1), [b"early"])
 
     def test_a_clean_stop_keeps_keys_past_a_flip(self) -> None:
-        self.only_on_apache()
         store(self.client, "Indexed", bytes(40_000))
         flipped = store(self.client, "Indexed", bytes(40_000))  # It begins a file.
         store(self.client, "Indexed", b"behind it", KEYS="behind")
@@ -138,7 +137,6 @@ class Halves(Restarts):
         self.assertEqual(set(await_bodies(self.client, "Payments", CHECK_MAX + 1)), {b"once"})
 
     def test_each_scan_of_an_immune_half_counts(self) -> None:
-        self.only_on_apache()
         half = {"TRAN_MSG": "true", "PGROUP": "shop", "CHECK_IMMUNITY_TIME_IN_SECONDS": 3600}
         self.client.must(send("Immune", b"immune", {**half, "UNIQ_KEY": "immune"}, sysFlag=4))
 
