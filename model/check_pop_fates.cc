@@ -18,13 +18,14 @@ constexpr Duration kSendBack = 10s;
 Reason WhySlavesHoldUp(const Evidence& evidence, const Lease& lease) {
   const uint32_t shard = lease.copy->shard;
   const Shard& group = evidence.history.shards[shard];
+  const Contract& contract = group.master().contract;
+  if (contract.copies_needed == 1 && !contract.all_ack) return {};
   if (group.has_controller) {
     // A deposed master that has no successor goes on, with no slave.
     Reason idle = evidence.WhyOutOfService(shard);
     const bool is_deposed = evidence.timeline.MasterAt(shard, lease.seen) != lease.broker;
     return is_deposed && idle.excuse == Excuse::kNoElectableReplica ? idle : Reason();
   }
-  if (group.master().contract.copies_needed == 1) return {};
   return FirstExcuse([&] { return evidence.WhySlavesAhead(shard, lease.seen); },
                      [&] { return evidence.WhySendsStall(shard); },
                      [&] { return evidence.WhySlavesLag(shard); });

@@ -21,6 +21,7 @@ struct Stall {
   const Replica* laggard = nullptr;
   uint32_t group = kNone;  // That has not drained `queue`.
   QueueId queue = kNone;
+  const Probe* unlisted = nullptr;  // It was acknowledged.
 };
 
 QueueReader MasterQueue(const History& history, QueueId queue) {
@@ -39,6 +40,7 @@ void FindFailedSends(const History& history, std::vector<Stall>& stalls) {
     stalls.push_back({fmt::format("a send from {} to {} {}", history.nodes[probe.producer],
                                   history.shards[shard].name, failure),
                       shard, listed});
+    if (probe.acked) stalls.back().unlisted = &probe;
   }
 }
 
@@ -132,8 +134,13 @@ bool HasTooFewReplicas(const History& history, const Stall& stall) {
 Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave) {
   const std::vector<const Copy*>& log = evidence.copies.LogOf(shard);
   const auto kept = std::ranges::find(log, nullptr, &Copy::cleaned);
-  if (kept != log.begin() && !ReadLog(slave).Reaches(kept[-1]->log_end())) {
-    return evidence.WhyRemoved(*kept[-1]->cleaned);
+  if (kept != log.begin()) {
+    // It also needs the unused bytes after the marker that ends a segment.
+    const uint64_t segment = slave.contract.log_segment;
+    const uint64_t next = (kept[-1]->log_offset / segment + 1) * segment;
+    SegmentReader theirs = ReadLog(slave);
+    if (!theirs.Reaches(kept[-1]->log_end()) || !theirs.HasSegmentOf(next))
+      return evidence.WhyRemoved(*kept[-1]->cleaned);
   }
   return FirstExcuse([&] { return evidence.WhyFull(slave); },
                      [&] { return evidence.WhyOutOfSpace(slave); },
@@ -145,6 +152,14 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
   const Contract& contract = shard.master().contract;
   const size_t needed = std::max(contract.copies_needed, contract.min_in_sync);
   if (stall.group != kNone) return evidence.WhyUndrained(stall.group, stall.queue);
+  if (stall.unlisted != nullptr) {
+    // A master that was still shutting down took it, and then cut its log.
+    Reason lost = evidence.copies.WhyLostAt(stall.unlisted->queue, *stall.unlisted->acked);
+    const NodeId node = shard.master().node;
+    if (lost.excuse == Excuse::kBitFlip &&
+        evidence.timeline.FirstDown(node, evidence.history.healed, kForever) != nullptr)
+      return lost;
+  }
   Reason master = evidence.WhyOutOfService(stall.shard);
   if (master.excuse == Excuse::kNoElectableReplica) return master;
   if (stall.laggard != nullptr) {

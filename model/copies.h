@@ -60,6 +60,8 @@ class Copies {
 
   // Why a copy is no longer in the log as it was written.
   Reason WhyLost(const Copy& copy) const;
+  // In controller mode: why a member that had written the copy no longer had it at `at`.
+  Reason WhyLostBy(const Copy& copy, NodeId node, Duration at) const;
   // Why an earlier copy left this queue offset, or why it holds other bytes on some replica.
   Reason WhyLostAt(QueueId queue, int64_t offset) const;
   // Damage to this copy's bytes, as they were seen, that recovery may have let through.
@@ -107,6 +109,8 @@ class Copies {
 
   // These are for controller mode.
   Reason WhyRestarted(QueueId queue, int64_t offset) const;
+  // What left its queue, up to this copy, with no record whose header is sound. Or null.
+  const Removal* CleanupBefore(const Copy& last) const;
   Reason WhyAbandoned(const Copy& copy) const;
   std::optional<Reason> WhyLacking(const Copy& copy, const Election& election,
                                    Duration until) const;

@@ -181,6 +181,12 @@ Reason Evidence::WhyMovedBack(const Tenure& tenure) const {
             history.nodes[tenure.moved_by] +
                 " had been deposed, and lacked what its successor had served"};
   }
+  // A later master may have brought back what this one had lost.
+  const Copy* next = copies.At(tenure.queue, *tenure.moved_to);
+  if (history.shards[shard].has_controller && tenure.moved_by != kNone && next != nullptr) {
+    if (const Reason lost = copies.WhyLostBy(*next, tenure.moved_by, tenure.last_pull); lost.excuse)
+      return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};
+  }
   if (tenure.fetches.empty() || tenure.fetches.back().broker == master) return {};
   return {Excuse::kUnsyncedOffsets, "a slave had served what its master had yet to dispatch"};
 }

@@ -163,6 +163,17 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
   return reason;
 }
 
+Reason Copies::WhyLostBy(const Copy& copy, NodeId node, Duration at) const {
+  const std::optional<Duration> written = WrittenBy(copy, node, at);
+  return written ? WhyDropped(copy, node, *written, at).value_or(Reason()) : Reason();
+}
+
+const Removal* Copies::CleanupBefore(const Copy& last) const {
+  const Copy* copy = &last;
+  while (copy != nullptr && WhyDamaged(*copy, {}, true).excuse) copy = copy->same_queue();
+  return copy == nullptr || copy->cleaned == nullptr ? last.cleaned : copy->cleaned;
+}
+
 // A member that copies a log after cleanup has taken all of a queue starts that queue at 0.
 Reason Copies::WhyRestarted(QueueId queue, int64_t offset) const {
   const uint32_t shard = history_.queues[queue].shard;
@@ -178,17 +189,17 @@ Reason Copies::WhyRestarted(QueueId queue, int64_t offset) const {
     }
     for (const Copy* last : appends_[queue]) {
       const Copy* next = next_of[last];
-      if (last->cleaned == nullptr || (next != nullptr && next->offset != 0)) continue;
+      if (CleanupBefore(*last) == nullptr || (next != nullptr && next->offset != 0)) continue;
       known->second.emplace_back(last, next == nullptr ? history_.ended : next->at);
     }
   }
   for (const auto& [last, by] : known->second) {
-    if (last->offset + 1 < offset || timeline_.FailoverIn(shard, last->cleaned->at, by) == nullptr)
-      continue;
+    const Duration cleaned = CleanupBefore(*last)->at;
+    if (last->offset + 1 < offset || timeline_.FailoverIn(shard, cleaned, by) == nullptr) continue;
     return {
         Excuse::kCleanup,
         fmt::format("cleanup had taken the whole queue by {}, and {} was then master without it",
-                    Time(last->cleaned->at), history_.nodes[timeline_.MasterAt(shard, by)])};
+                    Time(cleaned), history_.nodes[timeline_.MasterAt(shard, by)])};
   }
   return {};
 }

@@ -111,7 +111,7 @@ void Leases::FindOrigin(Lease& lease) {
     return request.claim.group == lease.claim.group && request.broker == lease.broker &&
            request.invisible == lease.invisible && request.read <= lease.seen &&
            lease.seen <= request.answered &&
-           timeline_.FirstDown(lease.broker, request.read, lease.seen) == nullptr;
+           timeline_.FirstDown(lease.broker, request.read, lease.seen - Duration(1)) == nullptr;
   });
   if (found == end) return;
   lease.renews = true;

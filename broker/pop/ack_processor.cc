@@ -122,18 +122,17 @@ sim::Task<> AckProcessor::Change(PeerPtr peer, Frame request, Popped old, int64_
   renewed.start_offset = old.offsets.front();
   renewed.lease = {log_.courier().NowMillis(), invisible_time, old.lease.revive_queue};
   // With one pop time the two checkpoints could not be told apart, and the ack would close both.
-  for (const int64_t taken : {old.lease.pop_time, half_renewed_at_}) {
-    const int64_t ahead = taken - renewed.lease.pop_time;
-    if (ahead < 0 || ahead >= 1'000) continue;
+  Lane& lane = LaneOf(old);
+  int64_t& pop_time = renewed.lease.pop_time;
+  while (pop_time == old.lease.pop_time || !lane.Name(pop_time, renewed.start_offset)) {
     host_.Probe<"broker.lease-renewed-at-once">();
-    renewed.lease.pop_time = taken + 1;
+    ++pop_time;
   }
   sim::Permit lock = co_await log_.Lock();
   auto stored = co_await log_.PutCheckpoint(renewed);
   if (stored.ok()) {
     co_await host_.FaultPoint<"broker.pop-renewing">();
     stored = co_await log_.PutAck(old);
-    if (!stored.ok()) half_renewed_at_ = renewed.lease.pop_time;
   }
   lock.Release();
   if (!stored.ok()) {
@@ -141,8 +140,8 @@ sim::Task<> AckProcessor::Change(PeerPtr peer, Frame request, Popped old, int64_
     co_return peer->Refuse(request, response::kSystemError, sim::MessageOf(stored.status()));
   }
   if (options_.settings.enable_pop_message_threshold) {
-    LaneOf(old).Land(old);
-    LaneOf(old).TakeOff(renewed);
+    lane.Land(old);
+    lane.TakeOff(renewed);
   }
   co_await log_.AwaitPolicies(*stored);
   peer->Reply(request, response::kSuccess, renewed.lease);

@@ -38,7 +38,6 @@ class AckProcessor {
   const BrokerOptions& options_;
   Metadata& metadata_;
   Lanes& lanes_;
-  int64_t half_renewed_at_ = 0;  // The pop time of the last checkpoint whose change then failed.
   sim::TaskGroup tasks_;
 };
 

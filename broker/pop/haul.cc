@@ -13,7 +13,7 @@ void AddInfo(std::string& list, const Lane& lane, const auto& key, const auto& v
 
 }  // namespace
 
-bool Haul::IsBlocked(const Lane& lane, int64_t start) {
+bool Haul::IsBlocked(Lane& lane, int64_t start) {
   int64_t until = 0;
   if (header_.orderly) {
     const OrderedBatch* out = lane.batch();
@@ -22,8 +22,8 @@ bool Haul::IsBlocked(const Lane& lane, int64_t start) {
     courier_.host().Probe<"broker.orderly-pop-blocked">();
     until = out->BlockedUntil();
   } else {
-    // Just after a reset, its checkpoint could not be told from an earlier one.
-    if (start >= lane.popped_to || lease_.pop_time != lane.popped_at) return false;
+    // After a reset or a crash, it may meet an earlier pop or a renewal of the same message.
+    if (lane.Name(lease_.pop_time, start)) return false;
     until = lease_.pop_time + 1;
   }
   unblocked_at_ = std::min(unblocked_at_.value_or(INT64_MAX), until);
@@ -43,7 +43,7 @@ bool Haul::IsCrowded(Lane& lane) {
 sim::Task<> Haul::TakeFrom(Lane& lane, Audience& audience) {
   if (lane.reading) co_return;
   const int64_t start = lane.Position(courier_.host(), header_.init_mode);
-  if (start >= lane.queue().max() || IsBlocked(lane, start) || IsCrowded(lane)) co_return;
+  if (start >= lane.queue().max() || IsCrowded(lane) || IsBlocked(lane, start)) co_return;
   Popped popped{audience.group,
                 std::string(lane.name().topic),
                 std::string(broker_),
@@ -59,8 +59,6 @@ sim::Task<> Haul::TakeFrom(Lane& lane, Audience& audience) {
   if (popped.offsets.empty()) co_return lane.Confirm(lane.Step(next));
   List(lane, popped);
   if (header_.orderly) co_return ListCounts(lane, lane.Order(popped, header_.attempt_id));
-  lane.popped_at = lease_.pop_time;
-  lane.popped_to = next;
   lane.TakeOff(popped);
   claims_.push_back({&lane, lane.Step(next), std::move(popped)});
 }

@@ -34,7 +34,7 @@ class Haul {
   std::string_view records() const { return records_.view(); }
 
  private:
-  bool IsBlocked(const Lane& lane, int64_t start);
+  bool IsBlocked(Lane& lane, int64_t start);
   bool IsCrowded(Lane& lane);
   // Yields the offset after the last entry that it passed.
   sim::Task<int64_t> Read(const Lane& lane, Popped& popped);

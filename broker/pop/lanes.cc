@@ -120,6 +120,13 @@ void Lane::Postpone(int64_t pop_time, int64_t offset, int64_t visible_at) {
   audience_.Notify();
 }
 
+bool Lane::Name(int64_t pop_time, int64_t start) {
+  // A pop that a slow disk has held up still has the time at which it began.
+  constexpr int64_t kKept = 10'000;
+  names_.erase(names_.begin(), names_.lower_bound({pop_time - kKept, 0}));
+  return names_.emplace(pop_time, start).second;
+}
+
 void Lane::TakeOff(const Popped& popped) {
   if (!offsets_.metadata().options().settings.enable_pop_message_threshold) return;
   for (const int64_t offset : popped.offsets) in_flight_.emplace(popped.lease.end(), offset);

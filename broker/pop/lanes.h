@@ -98,10 +98,11 @@ class Lane {
   // When the first of them comes free, if at `now` there are more than `most`.
   std::optional<int64_t> CrowdedUntil(int64_t most, int64_t now);
 
+  // A pop time and a first offset name a checkpoint, so no two may have both alike. False if one
+  // has lately had these.
+  bool Name(int64_t pop_time, int64_t start);
+
   bool reading = false;
-  // The latest pop's time, and the offset after what it took.
-  int64_t popped_at = 0;
-  int64_t popped_to = 0;
 
  private:
   struct Pending {
@@ -124,6 +125,7 @@ class Lane {
   uint64_t steps_made_ = 0;
   absl::btree_map<uint64_t, Pending> steps_;
   absl::btree_set<std::pair<int64_t, int64_t>> in_flight_;  // The lease's end, and the offset.
+  absl::btree_set<std::pair<int64_t, int64_t>> names_;
 };
 
 // What it yields lasts as long as it does.

@@ -1,5 +1,7 @@
 #include "hotfire/scenarios/cluster/disk_watch.h"
 
+#include <ranges>
+
 #include "hotfire/model/store_format.h"
 #include "hotfire/scenarios/cluster/bounds.h"
 #include "hotfire/scenarios/cluster/pop_watch.h"
@@ -108,14 +110,21 @@ bool DiskWatch::IsOriginal(NodeId id, uint64_t log_offset, std::string_view byte
   });
 }
 
-// Whether the bytes are those of the append, as a flipped bit has left them on some replica.
+// Whether the bytes are those of the append, as flipped bits have left them at some time.
 bool DiskWatch::IsFlippedCopy(const model::Append& append, std::string_view bytes) const {
   const model::Shard& shard = history_.shards[append.shard];
-  return std::ranges::any_of(history_.damages, [&](const model::Damage& damage) {
-    return damage.kind == model::Damage::Kind::kBitFlip && shard.Has(damage.node) &&
-           damage.at >= append.at && append.log_offset <= damage.begin &&
-           damage.begin < append.log_end() &&
-           model::ReadLog(shard.On(damage.node)).At(append.log_offset, append.size) == bytes;
+  auto flips = history_.damages | std::views::filter([&](const model::Damage& damage) {
+                 return damage.kind == model::Damage::Kind::kBitFlip && shard.Has(damage.node) &&
+                        damage.at >= append.at && append.log_offset <= damage.begin &&
+                        damage.begin < append.log_end();
+               });
+  return std::ranges::any_of(flips, [&](const model::Damage& flip) {
+    std::string held(model::ReadLog(shard.On(flip.node)).At(append.log_offset, append.size));
+    if (held.size() != bytes.size()) return false;
+    for (const model::Damage& each : flips) {
+      held[each.begin - append.log_offset] = bytes[each.begin - append.log_offset];
+    }
+    return held == bytes;
   });
 }
 

@@ -6,6 +6,12 @@
 
 namespace hotfire::scenarios {
 
+// What a broker last told a client of a queue's end.
+struct EndTold {
+  int64_t offset = 0;
+  Duration at{0};
+};
+
 class Recorder {
  public:
   // Node ids are positions in `nodes`. All three must outlive the recorder's use.
@@ -20,7 +26,7 @@ class Recorder {
   uint32_t FindTenure(NodeId member, uint32_t group, QueueId queue) const;
   uint32_t BeginTenure(model::Tenure tenure);
   // Where brokers last told the node that queues end.
-  absl::flat_hash_map<QueueId, int64_t>& EndsToldTo(NodeId node) { return ends_[node]; }
+  absl::flat_hash_map<QueueId, EndTold>& EndsToldTo(NodeId node) { return ends_[node]; }
   uint64_t NextTurn() { return ++turns_; }
 
   // Yields its position, at which to end it.
@@ -52,7 +58,7 @@ class Recorder {
   Catalog catalog_;
   // By node, and then by group and queue.
   std::vector<absl::flat_hash_map<std::pair<uint32_t, QueueId>, uint32_t>> tenures_;
-  std::vector<absl::flat_hash_map<QueueId, int64_t>> ends_;
+  std::vector<absl::flat_hash_map<QueueId, EndTold>> ends_;
   std::vector<std::optional<size_t>> downtimes_;
   std::vector<std::optional<size_t>> mishaps_;
   uint64_t turns_ = 0;

@@ -98,7 +98,13 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
         shard.has_controller ? commits || pull.commit_offset <= 0 : shard.master().node == server_;
     if (may_lead && !lite) NoteCommit(exchange, commits ? pull.commit_offset : -1);
   }
+  const auto& ends = recorder_.EndsToldTo(client_);
+  const auto end = broadcasting ? ends.find(exchange.queue) : ends.end();
+  const bool from_end = end != ends.end() && end->second.offset == offset;
   const auto carries_on = [&](const model::Tenure& tenure) {
+    // One that had saved no offset takes the queue afresh, and its end may be where it had been.
+    if (from_end && end->second.at > tenure.last_pull && history_.groups[exchange.group].from_last)
+      return false;
     return !tenure.moved_to &&
            offset == (tenure.fetches.empty() ? tenure.start : tenure.fetches.back().to);
   };
@@ -106,9 +112,6 @@ void WireWatch::NotePull(Exchange& exchange, const broker::PullHeader& pull) {
       (exchange.tenure == kNone || !carries_on(history_.tenures[exchange.tenure]))) {
     exchange.answered = recorder_.now();
     exchange.turn = recorder_.NextTurn();
-    const auto& ends = recorder_.EndsToldTo(client_);
-    const auto end = ends.find(exchange.queue);
-    const bool from_end = end != ends.end() && end->second == offset;
     exchange.tenure =
         BeginTenure(exchange, from_end ? std::nullopt : std::optional(offset), offset);
   }
@@ -130,6 +133,24 @@ void WireWatch::NoteCommit(Exchange& exchange, int64_t offset) {
                             .broker = server_});
 }
 
+// A commit to another broker may have waited for its connection since the member's last hold.
+uint32_t WireWatch::TenureBehind(uint32_t latest, int64_t commit) const {
+  constexpr Duration kConnecting = std::chrono::seconds(3);
+  HOTFIRE_ASSERT(latest != kNone);
+  const model::Tenure& tenure = history_.tenures[latest];
+  const int64_t end = tenure.fetches.empty() ? tenure.start : tenure.fetches.back().to;
+  if (tenure.broker == server_ || recorder_.now() > tenure.answered + kConnecting ||
+      (tenure.start <= commit && commit <= end) || commit == tenure.moved_to) {
+    return latest;
+  }
+  for (uint32_t index = latest; index-- > 0;) {
+    const model::Tenure& earlier = history_.tenures[index];
+    if (earlier.member == client_ && earlier.group == tenure.group && earlier.queue == tenure.queue)
+      return index;
+  }
+  return latest;
+}
+
 Exchange WireWatch::OnRequestSent(const SeenFrame& frame, std::string_view bytes) {
   Exchange exchange{.request = frame.code(), .sent = recorder_.now()};
   if (frame.code() == request::kSend || frame.code() == request::kSendBatch) {
@@ -139,6 +160,7 @@ Exchange WireWatch::OnRequestSent(const SeenFrame& frame, std::string_view bytes
   } else if (frame.code() == request::kUpdateOffset) {
     const auto update = frame.Parse<broker::UpdateOffsetHeader>().value();
     Locate(exchange, update.group, update.queue);
+    exchange.tenure = TenureBehind(exchange.tenure, update.commit_offset);
     NoteCommit(exchange, update.commit_offset);
   } else if (frame.code() == request::kQueryOffset) {
     const auto query = frame.Parse<broker::QueryOffsetHeader>().value();
@@ -191,7 +213,7 @@ void WireWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::str
 
 // The request names no group. It is for whichever has just been told that it has no offset.
 void WireWatch::NoteEndOfQueue(const Exchange& reply) {
-  recorder_.EndsToldTo(client_)[reply.queue] = reply.offset;
+  recorder_.EndsToldTo(client_)[reply.queue] = {reply.offset, recorder_.now()};
   for (uint32_t group = 0; group < history_.groups.size(); ++group) {
     const uint32_t index = recorder_.FindTenure(client_, group, reply.queue);
     if (index == kNone || history_.groups[group].broadcasting || !history_.groups[group].from_last)

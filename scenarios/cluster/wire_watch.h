@@ -51,6 +51,7 @@ class WireWatch {
   void NoteSend(Exchange& exchange, const SeenFrame& frame, std::string_view bytes);
   void NoteHandBack(Exchange& exchange, std::string_view key);
   void NotePull(Exchange& exchange, const broker::PullHeader& pull);
+  uint32_t TenureBehind(uint32_t latest, int64_t commit) const;
   void NoteCommit(Exchange& exchange, int64_t offset);
   void NoteEndOfQueue(const Exchange& reply);
   uint32_t BeginTenure(const Exchange& exchange, std::optional<int64_t> answer, int64_t start);

@@ -211,9 +211,10 @@ void VaryScans(Dice& dice, Variation open, Plan& plan) {
     return tuner.Draw({"transactionCheckInterval", "1000 3000 10000"}, 90);
   }
   // Each scan appends an immune half again, and counts as a check.
-  const int interval = dice.OneOf({10, 30, 100});
+  // A failover multiplies those, and almost any fault can cause one.
+  const int interval = ControllersOf(plan.cluster) > 0 ? 200 : dice.OneOf({10, 30, 100});
   const bool is_fast = tuner.Set("transactionCheckInterval", std::to_string(interval));
-  const int checks = (is_fast ? 1'000 / interval : 0) + dice.OneOf({1, 3, 5, 15});
+  const int checks = (is_fast ? 1'000 / interval : 0) + dice.OneOf({1, 3, 5});
   tuner.Set("transactionCheckMax", std::to_string(checks));
   constexpr uint64_t kMostScanned = 60;
   for (ProducerPlan& group : plan.producers) {
