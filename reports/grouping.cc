@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "hotfire/model/findings.h"
+
 namespace hotfire::reports {
 namespace {
 
@@ -76,6 +78,16 @@ std::string ShapeOf(const Problem& problem, std::span<const std::string> names) 
   const size_t comma = cause.rfind(", ");
   const std::string_view end = comma == cause.npos ? cause : cause.substr(comma + 2);
   return Blank(problem.what, names) + (end.empty() ? "" : "; " + Blank(end, names));
+}
+
+bool HasSameCause(const Problem& original, const Problem& other,
+                  std::span<const std::string> names) {
+  if (original.invariant != other.invariant || original.shape != other.shape) return false;
+  if (!original.cause.ends_with(model::Reason().text)) return true;
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    return (original.what.find(name) == std::string::npos) ==
+           (other.what.find(name) == std::string::npos);
+  });
 }
 
 std::vector<Finding> GroupByCause(std::span<const Failure> failures) {

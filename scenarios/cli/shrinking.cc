@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "hotfire/reports/grouping.h"
 #include "hotfire/reports/text.h"
 #include "hotfire/scenarios/cli/console.h"
 #include "hotfire/scenarios/cli/interruption.h"
@@ -42,6 +43,18 @@ reports::RunSize SizeOf(const Plan& plan, const sim::SeedResult& result) {
   return size;
 }
 
+// No move renames a topic or a client group, as one may a broker group.
+std::vector<std::string> LastingNamesIn(const Plan& plan) {
+  std::vector<std::string> names;
+  const auto add = [&](const auto& parts) {
+    for (const auto& part : parts) names.push_back(part.name);
+  };
+  add(plan.topics);
+  add(plan.producers);
+  add(plan.consumers);
+  return names;
+}
+
 sim::Outcome RunCandidate(const Plan& candidate, uint64_t seed, const sim::Observers& observers) {
   Plan plan = candidate;
   plan.seed = seed;
@@ -55,11 +68,11 @@ sim::Status ShrinkRepro(const Arguments& arguments, const Scenario& repro, uint6
   const reports::Problem original = FailureOf(result, repro.plan).problems[0];
   Print(stderr, fmt::format("{}: shrinking seed {} ({})\n", reports::Printable(repro.name),
                             result.seed, original.invariant));
+  const std::vector<std::string> names = LastingNamesIn(repro.plan);
   const sim::ShrinkOptions options{
       .is_same =
           [&](const sim::SeedResult& other) {
-            const reports::Problem problem = FailureOf(other, repro.plan).problems[0];
-            return problem.invariant == original.invariant && problem.shape == original.shape;
+            return HasSameCause(original, FailureOf(other, repro.plan).problems[0], names);
           },
       .runs = runs,
       .events = std::min(runs, UINT64_MAX / kEventsForARun) * kEventsForARun,

@@ -81,13 +81,17 @@ void SimplifyTransaction(const Editor<ProducerPlan>& editor) {
   }
 }
 
+uint64_t EachSecond(const ProducerPlan& producer) {
+  return producer.rate.messages * 1s / producer.rate.period;
+}
+
 void SimplifyProducer(const Editor<ProducerPlan>& editor) {
   using Producer = ProducerPlan;
   editor.Reset(&Producer::transaction, &Producer::delay, &Producer::delay_level, &Producer::send,
                &Producer::batch, &Producer::tags, &Producer::keys, &Producer::size);
   for (const int quarters : kQuarters) {
     editor.Add([quarters](Producer& producer) {
-      const uint64_t each_second = producer.rate.messages * 1s / producer.rate.period;
+      const uint64_t each_second = EachSecond(producer);
       if (each_second > 1) producer.rate = {Lower<uint64_t>(each_second, quarters, 1), 1s};
     });
   }
@@ -166,7 +170,46 @@ void CloseGap(Plan& plan, size_t nth, int quarters) {
   plan.duration -= cut;
 }
 
+// Lowers the rates to about a `factor`th, unless that leaves so few messages that runs are cheap.
+void Thin(Plan& plan, uint64_t factor) {
+  constexpr uint64_t kFewMessages = 2'000;
+  uint64_t messages = 0;
+  for (const ProducerPlan& group : plan.producers) {
+    const uint64_t each = EachSecond(group) * (plan.duration / 1s);
+    messages += group.count * std::min(each, group.messages.value_or(each));
+  }
+  if (messages / factor < kFewMessages) return;
+  for (ProducerPlan& group : plan.producers) {
+    const uint64_t each_second = EachSecond(group);
+    if (each_second <= 1) continue;
+    group.rate = {std::max<uint64_t>(each_second / factor, 1), 1s};
+    if (group.messages) group.messages = (*group.messages + factor - 1) / factor;
+  }
+}
+
 }  // namespace
+
+// The shortest comes first: it costs the least to try, and saves the most.
+Edits EndEarly(const Plan& /*plan*/) {
+  Edits edits;
+  for (const int eighths : {1, 2, 4, 6}) {
+    edits.emplace_back([eighths](Plan& from) {
+      const Duration end = floor<seconds>(from.duration / 8 * eighths);
+      if (end == 0s) return;
+      from.duration = end;
+      std::erase_if(from.steps, [end](const Step& step) { return step.at >= end; });
+    });
+  }
+  return edits;
+}
+
+Edits ThinHeavyLoad(const Plan& /*plan*/) {
+  Edits edits;
+  for (const uint64_t factor : {25, 10, 4, 2}) {
+    edits.emplace_back([factor](Plan& from) { Thin(from, factor); });
+  }
+  return edits;
+}
 
 Edits Shorten(const Plan& plan) {
   Edits edits;

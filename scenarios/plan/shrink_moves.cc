@@ -39,9 +39,11 @@ sim::Pass<Plan> PassOf(Edits (*edits)(const Plan&), uint64_t seeds) {
 
 std::vector<sim::Stage<Plan>> ShrinkStages() {
   using namespace internal;
+  // The first stage makes every later run cheap.
   // Further seeds come once runs are short, and are spent on faults above all. The workload is cut
   // to the bone only then, since a thin one makes a failure rare, and so faults hard to drop.
   return {
+      {PassOf(EndEarly, 1), PassOf(ThinHeavyLoad, 1)},
       {PassOf(DropSteps, 1), PassOf(DropClients, 1), PassOf(Shorten, 1), PassOf(DropNodes, 1),
        PassOf(DropSettings, 1)},
       {PassOf(DropSteps, 8), PassOf(DropClients, 4), PassOf(DropNodes, 4)},

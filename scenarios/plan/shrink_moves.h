@@ -26,6 +26,8 @@ Edits DropNodes(const Plan& plan);
 Edits DropSettings(const Plan& plan);
 
 // Of shrink_amounts.cc: these make what is left shorter, milder and plainer.
+Edits EndEarly(const Plan& plan);
+Edits ThinHeavyLoad(const Plan& plan);
 Edits Shorten(const Plan& plan);
 Edits SimplifyWorkload(const Plan& plan);
 Edits SimplifySteps(const Plan& plan);

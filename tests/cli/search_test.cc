@@ -64,6 +64,22 @@ TEST(Grouping, NumbersNamesAndTheFaultThatStruckDoNotSplitACause) {
             shape("aborted: log.cc:20: assertion failed: ok", ""));
 }
 
+TEST(Grouping, WhatNoFaultExplainsHasTheSameCauseOnlyForTheSameGroupsAndTopics) {
+  const std::vector<std::string> names = {"billing", "audit", "orders"};
+  const auto same = [&](const char* what, const char* cause) {
+    reports::Problem original{"no-loss", "billing missed message 7 of orders/0", cause};
+    reports::Problem other{"no-loss", what, cause};
+    original.shape = ShapeOf(original, names);
+    other.shape = ShapeOf(other, names);
+    return HasSameCause(original, other, names);
+  };
+  const char* const unexplained = "it is still in the log, and no fault explains it";
+  EXPECT_TRUE(same("billing missed message 1 of orders/3", unexplained));
+  EXPECT_FALSE(same("audit missed message 7 of orders/0", unexplained));
+  EXPECT_TRUE(same("audit missed message 7 of orders/0", "it was never written"));
+  EXPECT_FALSE(same("billing repeated message 7 of orders/0", "it was never written"));
+}
+
 TEST(Grouping, AFailureCountsUnderItsCommonestSymptomButNotUnderWhatIsRequired) {
   const reports::Problem loss{"no-loss", "lost", "no fault explains it"};
   const reports::Problem gap{"dense-offsets", "a gap", "no fault explains it"};

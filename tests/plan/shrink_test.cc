@@ -15,8 +15,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Plan ShrinkWhile(Plan plan, const std::function<bool(const Plan&)>& fails) {
-  const sim::Stage<Plan> passes = ShrinkStages().back();
+Plan ShrinkWhile(Plan plan, const std::function<bool(const Plan&)>& fails,
+                 const sim::Stage<Plan>& passes = ShrinkStages().back()) {
   for (Plan before; before != plan;) {
     before = plan;
     for (const sim::Pass<Plan>& pass : passes) {
@@ -69,6 +69,19 @@ duration: 2s
 steps:
   - {at: 1s, partition: [[broker-a-0], [billing-0]]}
 )");
+}
+
+TEST(ShrinkMoves, TheFirstStageEndsALargeRunEarlyAndThinsItButNotToTheBone) {
+  const Plan large = Read(WithTopic(R"(
+producers: {shop: {count: 2, rate: 1000/s}}
+duration: 640s
+steps: [{at: 70s, kill: broker-a-0}, {at: 600s, kill: namesrv-0}])"))
+                         .plan;
+  const Plan small = ShrinkWhile(
+      large, [](const Plan& plan) { return !plan.steps.empty(); }, ShrinkStages().front());
+  EXPECT_EQ(small.duration, 80s);
+  EXPECT_EQ(small.steps, std::vector{large.steps[0]});
+  EXPECT_EQ(small.producers.at(0).rate, (Rate{20, 1s}));
 }
 
 // Shrunk files that people have kept rely on these.
