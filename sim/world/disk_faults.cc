@@ -89,7 +89,7 @@ void VirtualDisk::Install(const std::string& path, std::string_view contents) {
   HOTFIRE_ASSERT(CheckPath(path).ok() && !tree_.Clashes(path));
   const auto inode = std::make_shared<Inode>();
   Name(inode, path);
-  Modify(*inode, [&] { inode->Write(0, contents); });
+  Modify(*inode, [&] { inode->Write(0, contents, shared_pages_); });
   inode->FinishSync(inode->BeginSync());
   tree_.Sync(DirectoryOf(path), tree_.changes());
 }

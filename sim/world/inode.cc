@@ -20,6 +20,11 @@ void ForEachPage(uint64_t offset, uint64_t count, Visit visit) {
 
 }  // namespace
 
+PageBytes& Inode::Page::Own() {
+  if (held.use_count() > 1) held = NewPage(*held);
+  return *held;
+}
+
 uint64_t Inode::stored_end() const {
   return pages_.empty() ? 0 : std::min(size_, (pages_.rbegin()->first + 1) * kPageSize);
 }
@@ -46,7 +51,7 @@ size_t Inode::Read(uint64_t offset, std::span<char> into) {
   ForEachPage(offset, count, [&](uint64_t index, uint64_t begin, uint64_t end) {
     char* to = &into[begin - offset];
     if (const Page* page = FindPage(index)) {
-      std::memcpy(to, &page->bytes[begin % kPageSize], end - begin);
+      std::memcpy(to, &page->bytes()[begin % kPageSize], end - begin);
     } else {
       std::memset(to, 0, end - begin);
     }
@@ -72,7 +77,7 @@ void Inode::SaveSectors(Page& page, uint64_t begin, uint64_t end) {
     OldSector old;
     if ((page.written & bit) != 0) {
       old = std::make_unique_for_overwrite<Sector>();
-      std::memcpy(old->bytes.data(), &page.bytes[sector * kSectorSize % kPageSize], kSectorSize);
+      std::memcpy(old->bytes.data(), &page.bytes()[sector * kSectorSize % kPageSize], kSectorSize);
     }
     undo_.push_back({sector, std::move(old)});
     page.saved |= bit;
@@ -80,11 +85,12 @@ void Inode::SaveSectors(Page& page, uint64_t begin, uint64_t end) {
   }
 }
 
-void Inode::Write(uint64_t offset, std::string_view bytes) {
+void Inode::Write(uint64_t offset, std::string_view bytes, SharedPages& shared) {
   ForEachPage(offset, bytes.size(), [&](uint64_t index, uint64_t begin, uint64_t end) {
     Page& page = MakePage(index);
     SaveSectors(page, begin, end);
-    std::memcpy(&page.bytes[begin % kPageSize], &bytes[begin - offset], end - begin);
+    std::memcpy(&page.Own()[begin % kPageSize], &bytes[begin - offset], end - begin);
+    if (end % kPageSize == 0) shared.Offer(index, page.held);
     size_ = std::max(size_, end);
   });
 }
@@ -107,7 +113,7 @@ void Inode::DropPagesFrom(uint64_t offset) {
   recent_ = {};
   pages_.erase(pages_.lower_bound((offset + kPageSize - 1) / kPageSize), pages_.end());
   if (Page* page = FindPage(offset / kPageSize)) {
-    std::memset(&page->bytes[offset % kPageSize], 0, kPageSize - offset % kPageSize);
+    std::memset(&page->Own()[offset % kPageSize], 0, kPageSize - offset % kPageSize);
   }
 }
 
@@ -148,10 +154,11 @@ void Inode::Restore(uint64_t sector, size_t from, const OldSector& old,
   if (!old && FindPage(sector / kSectorsPerPage) == nullptr) return;
   Page& page = MakePage(sector / kSectorsPerPage);
   page.written |= 1U << (sector % kSectorsPerPage);
+  PageBytes& bytes = page.Own();
   ByteRange range;
   for (uint64_t at = sector * kSectorSize + from; at < (sector + 1) * kSectorSize; ++at) {
     const char before = old ? old->bytes[at % kSectorSize] : '\0';
-    if (std::exchange(page.bytes[at % kPageSize], before) == before) continue;
+    if (std::exchange(bytes[at % kPageSize], before) == before) continue;
     if (range.end == 0) range.begin = at;
     range.end = at + 1;
   }
@@ -192,7 +199,8 @@ std::vector<ByteRange> Inode::LosePower(Random& random, Chance kept, PowerLossOp
 std::vector<ByteRange> Inode::StoredRanges() const {
   std::vector<ByteRange> ranges;
   for (const auto& [index, page] : pages_) {
-    const size_t used = std::string_view(page->bytes.data(), kPageSize).find_last_not_of('\0') + 1;
+    const size_t used =
+        std::string_view(page->bytes().data(), kPageSize).find_last_not_of('\0') + 1;
     if (used > 0) ranges.push_back({index * kPageSize, index * kPageSize + used});
   }
   return ranges;
@@ -201,7 +209,7 @@ std::vector<ByteRange> Inode::StoredRanges() const {
 void Inode::FlipBit(uint64_t offset, unsigned bit) {
   Page& page = MakePage(offset / kPageSize);
   page.written |= 1U << (offset / kSectorSize % kSectorsPerPage);
-  char& byte = page.bytes[offset % kPageSize];
+  char& byte = page.Own()[offset % kPageSize];
   byte = static_cast<char>(byte ^ (1U << bit));
 }
 

@@ -15,11 +15,11 @@
 #include "hotfire/sim/runtime/pool.h"
 #include "hotfire/sim/runtime/random.h"
 #include "hotfire/sim/world/options.h"
+#include "hotfire/sim/world/shared_pages.h"
 
 namespace hotfire::sim {
 
 inline constexpr uint64_t kSectorSize = 512;
-inline constexpr uint64_t kPageSize = 4096;
 
 struct ByteRange {
   uint64_t begin = 0;
@@ -45,7 +45,8 @@ class Inode {
   size_t Read(uint64_t offset, std::span<char> into);
   // How many of `count` bytes from `offset` can be written in `free` more bytes of space.
   size_t Fitting(uint64_t offset, size_t count, uint64_t free);
-  void Write(uint64_t offset, std::string_view bytes);
+  // Offers `shared` each page whose end it reaches.
+  void Write(uint64_t offset, std::string_view bytes, SharedPages& shared);
   void Resize(uint64_t size);
 
   Mark BeginSync();
@@ -72,7 +73,11 @@ class Inode {
 
  private:
   struct Page : Pooled {
-    std::array<char, kPageSize> bytes{};
+    const PageBytes& bytes() const { return *held; }
+    // For a change, which no other file may see.
+    PageBytes& Own();
+
+    std::shared_ptr<PageBytes> held = NewPage(kZeroPage);
     uint8_t written = 0;  // A bit per sector: it may hold more than zeros.
     uint8_t saved = 0;    // A bit per sector: its old contents are in `undo_`, since the last mark.
   };

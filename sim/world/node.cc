@@ -16,7 +16,8 @@ Node::Node(World& world, uint32_t id, std::string name, Main main)
       main_(std::move(main)),
       delay_random_(world.Fork("fault-points").Fork(name_)),
       card_(*this, world.network_),
-      disk_(*this, scheduler_, clock_, id, world.options_.disk, world.Fork("disk").Fork(name_)),
+      disk_(*this, scheduler_, clock_, id, world.options_.disk, world.Fork("disk").Fork(name_),
+            world.shared_pages_),
       stopping_(*this),
       process_(*this) {
   grace_.Calls<&Node::KillLaggard>(*this);

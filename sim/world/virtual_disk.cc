@@ -78,7 +78,7 @@ class VirtualFile final : public File, public Pooled {
 
   void Store(uint64_t offset, std::string_view bytes) {
     if (disk_.observer_) disk_.observer_(inode_->path, offset, bytes);
-    disk_.Modify(*inode_, [&] { inode_->Write(offset, bytes); });
+    disk_.Modify(*inode_, [&] { inode_->Write(offset, bytes, disk_.shared_pages_); });
     disk_.scheduler_.Record(disk_.node_, EventKind::kWrite, HashBytes(bytes, offset));
   }
 
@@ -87,13 +87,14 @@ class VirtualFile final : public File, public Pooled {
 };
 
 VirtualDisk::VirtualDisk(Host& host, Scheduler& scheduler, VirtualClock& clock, uint32_t node,
-                         const DiskOptions& options, Random random)
+                         const DiskOptions& options, Random random, SharedPages& shared_pages)
     : host_(host),
       scheduler_(scheduler),
       clock_(clock),
       node_(node),
       options_(options),
-      random_(random) {}
+      random_(random),
+      shared_pages_(shared_pages) {}
 
 Task<StatusOr<std::unique_ptr<File>>> VirtualDisk::Open(std::string path, OpenMode mode) {
   HOTFIRE_CO_TRY(CheckPath(path));

@@ -39,7 +39,7 @@ class VirtualDisk final : public Disk {
   using SyncObserver = std::function<void(std::string_view path, Duration began)>;
 
   VirtualDisk(Host& host, Scheduler& scheduler, VirtualClock& clock, uint32_t node,
-              const DiskOptions& options, Random random);
+              const DiskOptions& options, Random random, SharedPages& shared_pages);
 
   // Faults. Node::PowerLoss and Node::WipeDisk are the other two.
 
@@ -116,6 +116,7 @@ class VirtualDisk final : public Disk {
   uint32_t node_;
   DiskOptions options_;
   Random random_;
+  SharedPages& shared_pages_;
   DirectoryTree tree_;
   uint64_t used_ = 0;
   uint64_t filler_ = 0;

@@ -93,6 +93,7 @@ class World {
   WorldOptions options_;
   std::unique_ptr<Scheduler> scheduler_;
   VirtualNetwork network_;
+  SharedPages shared_pages_;
   Random delaying_points_;
   std::vector<uint64_t> site_hits_;
   absl::btree_set<uint64_t> name_hashes_;

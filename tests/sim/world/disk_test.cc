@@ -321,6 +321,37 @@ TEST_F(Files, FlipChangesOneBitForGoodAndSaysWhere) {
   EXPECT_EQ(Read("log/f"), bytes);
 }
 
+TEST(SharedPages, OnlyEqualPagesAreHeldOnce) {
+  SharedPages shared;
+  auto first = std::make_shared<PageBytes>();
+  auto equal = std::make_shared<PageBytes>();
+  auto other = std::make_shared<PageBytes>(PageBytes{'x'});
+  for (auto* page : {&first, &equal, &other}) shared.Offer(7, *page);
+  EXPECT_EQ(first, equal);
+  EXPECT_NE(first, other);
+}
+
+TEST_F(Files, AChangeToOneOfTwoEqualFilesLeavesTheOther) {
+  const std::string bytes(2 * kPageSize, 'x');
+  disk.Install("kept", bytes);
+  for (const char* path : {"written", "cut", "flipped"}) disk.Install(path, bytes);
+  EXPECT_EQ(Write("written", 5, "y"), StatusCode::kOk);
+  EXPECT_TRUE(Await(Open("cut")->Resize(5)).ok());
+  EXPECT_TRUE(disk.FlipBit("flipped").has_value());
+  EXPECT_EQ(Read("written").substr(4, 3), "xyx");
+  EXPECT_EQ(Read("kept"), bytes);
+}
+
+TEST(PowerLoss, LeavesAnEqualFileThatWasDurable) {
+  const std::string bytes(kPageSize, 'x');
+  const auto prepare = [&](Drive& drive) {
+    drive.disk.Install("f", bytes);
+    drive.disk.Install("unsynced", std::string(kPageSize, 'o'));
+    drive.Write("unsynced", 0, bytes);
+  };
+  EXPECT_EQ(AfterPowerLoss(prepare, Contents), Outcomes{bytes});
+}
+
 TEST_F(Files, WipeTakesEvenWhatWasDurable) {
   disk.Install("f", "abc");
   const std::vector<DiskDamage> damage = node.WipeDisk();
