@@ -39,12 +39,14 @@ std::string DescribeStorage(const History& history, const Copy& copy, bool again
 
 // Keeps each cause pointing at the same episode.
 std::vector<Episode> InOrderOfTime(std::vector<Episode> episodes) {
+  if (std::ranges::is_sorted(episodes, {}, &Episode::at)) return episodes;
   std::vector<size_t> order(episodes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](size_t index) { return std::pair(episodes[index].at, index); });
   std::vector<size_t> places(order.size());
   for (size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
   std::vector<Episode> sorted;
+  sorted.reserve(episodes.size());
   for (const size_t index : order) {
     std::optional<size_t>& cause = episodes[index].cause;
     if (cause)
@@ -74,6 +76,8 @@ class Lives::Teller {
         calls_(std::ranges::equal_range(lives.calls_, message, {}, &Call::message)) {}
 
   std::vector<Episode> Tell() && {
+    constexpr size_t kUsualEpisodes = 8;
+    episodes_.reserve(kUsualEpisodes);
     const size_t sent = TellSend();
     std::vector<const Copy*> copies;
     for (const Copy* copy = evidence_.copies.Of(message_); copy; copy = copy->same_message()) {
@@ -123,8 +127,11 @@ class Lives::Teller {
   // The node's name opens the sentence, unless the words have a `lead`.
   size_t Add(Duration at, NodeId node, Kind kind, std::optional<size_t> cause,
              std::string_view words, std::string_view lead = "") {
-    episodes_.push_back(
-        {at, node, kind, fmt::format("{}{} {}", lead, history_.nodes[node], words), cause, true});
+    const std::string& name = history_.nodes[node];
+    std::string text;
+    text.reserve(lead.size() + name.size() + 1 + words.size());
+    text.append(lead).append(name).append(" ").append(words);
+    episodes_.push_back({at, node, kind, std::move(text), cause, true});
     return episodes_.size() - 1;
   }
 

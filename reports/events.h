@@ -16,7 +16,7 @@ namespace hotfire::reports {
 
 inline constexpr uint32_t kNoPlace = UINT32_MAX;
 
-// Its views last as long as the call that it is given to, or until its table next changes.
+// Its views last as long as the call that it is given to, or as its table.
 struct Event {
   enum class Kind : uint8_t { kStep, kRequest, kReply, kAppend, kLog };
 
@@ -53,7 +53,8 @@ class EventTable {
   struct Row {
     sim::Duration at;
     sim::Duration read;  // Negative until it is.
-    size_t detail_end;
+    const char* detail;
+    uint32_t detail_size;
     uint32_t node;
     uint32_t peer;
     uint32_t request;
@@ -62,7 +63,7 @@ class EventTable {
   };
 
   std::deque<Row> rows_;
-  std::string details_;
+  std::deque<std::string> details_;  // Blocks that never outgrow their room, and so never move.
   std::deque<Link> links_;
   std::map<std::string, uint16_t, std::less<>> name_places_;
   std::vector<std::string_view> names_;  // They show that map's keys.

@@ -1,15 +1,17 @@
 #include "hotfire/reports/json_text.h"
 
-#include <algorithm>
+#include <cstdint>
 #include <nlohmann/json.hpp>
 
 namespace hotfire::reports {
 
 JsonText& JsonText::Value(std::string_view text) {
-  const auto is_plain = [](char letter) {
-    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
-  };
-  if (!std::ranges::all_of(text, is_plain)) {
+  // With no early exit, the compiler takes many letters at a time.
+  uint8_t special = 0;
+  for (const char letter : text) {
+    special |= letter < ' ' || letter > '~' || letter == '"' || letter == '\\' ? 1 : 0;
+  }
+  if (special != 0) {
     return Raw(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   }
   Raw("\"");

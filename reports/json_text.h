@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <concepts>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,6 +15,12 @@ namespace hotfire::reports {
 
 class JsonText {
  public:
+  using Sink = std::function<void(std::string_view)>;
+
+  JsonText() = default;
+  // The sink gets the text in pieces as it grows, and `Take` yields the rest.
+  explicit JsonText(Sink sink) : sink_(std::move(sink)) {}
+
   JsonText& Open() { return Begin('{'); }
   JsonText& Close() { return End('}'); }
 
@@ -56,7 +63,13 @@ class JsonText {
   std::string Take() { return std::exchange(text_, {}); }
 
  private:
+  static constexpr size_t kPieceSize = 1 << 20;
+
   JsonText& Raw(std::string_view token) {
+    if (text_.size() >= kPieceSize && sink_) {
+      sink_(text_);
+      text_.clear();
+    }
     if (!std::exchange(is_first_, false)) text_ += ',';
     text_ += token;
     return *this;
@@ -72,6 +85,7 @@ class JsonText {
     return *this;
   }
 
+  Sink sink_;
   std::string text_;
   bool is_first_ = true;
 };

@@ -174,7 +174,12 @@ std::string Deflate(std::string_view text) {
 
 std::string PackRun(std::string_view about, const Recording& run, const model::Lives& lives) {
   const model::History& history = lives.evidence().history;
-  JsonText json;
+  std::string packed;
+  const auto pack = [&](std::string_view piece) {
+    if (!packed.empty()) packed += ' ';
+    packed += absl::Base64Escape(Deflate(piece));
+  };
+  JsonText json(pack);
   json.Open().Field("about", about).Field("ended", history.ended.count());
   json.Key("notes").List(run.notes).Key("counts").Open();
   for (const auto& [name, member] : model::kCountFields) json.Field(name, run.counts.*member);
@@ -184,7 +189,8 @@ std::string PackRun(std::string_view about, const Recording& run, const model::L
   WriteAnomalies(json, run, lives);
   WriteLives(json, run, lives);
   WriteCharts(json, run, lives.evidence());
-  return absl::Base64Escape(Deflate(json.Close().Take()));
+  pack(json.Close().Take());
+  return packed;
 }
 
 }  // namespace hotfire::reports

@@ -54,7 +54,8 @@ struct Recording {
   std::vector<std::string> notes;  // What was left out.
 };
 
-// The run as the page takes it: JSON, deflated, in base 64. reports/page/types.d.ts has its shape.
+// The run as the page takes it: JSON in pieces, each deflated and in base 64, with spaces between
+// them. reports/page/types.d.ts has its shape.
 std::string PackRun(std::string_view about, const Recording& run, const model::Lives& lives);
 
 // In the Trace Event format, which Perfetto opens: a process for each node.

@@ -3,13 +3,19 @@ import { byId } from "./dom.js";
 
 export const EVENT = { step: 0, request: 1, reply: 2, append: 3, log: 4 };
 
-/** @param {number} index @returns {Promise<Run>} */
-export function unpackRun(index) {
-  const text = atob(byId(`run-${index}`).textContent);
+/** @param {string} piece */
+function inflate(piece) {
+  const text = atob(piece);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; ++at) bytes[at] = text.charCodeAt(at);
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream).json();
+  return new Response(stream).text();
+}
+
+/** @param {number} index @returns {Promise<Run>} */
+export async function unpackRun(index) {
+  const pieces = byId(`run-${index}`).textContent.split(" ");
+  return JSON.parse((await Promise.all(pieces.map(inflate))).join(""));
 }
 
 /** How many of the sorted numbers are below `value`. @param {number[]} sorted @param {number} value */

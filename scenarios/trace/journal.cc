@@ -41,12 +41,12 @@ uint32_t Journal::Add(Event event, std::span<const model::MessageId> messages,
     fields.insert(fields.begin(), {"message", absl::StrJoin(messages, ",")});
   }
   if (event.peer != kNoPlace) fields.insert(fields.begin(), {"to", nodes_[event.peer]});
-  sim::LogRecord record{event.at, NameOf(event.node), event.name};
-  const size_t opening = ToString(record).size() + 1;
-  record.fields = std::move(fields);
-  const std::string line = ToString(record);
+  const std::string_view node = NameOf(event.node);
+  const std::string line = ToString(sim::LogRecord{event.at, node, event.name, std::move(fields)});
   if (options_.print) options_.print(line);
   if (!keeps) return kNoPlace;
+  // The line opens with the time, the node and the name, each with a space behind it.
+  const size_t opening = line.find(' ', line.find('.')) + node.size() + event.name.size() + 3;
   event.detail = std::string_view(line).substr(std::min(opening, line.size()));
   return table_.Add(event, messages);
 }

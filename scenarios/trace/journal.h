@@ -38,6 +38,9 @@ class Journal {
   const std::vector<std::string>& nodes() const { return nodes_; }
   bool is_idle() const { return !options_.print && options_.most_kept == 0; }
 
+  // Whether no later frame or append would be printed or kept.
+  bool is_full() const { return !options_.print && thinned_from_; }
+
   // Gives the event its detail: its peer, its messages and the fields. Yields its place in the
   // table, or kNoPlace.
   uint32_t Add(reports::Event event, std::span<const model::MessageId> messages,

@@ -13,6 +13,8 @@ using reports::Event;
 using reports::kNoPlace;
 using sim::Direction;
 
+constexpr size_t kUsualFields = 12;
+
 class TracingTap final : public sim::StreamTap {
  public:
   TracingTap(Journal& journal, Recorder& recorder, std::array<NodeId, 2> senders, bool replicates,
@@ -25,6 +27,7 @@ class TracingTap final : public sim::StreamTap {
 
   std::string_view OnSend(Direction direction, std::string_view bytes) override {
     const std::string_view passed = inner_ ? inner_->OnSend(direction, bytes) : bytes;
+    if (journal_.is_full()) return passed;
     const auto side = static_cast<size_t>(direction);
     if (replicates_) {
       unread_[side].push_back({NoteCopies(side, bytes), bytes.size()});
@@ -49,7 +52,9 @@ class TracingTap final : public sim::StreamTap {
 
   void OnConsume(Direction direction, size_t count) override {
     if (inner_) inner_->OnConsume(direction, count);
-    for (auto& unread = unread_[static_cast<size_t>(direction)]; count > 0; unread.pop_front()) {
+    // It lacks what was sent once the journal was full.
+    std::deque<Unread>& unread = unread_[static_cast<size_t>(direction)];
+    for (; count > 0 && !unread.empty(); unread.pop_front()) {
       const size_t taken = std::min(count, unread.front().size);
       count -= taken;
       unread.front().size -= taken;
@@ -88,6 +93,7 @@ class TracingTap final : public sim::StreamTap {
     const broker::Frame frame = broker::Frame::Decode(bytes).value();
     const broker::Envelope& envelope = frame.envelope();
     std::vector<sim::LogField> fields;
+    fields.reserve(kUsualFields);
     if (lost) fields.push_back({"lost", "true"});
     DescribeFrame(frame, fields);
     std::vector<MessageId> messages = MessagesIn(bytes, recorder_.catalog());

@@ -14,7 +14,12 @@ std::string ToString(const LogRecord& record) {
     const bool plain = !value.empty() && std::ranges::all_of(value, [](char letter) {
       return letter > ' ' && letter <= '~' && letter != '"';
     });
-    line += plain ? fmt::format(" {}={}", key, value) : fmt::format(" {}={:?}", key, value);
+    (line += ' ').append(key) += '=';
+    if (plain) {
+      line += value;
+    } else {
+      line += fmt::format("{:?}", value);
+    }
   }
   return line;
 }
