@@ -36,6 +36,7 @@ Causes::Causes(const Evidence& evidence) : evidence_(evidence) {
   for (const Event& event : evidence.history.events) {
     if (event.broker != 0) brokers_.insert(event.broker);
   }
+  if (!evidence.Has(Kind::kFault) && !evidence.Has(Kind::kReset)) return;
   for (Step step = 0; step < evidence.end(); ++step) {
     if (evidence[step].kind == Kind::kFault) AddFault(step);
     if (evidence[step].kind == Kind::kReset) Add(Effect::kResets, evidence[step].group, step);

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "hotfire/model/observed/checks.h"
-#include "hotfire/model/observed/subscriptions.h"
 
 namespace hotfire::model::observed {
 namespace {
@@ -100,13 +99,13 @@ std::string FlawOf(const Evidence& evidence, const Variants& variants, const Eve
 }
 
 // A broker filters by a tag's hash and leaves the rest to the client, so only a result can tell.
-void CheckWanted(Trial& trial, Subscriptions& filters, Step step) {
+void CheckWanted(Trial& trial, Step step) {
   const Evidence& evidence = trial.evidence;
   const Event& event = evidence[step];
   const Message& message = evidence.messages[event.id];
   if (message.first == kNone || message.ambiguous) return;
   const Event& send = evidence[message.first];
-  if (!filters.Excludes(event.group, send)) return;
+  if (!trial.filters.Excludes(event.group, send)) return;
   trial.Report(
       Invariant::kNoPhantoms, event.id, step, trial.causes.WhyDamaged(event.broker, step), [&] {
         return fmt::format("{} consumed {}, {}, which its filter excludes",
@@ -161,18 +160,19 @@ void CheckOffsets(Trial& trial) {
 void CheckDeliveries(Trial& trial) {
   const Evidence& evidence = trial.evidence;
   Variants variants;
-  for (const Event& event : evidence.history.events) {
-    if (event.kind == Kind::kSend && evidence.messages[event.id].ambiguous) {
-      variants.emplace(event.id, event.topic, event.body);
+  if (std::ranges::any_of(evidence.messages, &Message::ambiguous)) {
+    for (const Event& event : evidence.history.events) {
+      if (event.kind == Kind::kSend && evidence.messages[event.id].ambiguous) {
+        variants.emplace(event.id, event.topic, event.body);
+      }
     }
   }
   // A result tells nothing new of a message that was seen to be delivered.
   std::vector<bool> delivered(evidence.messages.size());
-  Subscriptions filters(evidence);
   for (Step step = 0; step < evidence.end(); ++step) {
     const Event& event = evidence[step];
     if (!IsReceipt(event)) continue;
-    if (event.kind == Kind::kConsumed) CheckWanted(trial, filters, step);
+    if (event.kind == Kind::kConsumed) CheckWanted(trial, step);
     if (event.kind == Kind::kDeliver) delivered[event.id] = true;
     const bool is_news = event.kind == Kind::kDeliver || !delivered[event.id];
     if (!is_news && event.body == 0) continue;

@@ -5,7 +5,6 @@
 #include <queue>
 
 #include "hotfire/model/observed/checks.h"
-#include "hotfire/model/observed/subscriptions.h"
 
 namespace hotfire::model::observed {
 namespace {
@@ -41,7 +40,7 @@ class Backlog {
 class LossCheck {
  public:
   explicit LossCheck(Trial& trial)
-      : trial_(trial), evidence_(trial.evidence), causes_(trial.causes), filters_(trial.evidence) {}
+      : trial_(trial), evidence_(trial.evidence), causes_(trial.causes), filters_(trial.filters) {}
 
   void Take(Step step) {
     const Event& event = evidence_[step];
@@ -236,7 +235,7 @@ class LossCheck {
   Trial& trial_;
   const Evidence& evidence_;
   const Causes& causes_;
-  Subscriptions filters_;
+  Subscriptions& filters_;
   // By reader and queue.
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, Backlog> fetched_;
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, Backlog> committed_;

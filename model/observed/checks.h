@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hotfire/model/observed/causes.h"
+#include "hotfire/model/observed/subscriptions.h"
 #include "hotfire/model/observed/wording.h"
 
 namespace hotfire::model::observed {
@@ -28,7 +29,7 @@ struct Receipt {
 
 struct Trial {
   Trial(const History& history, std::span<const Invariant> required)
-      : evidence(history), causes(evidence), findings(required) {}
+      : evidence(history), causes(evidence), filters(evidence), findings(required) {}
 
   // As Findings::Add, for an anomaly that shows at `step`.
   template <typename Describe>
@@ -43,6 +44,7 @@ struct Trial {
 
   const Evidence evidence;
   const Causes causes;
+  Subscriptions filters;
   Findings findings;
   std::array<std::vector<std::string>, kInvariants.size()> slices;
 

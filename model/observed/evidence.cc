@@ -19,6 +19,8 @@ Evidence::Evidence(const History& history)
     : history(history), messages(history.ids.size()), links(history.events.size()) {
   for (Step step = 0; step < end(); ++step) {
     const Event& event = history.events[step];
+    kinds_[static_cast<size_t>(event.kind)] = true;
+    has_sql |= event.sql;
     timed |= event.at != history.events.front().at;
     if (event.kind == Kind::kSend) AddSend(step);
     if (event.kind == Kind::kDeleteTopic) deleted.insert(event.topic);

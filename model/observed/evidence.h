@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include <bitset>
 #include <tuple>
 #include <vector>
 
@@ -67,6 +68,8 @@ class Evidence {
   Step StepOf(const Event& event) const;
   const std::string& Text(Name name) const { return history.names[name]; }
 
+  // A pass over a long history is dear, and this tells when there is no need of one.
+  bool Has(Kind kind) const { return kinds_[static_cast<size_t>(kind)]; }
   // The event's own, or else the one that its message was sent to.
   Name TopicOf(const Event& event) const;
   // Whether the topic holds a group's retries or dead letters.
@@ -76,6 +79,7 @@ class Evidence {
 
   const History& history;
   bool timed = false;
+  bool has_sql = false;
   std::vector<Message> messages;  // By id.
   std::vector<Queue> queues;      // None is of a topic that was deleted.
   std::vector<Reader> readers;
@@ -89,6 +93,7 @@ class Evidence {
   uint32_t QueueOf(const Event& event);
   uint32_t ReaderOf(const Event& event);
 
+  std::bitset<UINT8_MAX + 1> kinds_;
   absl::flat_hash_set<Name> broadcasting_;
   absl::flat_hash_set<std::pair<Name, Name>> with_results_;
   absl::flat_hash_set<std::pair<uint32_t, Name>> reads_;

@@ -67,8 +67,7 @@ std::vector<std::string> ListNotes(const Evidence& evidence, bool has_results) {
   note(reads && !has_results,
        "a message counts as consumed once it is pulled, or popped and acked");
   note(reads && !history.drained, "a message that no group had got to by the end is not lost");
-  note(std::ranges::any_of(history.events, &Event::sql),
-       "no-loss leaves out the groups that filter by SQL");
+  note(evidence.has_sql, "no-loss leaves out the groups that filter by SQL");
   note(!history.drained && std::ranges::any_of(evidence.readers, &Reader::pops),
        "no-loss leaves out what a group that pops has passed");
   note(!evidence.deleted.empty(), "of a topic that was deleted, only what it delivered is judged");
@@ -91,7 +90,7 @@ Judgement Judge(const History& history, std::span<const Invariant> required) {
   CheckReceipts(trial);
   CheckLoss(trial);
 
-  const bool has_results = std::ranges::count(history.events, Kind::kConsumed, &Event::kind) > 0;
+  const bool has_results = trial.evidence.Has(Kind::kConsumed);
   Judgement judgement{
       .verdict = trial.findings.Take(),
       .is_empty = std::ranges::none_of(history.events, [](const Event& e) { return e.id != 0; }),

@@ -126,7 +126,7 @@ def check(bench: Bench, messages: int) -> Cost:
                 f'{{"type":"deliver","group":"billing","id":"m{n}",{queue}{n // 8}}}\n'
                 f'{{"type":"commit","group":"billing",{queue}{n // 8 + 1}}}\n'
             )
-    return median_cost(1, bench.hotfire, "check", file)
+    return median_cost(bench.rounds(3), bench.hotfire, "check", file)
 
 
 def growth_row(name: str, count: int, small: Cost, large: Cost, work: int = 10) -> None:
