@@ -160,6 +160,15 @@ Reason Copies::WhyMistaken(uint32_t shard, MessageId message, Duration by) const
     for (const Copy& copy : all_) {
       if (copy.delivered) delivered.insert({{copy.shard, copy.log_offset}, &copy});
     }
+    // A pop's dead letter is sent back with no listener's call.
+    for (const Handout& handout : history_.handouts) {
+      const Tenure& tenure = history_.tenures[handout.tenure];
+      for (const auto& [offset, popped] : handout.messages) {
+        const Copy* copy = Find(popped, tenure.queue, offset, tenure.answered);
+        if (copy != nullptr && !copy->delivered)
+          delivered.insert({{copy->shard, copy->log_offset}, copy});
+      }
+    }
     for (const Copy& copy : all_) {
       for (auto [at, end] = delivered.equal_range({copy.shard, copy.log_offset}); at != end; ++at) {
         if (at->second != &copy)

@@ -111,8 +111,7 @@ class OffsetTrail {
       const Duration left =
           std::max(last.tenure->last_pull,
                    last.tenure->commits.empty() ? last.since : last.tenure->commits.back().sent);
-      const bool gave_back = left + history_.handover < commit->sent;
-      return evidence_.WhyBothHeld(*tenure, *last.tenure, gave_back ? left : commit->sent);
+      return evidence_.WhyBothHeld(*tenure, *last.tenure, std::min(left, commit->sent));
     }
     if (tenure->broker != MasterAt(tenure->answered)) {
       return {Excuse::kUnsyncedOffsets,

@@ -83,6 +83,10 @@ Reason WhyHandedBackAnother(const Evidence& evidence, const Tenure& tenure, int6
                            ? evidence.copies.Delivered(tenure, delivery)
                            : nullptr;
     if (copy != nullptr && copy->cut != nullptr) return evidence.copies.WhyLost(*copy);
+    // What it took may be no message, whose own retries cannot be followed.
+    if (finish.failed && delivery.offset == offset && delivery.message == kNone)
+      return evidence.copies.WhyMistaken(evidence.history.queues[tenure.queue].shard, kNone,
+                                         finish.at);
   }
   return {};
 }

@@ -93,7 +93,10 @@ Reason WhyKeyMoved(const Evidence& evidence, const Send& earlier, const Send& la
   const std::vector<const Route*> afterwards = RoutesOf(evidence, later);
   for (const Route* before : RoutesOf(evidence, earlier)) {
     for (const Route* after : afterwards) {
-      if (before->writable == after->writable && before->topic == after->topic) continue;
+      // Each producer cuts a borrowed route to its own defaultTopicQueueNums.
+      const bool is_cut_apart = before->topic == kNone && earlier.workload != later.workload;
+      if (before->writable == after->writable && before->topic == after->topic && !is_cut_apart)
+        continue;
       return {Excuse::kQueuesChanged,
               fmt::format("{}, as the routes read at {} and {} had different queues", fact,
                           Time(before->at), Time(after->at))};

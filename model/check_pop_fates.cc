@@ -217,6 +217,10 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
     if (pops.empty() || pops.front()->offset > copy.offset) return std::nullopt;
   }
   if (copy.cleaned != nullptr) return evidence.WhyRemoved(*copy.cleaned);
+  // With its checkpoint forgotten, only the group's offset could have brought it again.
+  const bool is_unnoted =
+      last == nullptr || (last->checkpoints.empty() &&
+                          evidence.timeline.LeftOffice(copy.shard, last->broker, last->seen));
   const bool outlasts = (last != nullptr || history.MasterOf(copy.queue).contract.limits_pops) &&
                         history.clock_offsets >= kLongestClockWait;
   return FirstExcuse(
@@ -225,15 +229,9 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
                                                     : "it was popped at " + Time(last->seen) +
                                                           ", and never came again"};
       },
+      [&] { return is_unnoted ? WhyNeverPopped(evidence, group, copy) : Reason(); },
       [&] {
-        // With its checkpoint forgotten, only the group's offset could have brought it again.
-        const bool is_unnoted =
-            last == nullptr || (last->checkpoints.empty() &&
-                                evidence.timeline.LeftOffice(copy.shard, last->broker, last->seen));
-        return is_unnoted ? WhyNeverPopped(evidence, group, copy) : Reason();
-      },
-      [&] {
-        return last == nullptr && evidence.MayBeFilteredOut(group, copy.message)
+        return is_unnoted && evidence.MayBeFilteredOut(group, copy.message)
                    ? Reason{Excuse::kMixedSubscriptions, "another member's filter passes it over"}
                    : Reason();
       },

@@ -30,17 +30,17 @@ class Repeats {
         leases_(evidence.leases.Of(group, message)) {}
 
   void Check(std::span<const std::pair<Duration, const Tenure*>> successes) {
-    std::vector<const Copy*> retries;
     size_t stored = 0;
     for (const Copy* copy = copies_.Of(message_); copy != nullptr; copy = copy->same_message()) {
       const Role role = evidence_.QueueOf(*copy).role;
-      if (role == Role::kRetry && copy->group == group_) retries.insert(retries.begin(), copy);
+      if (role == Role::kRetry && copy->group == group_) retries_.push_back(copy);
       if (role == Role::kPlain && ++stored > 1 && successes.size() > 1) {
         forks_.push_back(WhyStoredAgain(evidence_, message_));
       }
     }
     for (size_t index = 0; index < leases_.size(); ++index) CheckLease(index);
-    for (const Copy* retry : retries) CheckRetry(*retry);
+    std::ranges::reverse(retries_);
+    for (const Copy* retry : retries_) CheckRetry(*retry);
     const auto unexcused =
         std::ranges::find_if(forks_, [](const Reason& fork) { return !fork.excuse; });
     for (size_t index = 1; index < successes.size(); ++index) {
@@ -158,7 +158,10 @@ class Repeats {
 
   // The timer has a progress of its own to forget, and then releases the checkpoint once more.
   Reason WhyReleasedAgain(const Lease& lease, const Copy& earlier, const Copy& retry) const {
-    const Duration since = earlier.at - history_.WriterOf(earlier).contract.revive;
+    // The reviver knows a second release for one only until it stops.
+    const bool has_stopped = timeline_.FirstDown(earlier.node, earlier.at, retry.at) != nullptr;
+    const Duration since =
+        has_stopped ? Duration(0) : earlier.at - history_.WriterOf(earlier).contract.revive;
     for (size_t index = 2; index < lease.checkpoints.size(); ++index) {
       const Copy& one = *lease.checkpoints[index - 1];
       const Copy& other = *lease.checkpoints[index];
@@ -221,12 +224,31 @@ class Repeats {
     }
     if (cause == nullptr) return CheckStrayRetry(retry, causes);
     revived_[cause] = &retry;
+    firsts_.push_back(&retry);
     if (!cause->consumed && !cause->has_rival) return;
     forks_.push_back(
         {Excuse::kInvisibleTimeout,
          fmt::format("its invisible time ran out at {}, and {}", Time(cause->soonest_end()),
                      cause->ack_read == kForever ? "no broker had read an ack"
                                                  : "no ack had been granted")});
+  }
+
+  // An earlier retry that was put down to this one's lease may itself have been a repeat.
+  Reason WhyAnotherWasTheRepeat(const Copy& retry) {
+    const auto is_alike = [&](const Copy* other) {
+      return other->shard == retry.shard && other->retries == retry.retries;
+    };
+    for (auto first = firsts_.begin(); first != firsts_.end(); ++first) {
+      for (auto earlier = retries_.begin(); is_alike(*first) && *earlier != *first; ++earlier) {
+        if (!is_alike(*earlier)) continue;
+        Reason reason = WhyForgotten(retry.shard, {(*earlier)->node, (*earlier)->at},
+                                     (*earlier)->at, {(*first)->node, (*first)->at});
+        if (!reason.excuse) continue;
+        firsts_.erase(first);
+        return reason;
+      }
+    }
+    return {};
   }
 
   void CheckStrayRetry(const Copy& retry, std::span<const Lease* const> causes) {
@@ -238,6 +260,9 @@ class Repeats {
       if (reason.excuse) continue;
       reason = WhyRevivedAnyway(*lease, retry);
       cause = lease;
+    }
+    if (!reason.excuse && !early && cause != nullptr) {
+      if (Reason swapped = WhyAnotherWasTheRepeat(retry); swapped.excuse) reason = swapped;
     }
     if (cause != nullptr) revived_[cause] = &retry;
     forks_.push_back(OrDamage(reason, retry.queue, retry.at));
@@ -258,6 +283,8 @@ class Repeats {
   MessageId message_;
   const Leases::List& leases_;
   std::vector<Reason> forks_;
+  std::vector<const Copy*> retries_;
+  std::vector<const Copy*> firsts_;  // The retries that were each taken for a lease's first.
   absl::flat_hash_map<const Lease*, const Copy*> revived_;  // The latest retry of each.
 };
 

@@ -358,7 +358,7 @@ Reason Evidence::WhyOutOfService(uint32_t shard) const {
   }
   // A member that had just gone down, or whose disk fails, can still seem alive to a controller.
   const auto is_healed = [&](NodeId node) { return history.shards[shard].On(node).healed; };
-  if (set != nullptr && set->at >= history.healed && !master.healed &&
+  if (set != nullptr && set->at >= history.healed &&
       std::ranges::none_of(ElectableIn(history, *set), is_healed)) {
     return {
         Excuse::kNoElectableReplica,
@@ -382,7 +382,12 @@ Reason Evidence::WhyOutOfService(uint32_t shard) const {
   const size_t wiped = std::ranges::count_if(history.controllers, [&](NodeId controller) {
     return timeline.FirstWipe(controller, decided, history.ended) != nullptr;
   });
-  if (2 * wiped > history.controllers.size()) {
+  // One that was struck as the cluster began may never have had a log.
+  const size_t blank = std::ranges::count_if(history.controllers, [&](NodeId controller) {
+    return timeline.FirstWipe(controller, decided, history.ended) == nullptr &&
+           timeline.FirstDown(controller, {}, std::chrono::seconds(1)) != nullptr;
+  });
+  if (wiped > 0 && 2 * (wiped + blank) > history.controllers.size()) {
     return {Excuse::kNoElectableReplica,
             fmt::format("{} of {} controllers lost their disks, and with them who may be elected",
                         wiped, history.controllers.size())};

@@ -31,7 +31,12 @@ const ConsumeQueue* AckProcessor::QueueOf(const Popped& popped) {
 }
 
 Lane& AckProcessor::LaneOf(const Popped& popped) {
-  return lanes_.LaneOf(lanes_.AudienceOf(popped.group, popped.topic), popped.queue_id);
+  const std::string retry_prefix = PopRetryTopicOf(popped.group, "");
+  std::string_view topic = popped.topic;
+  const bool is_retry = topic.starts_with(retry_prefix) && !IsOrderly(popped);
+  if (is_retry) topic.remove_prefix(retry_prefix.size());
+  return lanes_.LaneOf(lanes_.AudienceOf(popped.group, topic),
+                       is_retry ? Lane::kRetry : popped.queue_id);
 }
 
 std::optional<Popped> AckProcessor::Identify(Peer& peer, const Frame& request,
@@ -124,7 +129,7 @@ sim::Task<> AckProcessor::Change(PeerPtr peer, Frame request, Popped old, int64_
   // With one pop time the two checkpoints could not be told apart, and the ack would close both.
   Lane& lane = LaneOf(old);
   int64_t& pop_time = renewed.lease.pop_time;
-  while (pop_time == old.lease.pop_time || !lane.Name(pop_time, renewed.start_offset)) {
+  while (!lane.Name(pop_time, renewed.start_offset) || pop_time == old.lease.pop_time) {
     host_.Probe<"broker.lease-renewed-at-once">();
     ++pop_time;
   }

@@ -80,7 +80,7 @@ sim::Task<> Failover::KeepInRole() {
     } else if (const sim::Status status = co_await Lead(latest); !status.ok()) {
       host_.Probe<"broker.promotion-failed">();
       host_.Log("promotion-failed", "why", sim::MessageOf(status));
-      co_await StepDown(false);
+      co_await StepDown(on_duty_);
       lock.Release();
       co_await host_.Sleep(ControllerLink::kRetryDelay);
     }

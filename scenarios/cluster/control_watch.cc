@@ -47,13 +47,16 @@ void ControlWatch::NoteMaster(Exchange& exchange, const SeenFrame& frame, std::s
   // A master that restarts in time gets a new epoch, but it is no failover.
   if (master.id != 0 && std::exchange(known.master_id, master.id) != master.id) {
     const model::SyncSet::Identity elected = known.identities.at(master.id);
-    const bool was_in_sync =
-        !known.sync_set ||
-        std::ranges::count(history_.sync_sets[*known.sync_set].members, elected) > 0;
+    // The latest set may be that of an unclean election which no frame has named.
+    const auto has_it = [&](std::optional<size_t> set) {
+      return !set || std::ranges::count(history_.sync_sets[*set].members, elected) > 0;
+    };
+    const bool was_in_sync = has_it(known.sync_set) && has_it(known.masters_set);
     known.election = history_.elections.size();
     history_.elections.push_back(
         {{shard_, master.epoch, recorder_.now()}, elected.node, was_in_sync});
     model::Shard& shard = history_.shards[shard_];
+    known.masters_set.reset();
     shard.reigning = &shard.On(elected.node) - shard.replicas.data();
   }
   if (master.id != 0 && history_.elections[*known.election].node == broker_) {
@@ -70,6 +73,7 @@ void ControlWatch::NoteSet(Exchange& exchange, int32_t epoch, std::string_view b
     const broker::SyncSet said = broker::DecodeSyncSet(whole.ReadBody()).value();
     for (const int64_t id : said.members) set.members.push_back(known.identities.at(id));
     known.sync_set = history_.sync_sets.size();
+    if (std::ranges::count(said.members, known.master_id) > 0) known.masters_set = known.sync_set;
     history_.sync_sets.push_back(std::move(set));
   }
   if (known.sync_set && history_.sync_sets[*known.sync_set].epoch == epoch &&

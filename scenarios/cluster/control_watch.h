@@ -16,6 +16,7 @@ struct Government {
     // Positions in the History's lists.
     std::optional<size_t> election;
     std::optional<size_t> sync_set;
+    std::optional<size_t> masters_set;  // The latest that held the latest master.
   };
 
   bool has_masters() const { return std::ranges::all_of(groups, &Group::master_id); }

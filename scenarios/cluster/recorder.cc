@@ -51,6 +51,9 @@ Recorder::Uptime::Uptime(Recorder& recorder, NodeId node) : recorder_(recorder),
     recorder.EndDisturbance(*downtime);
   } else if (recorder.now() > Duration(0)) {
     recorder.NoteMishap(node);  // It was struck before it first ran.
+    // The others cannot tell such a controller from one that has lost its log.
+    if (recorder.node(node).kind == NodeKind::kController)
+      recorder.history_.damages.push_back({model::Damage::Kind::kWipe, node, recorder.now()});
   }
 }
 

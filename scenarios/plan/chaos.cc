@@ -80,13 +80,14 @@ std::optional<Duration> MostSkew(const Plan& plan, const std::vector<PlannedNode
 // A crash sets the scan back by seconds, and each half that it had appended again since is then a
 // transaction of its own. So their number grows by a factor with each crash.
 size_t MostCrashes(const Plan& plan, const std::vector<PlannedNode>& nodes) {
-  constexpr int64_t kMostHalves = 6'000;  // Of one transaction.
+  constexpr int64_t kMostHalves = 2'000;  // Of one transaction.
   const auto transacts = [](const ProducerPlan& group) { return group.transaction.has_value(); };
   if (std::ranges::none_of(plan.producers, transacts)) return SIZE_MAX;
   const auto broker = std::ranges::find(nodes, NodeKind::kBroker, &PlannedNode::kind);
   const broker::BrokerSettings settings = BrokerSettingsOf(plan, *broker);
   int64_t halves = std::min<int64_t>(settings.transaction_check_max, kMostHalves);
-  const int64_t factor = std::min<int64_t>(halves, 5s / std::max<Duration>(settings.transaction_check_interval, 1ms));
+  const int64_t factor =
+      std::min<int64_t>(halves, 5s / std::max<Duration>(settings.transaction_check_interval, 1ms));
   // Each has only the checks that were left to it.
   for (int64_t crashes = 0; crashes < factor; ++crashes) {
     halves = halves * factor / (crashes + 2);

@@ -150,9 +150,12 @@ TEST(StaleOwner, EndsWithTheHandover) {
 
 TEST(StaleOwner, AfterAFaultEndsWhenMemberListsHaveConverged) {
   Story story = Story().Send().Take(kFirst, 0).Take(kSecond, 0).Consume(kSecond, 0);
-  story.Commit(kSecond, 1).Isolate(kFirst, 1h).Wait(kConvergence).Pull(kSecond);
-  EXPECT_EQ(Story(story).Commit(kFirst, 0).Says(kMonotonicCommits), "stale-owner");
-  EXPECT_EQ(Story(story).Wait(kTick).Commit(kFirst, 0).Says(kMonotonicCommits), kViolated);
+  story.Commit(kSecond, 1).Isolate(kFirst, 1h).Wait(kConvergence);
+  const auto says = [](Story late) {
+    return late.Commit(kFirst, 0).Pull(kSecond).Says(kMonotonicCommits);
+  };
+  EXPECT_EQ(says(story), "stale-owner");
+  EXPECT_EQ(says(Story(story).Wait(kTick)), kViolated);
 }
 
 TEST(StaleOwner, MayCommitLongAfterANewerOneHasLeftInTime) {
