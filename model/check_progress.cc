@@ -138,8 +138,9 @@ Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave)
     // It also needs the unused bytes after the marker that ends a segment.
     const uint64_t segment = slave.contract.log_segment;
     const uint64_t next = (kept[-1]->log_offset / segment + 1) * segment;
-    SegmentReader theirs = ReadLog(slave);
-    if (!theirs.Reaches(kept[-1]->log_end()) || !theirs.HasSegmentOf(next))
+    const bool lacks_blank =
+        kept[-1]->log_end() <= slave.furthest_copy && slave.furthest_copy < next;
+    if (!ReadLog(slave).Reaches(kept[-1]->log_end()) || lacks_blank)
       return evidence.WhyRemoved(*kept[-1]->cleaned);
   }
   return FirstExcuse([&] { return evidence.WhyFull(slave); },

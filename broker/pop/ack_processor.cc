@@ -1,5 +1,7 @@
 #include "hotfire/broker/pop/ack_processor.h"
 
+#include <algorithm>
+
 namespace hotfire::broker {
 namespace {
 
@@ -129,10 +131,10 @@ sim::Task<> AckProcessor::Change(PeerPtr peer, Frame request, Popped old, int64_
   // With one pop time the two checkpoints could not be told apart, and the ack would close both.
   Lane& lane = LaneOf(old);
   int64_t& pop_time = renewed.lease.pop_time;
-  while (!lane.Name(pop_time, renewed.start_offset) || pop_time == old.lease.pop_time) {
-    host_.Probe<"broker.lease-renewed-at-once">();
-    ++pop_time;
-  }
+  const int64_t now = pop_time;
+  if (old.lease.pop_time < now + 1'000) pop_time = std::max(now, old.lease.pop_time + 1);
+  while (!lane.Name(pop_time, renewed.start_offset)) ++pop_time;
+  if (pop_time > now) host_.Probe<"broker.lease-renewed-at-once">();
   sim::Permit lock = co_await log_.Lock();
   auto stored = co_await log_.PutCheckpoint(renewed);
   if (stored.ok()) {

@@ -40,6 +40,7 @@ struct Replica {
   std::function<std::vector<std::string>(std::string_view folder)> list;
   bool healed = true;           // False if the final healing left a fault on it.
   std::vector<Extent> extents;  // Only under a SYNC_MASTER.
+  uint64_t furthest_copy = 0;   // Of its log, as a slave without controllers.
   std::vector<Sync> syncs;      // Only under SYNC_FLUSH.
 };
 

@@ -69,8 +69,10 @@ void DiskWatch::OnWrite(NodeId id, std::string_view path, uint64_t offset, std::
   if (!file || !notes_appends_) return;
   model::Shard& shard = history_.shards[recorder_.node(id).group];
   if (!shard.has_controller && shard.master().node != id) {
-    std::vector<model::Extent>& extents = shard.replicas[id - shard.replicas.front().node].extents;
+    model::Replica& slave = shard.replicas[id - shard.replicas.front().node];
+    std::vector<model::Extent>& extents = slave.extents;
     const uint64_t end = *file + offset + bytes.size();
+    slave.furthest_copy = std::max(slave.furthest_copy, end);
     if (shard.master().contract.copies_needed > 1 &&
         (extents.empty() || extents.back().end < end)) {
       extents.push_back({recorder_.now(), end});

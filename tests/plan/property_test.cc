@@ -283,7 +283,8 @@ TEST(Vary, DrawsValidPlansThatAReproFileHolds) {
 TEST(Vary, CrashesABrokerOnlyOnceUnderAFastTransactionScan) {
   const auto most_crashes = [](const std::string& interval) {
     const Scenario scenario =
-        Read("cluster: {vary: true, config: {transactionCheckInterval: " + interval + "}}\n" +
+        Read("cluster: {vary: true, config: {transactionCheckInterval: " + interval +
+             ", transactionCheckMax: 40}}\n" +
              "topics: [orders]\nproducers: {shop: {transaction: {}}}\nchaos: [kill, stop]\n");
     ptrdiff_t most = 0;
     for (uint64_t seed = 1; seed <= 100; ++seed) {

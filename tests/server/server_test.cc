@@ -256,7 +256,8 @@ TEST_P(Server, ATransactionIsAbandonedAfterFifteenChecks) {
   AnswerChecks(EndTransactionHeader::kUnknown, 100s);
   EXPECT_THAT(checked_, IsEmpty());
   AnswerChecks(EndTransactionHeader::kUnknown, 30min);
-  EXPECT_EQ(checked_.size(), 15);
+  const size_t while_immune = is_5() ? 3 : 1;  // Those scans count too.
+  EXPECT_EQ(checked_.size() + while_immune, 15);
   EXPECT_THAT(After(0s), IsEmpty());
   EXPECT_THAT(After(0s, topic::kAbandoned), ElementsAre("a"));
 }
