@@ -115,11 +115,17 @@ bool MayHoldBacklog(const History& history) {
   absl::btree_map<std::pair<uint32_t, QueueId>, const Tenure*> latest;
   for (const Tenure& tenure : history.tenures) {
     const Group& group = history.groups[tenure.group];
-    if (group.broadcasting && group.orderly) latest[{tenure.group, tenure.queue}] = &tenure;
+    if (group.broadcasting) latest[{tenure.group, tenure.queue}] = &tenure;
   }
-  return std::ranges::any_of(latest | std::views::values, [](const Tenure* tenure) {
-    return !tenure->finishes.empty() && tenure->finishes.back().failed &&
-           tenure->deliveries.back().offset + 1 < tenure->last_pulled_from;
+  return std::ranges::any_of(latest | std::views::values, [&](const Tenure* tenure) {
+    int64_t next = tenure->start;
+    for (const Delivery& call : tenure->deliveries) next = std::max(next, call.offset + 1);
+    if (next >= tenure->last_pulled_from) return false;
+    const auto& filter = history.groups[tenure->group].members.front().filter;
+    return std::ranges::any_of(history.appends, [&](const Append& append) {
+      return append.queue == tenure->queue && append.offset >= next && append.message != kNone &&
+             (!filter || filter(append.message));
+    });
   });
 }
 

@@ -214,6 +214,9 @@ Reason Evidence::WhyQueueForgotten(QueueId queue) const {
     return route.topic == which.owner && which.shard < route.queues.size() &&
            route.queues[which.shard] > 0 && route.queues[which.shard] <= which.number;
   };
+  // A retry topic has one queue, and only a flipped bit sends a record to another.
+  if (which.role == Queue::Role::kRetry && which.number != 0)
+    return copies.WhyMiscopied(which.shard, history.ended);
   if (which.role != Queue::Role::kPlain || std::ranges::none_of(history.sightings, leaves_it_out))
     return {};
   std::vector<Duration> added;

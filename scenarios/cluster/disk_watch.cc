@@ -130,6 +130,19 @@ bool DiskWatch::IsFlippedCopy(const model::Append& append, std::string_view byte
   });
 }
 
+// Whether the bytes are those of the append, as a power loss has left them on its writer.
+bool DiskWatch::IsTornCopy(const model::Append& append, std::string_view bytes) const {
+  const auto tore_it = [&](const model::Damage& damage) {
+    return damage.kind == model::Damage::Kind::kPowerLoss && damage.node == append.node &&
+           damage.at >= append.at && damage.begin < append.log_end() &&
+           append.log_offset < damage.end;
+  };
+  const std::optional<model::RecordLabel> label = model::ReadLabel(bytes);
+  return label && label->size == append.size && label->store_time == append.store_time &&
+         label->store_ip == watched_[append.node].node->ip() &&
+         std::ranges::any_of(history_.damages, tore_it);
+}
+
 void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_view bytes) {
   const uint32_t shard = recorder_.node(id).group;
   const Written& written = written_[shard];
@@ -146,7 +159,10 @@ void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_vie
       std::string record(
           from > append.log_offset ? log.At(append.log_offset, from - append.log_offset) : "");
       record += bytes.substr(from - log_offset, append.log_end() - from);
-      if (model::Hash(record) != append.hash && !IsFlippedCopy(append, record)) continue;
+      if (model::Hash(record) != append.hash && !IsFlippedCopy(append, record) &&
+          !IsTornCopy(append, record)) {
+        continue;
+      }
     }
     history_.replications.push_back({recorder_.now(), id, entry->second});
   }

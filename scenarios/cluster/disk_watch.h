@@ -40,6 +40,7 @@ class DiskWatch {
   void OnWrite(NodeId id, std::string_view path, uint64_t offset, std::string_view bytes);
   void OnRemoval(NodeId id, std::string_view path, sim::WallTime modified);
   bool IsOriginal(NodeId id, uint64_t log_offset, std::string_view bytes) const;
+  bool IsTornCopy(const model::Append& append, std::string_view bytes) const;
   bool IsFlippedCopy(const model::Append& append, std::string_view bytes) const;
   void NoteAppends(NodeId id, uint64_t log_offset, std::string_view bytes);
   void NoteReplications(NodeId id, uint64_t log_offset, std::string_view bytes);
