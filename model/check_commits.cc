@@ -158,9 +158,7 @@ class OffsetTrail {
     Reason reason;
     if (passed != held_.end()) {
       reason = evidence_.WhyNotHandedOver(shard_, passed->since, tenure.answered, {});
-      // It may have saved what it took just before it took over, and have crashed since.
-      if (!reason.excuse && std::ranges::count(taken_by_slaves_, answer) > 0)
-        reason = WhyForgotten(*passed, tenure.answered);
+      if (!reason.excuse) reason = WhyEachWasLost({passed, held_.end()}, tenure);
       if (!reason.excuse) return false;
     } else if (evidence_.timeline.FailoverIn(shard_, {}, tenure.answered) == nullptr) {
       return false;
@@ -175,6 +173,23 @@ class OffsetTrail {
     if (answer < current()) Rewound(tenure.turn, tenure.answered, answer, reason);
     held_.push_back({answer, tenure.answered, &tenure, nullptr});
     return true;
+  }
+
+  // A crash took some commits and a failover the rest, or the crash brought back one that the
+  // member had taken just before it took over.
+  Reason WhyEachWasLost(std::span<const Held> commits, const Tenure& tenure) const {
+    if (std::ranges::count(taken_by_slaves_, tenure.answer.value_or(0)) == 0 &&
+        evidence_.timeline.FailoverIn(shard_, commits.front().since, tenure.answered) == nullptr) {
+      return {};
+    }
+    Reason reason;
+    for (const Held& held : commits) {
+      reason = FirstExcuse(
+          [&] { return WhyForgotten(held, tenure.answered); },
+          [&] { return evidence_.WhyNotHandedOver(shard_, held.since, tenure.answered, {}); });
+      if (!reason.excuse) break;
+    }
+    return reason;
   }
 
   // Whether a send had created the topic too late for this master, which had stored none there

@@ -174,8 +174,15 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
     const std::vector<const Copy*>& log = evidence.copies.LogOf(stall.shard);
     const bool has_nothing_to_copy = !log.empty() && log.back()->queue == kNone &&
                                      !ReadLog(*stall.laggard).HasSegmentOf(log.back()->log_offset);
-    return FirstExcuse([&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
-                       [&] { return has_nothing_to_copy ? master : Reason(); });
+    return FirstExcuse(
+        [&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
+        [&] { return has_nothing_to_copy ? master : Reason(); },
+        [&] {
+          // It may be longer only by the unused end of a segment.
+          const bool is_ahead =
+              !log.empty() && stall.laggard->furthest_copy > log.back()->log_end();
+          return is_ahead ? evidence.WhySlavesAhead(stall.shard, evidence.history.ended) : Reason();
+        });
   }
   if (HasTooFewReplicas(evidence.history, stall)) {
     return {Excuse::kTooFewReplicas, fmt::format("a send needs {} copies", needed)};

@@ -106,12 +106,8 @@ void CheckHalves(const Evidence& evidence, MessageId message, Findings& findings
   }
   const int64_t scans = span / master.contract.check_interval + 1;
   if (halves <= send.attempts * (std::min<int64_t>(scans, master.contract.check_limit) + 1)) return;
-  // Its count of checks may be garbled, or another half's id may have become this one's.
-  Reason reason = evidence.copies.WhyMisfiled(message, latest->queue, latest->offset);
-  for (const Copy* copy = latest; copy != nullptr && !reason.excuse; copy = copy->same_message()) {
-    if (copy->shard != latest->shard || copy == latest)
-      reason = evidence.copies.WhyMiscopied(copy->shard, copy->at);
-  }
+  // Its count of checks may be garbled.
+  const Reason reason = evidence.copies.WhyMisfiled(message, latest->queue, latest->offset);
   findings.Add(Invariant::kRetention, {message, latest->queue}, reason, [&] {
     return fmt::format("{} has {} half messages after {} scans", NameOfMessage(history, message),
                        halves, scans);

@@ -15,8 +15,17 @@ using model::kNone;
 using Role = model::Queue::Role;
 namespace topic = broker::topic;
 
-constexpr std::string_view kKeyPadding = "000000000000000000000000";
-constexpr size_t kKeySize = kKeyPadding.size() + 2 * sizeof(MessageId);
+// A key is a check digit, these zeros and the message's number.
+constexpr std::string_view kKeyPadding = "00000000000000000000000";
+constexpr size_t kNumberAt = 1 + kKeyPadding.size();
+constexpr size_t kKeySize = kNumberAt + 2 * sizeof(MessageId);
+constexpr std::string_view kHexDigits = "0123456789ABCDEF";
+
+// With it, no flipped bit makes one message's key into another's.
+char CheckDigitOf(MessageId message) {
+  for (const int shift : {16, 8, 4}) message ^= message >> shift;
+  return kHexDigits[message & 15];
+}
 
 uint32_t Find(const broker::ByName<uint32_t>& ids, std::string_view name) {
   const auto found = ids.find(name);
@@ -34,8 +43,9 @@ bool HasEqualIds(const ClientGroupPlan& group) {
 
 std::string KeyOf(MessageId message) {
   std::string key(kKeySize, '0');
+  key.front() = CheckDigitOf(message);
   for (size_t digit = kKeySize; message != 0; message >>= 4) {
-    key[--digit] = "0123456789ABCDEF"[message & 15];
+    key[--digit] = kHexDigits[message & 15];
   }
   return key;
 }
@@ -115,11 +125,12 @@ uint32_t Catalog::FindTopic(std::string_view name) const { return Find(topics_, 
 uint32_t Catalog::FindShard(std::string_view name) const { return Find(shards_, name); }
 
 MessageId Catalog::FindMessage(std::string_view key) const {
-  if (key.size() != kKeySize || !key.starts_with(kKeyPadding)) return kNone;
+  if (key.size() != kKeySize || !key.substr(1).starts_with(kKeyPadding)) return kNone;
   MessageId message = kNone;
   const char* const end = key.data() + key.size();
-  const bool whole = std::from_chars(&key[kKeyPadding.size()], end, message, 16).ptr == end;
-  return whole && message < history_.sends.size() ? message : kNone;
+  const bool whole = std::from_chars(&key[kNumberAt], end, message, 16).ptr == end;
+  const bool is_sound = whole && key.front() == CheckDigitOf(message);
+  return is_sound && message < history_.sends.size() ? message : kNone;
 }
 
 uint32_t Catalog::FindGroup(std::string_view name, NodeId node) const {
