@@ -1,0 +1,126 @@
+// Why a topic, or one of its queues, is not where its consumers look for it.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hotfire/model/evidence.h"
+
+namespace hotfire::model {
+
+Reason Evidence::WhyShrunk(QueueId queue, Duration at) const {
+  const Queue& which = history.queues[queue];
+  Reason reason;
+  for (const Resize& resize : history.resizes) {
+    if (which.role != Queue::Role::kPlain || resize.topic != which.owner || resize.at > at)
+      continue;
+    if (resize.queues <= which.number) {
+      reason = {Excuse::kTopicShrunk, fmt::format("at {} {} was resized to {} queues",
+                                                  Time(resize.at), which.topic, resize.queues)};
+    } else if (at - resize.at > history.handover) {
+      reason = {};
+    }
+  }
+  return reason.excuse ? reason : WhyQueueForgotten(queue);
+}
+
+// A resize, or the send that creates a topic, tells only the master how many queues it has.
+Reason Evidence::WhyQueueForgotten(QueueId queue) const {
+  const Queue& which = history.queues[queue];
+  const auto leaves_it_out = [&](const Sighting& route) {
+    return route.topic == which.owner && which.shard < route.queues.size() &&
+           route.queues[which.shard] > 0 && route.queues[which.shard] <= which.number;
+  };
+  // A retry topic has one queue, and only a flipped bit sends a record to another.
+  if (which.role == Queue::Role::kRetry && which.number != 0)
+    return copies.WhyMiscopied(which.shard, history.ended);
+  if (which.role != Queue::Role::kPlain || std::ranges::none_of(history.sightings, leaves_it_out))
+    return {};
+  std::vector<Duration> added;
+  for (const Resize& resize : history.resizes) {
+    if (resize.topic == which.owner && resize.queues > which.number) added.push_back(resize.at);
+  }
+  const std::vector<const Copy*>& appends = copies.AppendsTo(queue);
+  if (which.on_demand && !appends.empty()) {
+    // A message that waits was given its queue when it was sent.
+    const Copy* first = appends.front();
+    added.push_back(first->at);
+    while (first->same_message() != nullptr) first = first->same_message();
+    added.push_back(first->at);
+  }
+  for (const Duration at : added) {
+    if (!WhyNotHandedOver(which.shard, at, history.ended, {}).excuse) continue;
+    return {Excuse::kUnsyncedTopic,
+            fmt::format("{} got this queue at {}, too late for the next master to copy that",
+                        which.topic, Time(at))};
+  }
+  // Or a flipped bit has sent a record to a queue that never was.
+  const bool was_real = !added.empty() || std::ranges::any_of(appends, &Copy::acked);
+  return !was_real ? copies.WhyMiscopied(which.shard, history.ended) : Reason();
+}
+
+// A nameserver keeps a topic that a wiped master has lost, and one that has restarted does not.
+Reason Evidence::WhyRoutesDiffer(QueueId queue) const {
+  const Queue& which = history.queues[queue];
+  for (uint32_t shard = 0; shard < history.shards.size() && which.role == Queue::Role::kPlain;
+       ++shard) {
+    bool named = false;
+    bool omitted = false;
+    for (const Sighting& sighting : history.sightings) {
+      if (!sighting.on_demand || sighting.topic != which.owner) continue;
+      (std::ranges::count(sighting.shards, shard) > 0 ? named : omitted) = true;
+    }
+    const Damage* wipe = timeline.FirstWipe(history.shards[shard].master().node, {}, history.ended);
+    if (!named || !omitted || wipe == nullptr) continue;
+    return {Excuse::kWipedDisk,
+            fmt::format(
+                "{} lost the topic with its disk at {}, and only some nameservers still list it",
+                history.shards[shard].name, Time(wipe->at))};
+  }
+  return {};
+}
+
+// The next send that a master takes creates the topic again.
+Reason Evidence::WhyTopicMissing(QueueId queue) const {
+  const Queue& which = history.queues[queue];
+  // A pop names the topic, and so cannot reach its retries without it.
+  const bool is_popped = which.role == Queue::Role::kRetry && history.groups[which.owner].pops;
+  const uint32_t topic = is_popped ? history.groups[which.owner].topic : which.owner;
+  const auto is_its_own = [&](const Queue& each) {
+    return each.role == Queue::Role::kPlain && each.owner == topic && each.on_demand;
+  };
+  if (is_popped ? std::ranges::none_of(history.queues, is_its_own) : !is_its_own(which)) return {};
+  Duration created = kForever;
+  Duration last_sent{0};
+  for (const Copy& copy : copies.all()) {
+    if (copy.shard != which.shard || copy.message == kNone) continue;
+    const Send& send = history.sends[copy.message];
+    if (send.topic != topic) continue;
+    created = std::min(created, copy.at);
+    if (copy.acked && copy.cut == nullptr) last_sent = copy.at;
+  }
+  if (created == kForever) return {};
+  // A master whose disk fails goes on without having saved the topic.
+  const NodeId master = history.shards[which.shard].master().node;
+  const auto fails_then = [&](const Disturbance& span) {
+    return span.kind == Disturbance::Kind::kDisk && span.node == master && !span.slowness &&
+           span.from <= created && created <= span.to;
+  };
+  if (std::ranges::any_of(history.disturbances, fails_then)) {
+    const Disturbance* down =
+        timeline.FirstDown(master, std::max(created, last_sent), history.ended);
+    if (down != nullptr && timeline.LongestQuiet(master, created, down->from) == Duration(0)) {
+      return {Excuse::kUnsyncedTopic,
+              fmt::format("a send created {} at {}, and the disk failed until {} went down",
+                          history.topics[topic], Time(created), history.nodes[master])};
+    }
+  }
+  if (timeline.FailoverIn(which.shard, last_sent, history.ended) == nullptr ||
+      !WhyNotHandedOver(which.shard, created, history.ended, {}).excuse) {
+    return {};
+  }
+  return {Excuse::kUnsyncedTopic,
+          fmt::format("a send created {} at {}, too late for the next master to copy it",
+                      history.topics[topic], Time(created))};
+}
+
+}  // namespace hotfire::model
