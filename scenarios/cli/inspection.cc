@@ -27,11 +27,12 @@ namespace fs = std::filesystem;
 using model::MessageId;
 using scenarios::TracedRun;
 
-// A message's number, or its key, which is that number in hex.
+// A message's number, or its key, which is a check digit and that number in hex.
 sim::StatusOr<MessageId> ParseMessage(std::string_view text) {
   MessageId message = 0;
   const int base = text.size() == scenarios::KeyOf(0).size() ? 16 : 10;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), message, base);
+  const auto [end, error] =
+      std::from_chars(text.data() + (base == 16 ? 1 : 0), text.data() + text.size(), message, base);
   if (error == std::errc() && end == text.data() + text.size()) return message;
   return absl::InvalidArgumentError(fmt::format(
       "--message: '{}' is neither a message's number, such as 17, nor its key of 32 hex digits",

@@ -114,11 +114,14 @@ void DescribeFrame(const broker::Frame& frame, std::vector<sim::LogField>& field
 
 std::vector<MessageId> MessagesIn(std::string_view bytes, const Catalog& catalog) {
   const std::string zero = KeyOf(0);
-  const std::string_view padding(zero.data(), zero.size() - 2 * sizeof(MessageId));
+  const std::string_view padding(zero.data(), zero.size() - 1 - 2 * sizeof(MessageId));
   std::vector<MessageId> messages;
   for (size_t at = bytes.find(padding); at != std::string_view::npos;
-       at = bytes.find(padding, at + zero.size())) {
-    const MessageId message = catalog.FindMessage(bytes.substr(at, zero.size()));
+       at = bytes.find(padding, at + zero.size() - 1)) {
+    // The check digit stands before the padding, unless it is a zero too.
+    MessageId message = catalog.FindMessage(bytes.substr(at, zero.size()));
+    if (message == model::kNone && at > 0)
+      message = catalog.FindMessage(bytes.substr(at - 1, zero.size()));
     if (message != model::kNone) messages.push_back(message);
   }
   std::ranges::sort(messages);
