@@ -35,7 +35,7 @@ class Repeats {
       const Role role = evidence_.QueueOf(*copy).role;
       if (role == Role::kRetry && copy->group == group_) retries_.push_back(copy);
       if (role == Role::kPlain && ++stored > 1 && successes.size() > 1) {
-        forks_.push_back(WhyStoredAgain(evidence_, message_));
+        forks_.push_back(forks_.empty() ? WhyStoredAgain(evidence_, message_) : forks_.front());
       }
     }
     for (size_t index = 0; index < leases_.size(); ++index) CheckLease(index);

@@ -209,13 +209,15 @@ Reason Evidence::WhySlavesAhead(uint32_t shard, Duration at) const {
 }
 
 Reason Evidence::WhySlavesLag(uint32_t shard) const {
+  const auto [known, added] = slave_lags.try_emplace(shard);
+  if (!added) return known->second;
   const Shard& group = history.shards[shard];
   for (const Replica& slave : group.replicas) {
     if (&slave == &group.master()) continue;
     Reason reason = FirstExcuse(
         [&] { return group.has_controller ? Reason() : WhySlavesAhead(shard, history.ended); },
         [&] { return WhyBehind(*this, shard, slave); });
-    if (reason.excuse) return reason;
+    if (reason.excuse) return known->second = reason;
   }
   return {};
 }
@@ -224,8 +226,14 @@ Reason Evidence::WhySendsStall(uint32_t shard) const {
   const auto got_through = [&](const Probe& probe) {
     return probe.acked && history.queues[probe.queue].shard == shard;
   };
-  if (std::ranges::any_of(history.probes, got_through)) return {};
-  return WhyStalled(*this, {.shard = shard, .awaits_slaves = true});
+  if (std::ranges::none_of(history.probes, got_through))
+    return WhyStalled(*this, {.shard = shard, .awaits_slaves = true});
+  // Cleanup may have left a slave that every send needs behind for good, after the probes.
+  const Shard& group = history.shards[shard];
+  if (group.has_controller || group.master().contract.copies_needed < group.replicas.size())
+    return {};
+  Reason lag = WhySlavesLag(shard);
+  return lag.excuse == Excuse::kCleanup ? lag : Reason();
 }
 
 bool HasSettled(const History& history) {

@@ -102,6 +102,7 @@ struct Evidence {
   Copies copies;
   Leases leases;
   absl::btree_map<std::pair<uint32_t, QueueId>, Succession> successions;  // By group and queue.
+  mutable absl::btree_map<uint32_t, Reason> slave_lags;                   // By shard.
   mutable absl::btree_map<const Removal*, Reason> removal_reasons;        // For look-up only.
 };
 

@@ -61,11 +61,6 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
       [&] { return WhyOutOfSpace(history.MasterOf(queue)); },
       [&] { return WhyTopicMissing(queue); },
       [&] { return shares || crawls ? WhySendsStall(shard) : Reason(); },
-      // A slave may have fallen behind for good only after the probes.
-      [&] {
-        const bool waits = history.MasterOf(queue).contract.copies_needed > 1;
-        return crawls && waits ? WhySlavesLag(shard) : Reason();
-      },
       [&] {
         for (uint32_t any = 0; hands_back && any < history.shards.size(); ++any) {
           if (Reason stalled = WhySendsStall(any); stalled.excuse) return stalled;
