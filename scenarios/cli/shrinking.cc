@@ -11,6 +11,7 @@
 #include "hotfire/scenarios/cli/nearby.h"
 #include "hotfire/scenarios/cli/program.h"
 #include "hotfire/scenarios/cli/tally.h"
+#include "hotfire/scenarios/cli/totals.h"
 #include "hotfire/scenarios/plan/brief_repro.h"
 #include "hotfire/scenarios/plan/scenario_file.h"
 #include "hotfire/scenarios/plan/shrink_moves.h"
@@ -41,18 +42,6 @@ reports::RunSize SizeOf(const Plan& plan, const sim::SeedResult& result) {
   for (const auto& group : plan.consumers) size.settings += group.client.size();
   if (result.returned()) size.messages = DecodeResult(result.payload).verdict.counts.sent;
   return size;
-}
-
-// No move renames a topic or a client group, as one may a broker group.
-std::vector<std::string> LastingNamesIn(const Plan& plan) {
-  std::vector<std::string> names;
-  const auto add = [&](const auto& parts) {
-    for (const auto& part : parts) names.push_back(part.name);
-  };
-  add(plan.topics);
-  add(plan.producers);
-  add(plan.consumers);
-  return names;
 }
 
 sim::Outcome RunCandidate(const Plan& candidate, uint64_t seed, const sim::Observers& observers) {

@@ -39,14 +39,8 @@ std::string Describe(const scenarios::Step& step) {
 }
 
 std::vector<std::string> NamesIn(const Plan& plan) {
-  std::vector<std::string> names;
-  const auto add = [&](const auto& parts) {
-    for (const auto& part : parts) names.push_back(part.name);
-  };
-  add(plan.topics);
-  add(plan.producers);
-  add(plan.consumers);
-  add(BrokerGroupsOf(plan.cluster));
+  std::vector<std::string> names = LastingNamesIn(plan);
+  for (const auto& group : BrokerGroupsOf(plan.cluster)) names.push_back(group.name);
   return names;
 }
 
@@ -137,6 +131,17 @@ bool Holds(double mean, char comparison, double value) {
 }
 
 }  // namespace
+
+std::vector<std::string> LastingNamesIn(const Plan& plan) {
+  std::vector<std::string> names;
+  const auto add = [&](const auto& parts) {
+    for (const auto& part : parts) names.push_back(part.name);
+  };
+  add(plan.topics);
+  add(plan.producers);
+  add(plan.consumers);
+  return names;
+}
 
 Totals TotalsFor(const Scenario& scenario) {
   const Plan& plan = scenario.plan;

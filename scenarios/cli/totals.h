@@ -51,6 +51,9 @@ struct Totals {
   std::vector<reports::Failure> failures;
 };
 
+// Of its topics and client groups, which shrinking never renames, as it may a broker group.
+std::vector<std::string> LastingNamesIn(const scenarios::Plan& plan);
+
 // Of no runs yet.
 Totals TotalsFor(const scenarios::Scenario& scenario);
 
