@@ -138,7 +138,7 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
   return WhyRestarted(queue, offset);
 }
 
-Reason Copies::WhyUncopyable(uint32_t shard, const Replica& slave) const {
+Reason Copies::WhyUndispatched(uint32_t shard, const Replica& slave) const {
   if (!history_.shards[shard].has_controller || history_.damages.empty()) return {};
   SegmentReader theirs = ReadLog(slave);
   for (const Copy* copy : LogOf(shard)) {

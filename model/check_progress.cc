@@ -19,6 +19,7 @@ struct Stall {
   uint32_t shard = 0;
   bool awaits_slaves = false;  // The master appends, but does not acknowledge.
   const Replica* laggard = nullptr;
+  bool has_log = false;    // Only the laggard's queues are behind.
   uint32_t group = kNone;  // That has not drained `queue`.
   QueueId queue = kNone;
   const Probe* unlisted = nullptr;  // It was acknowledged.
@@ -59,13 +60,14 @@ void FindLaggingSlaves(const History& history, std::vector<Stall>& stalls) {
     --left;
     for (const Replica& replica : history.shards[last->shard].replicas) {
       // A deposed master's own log may be as long, until it truncates.
-      const bool has_it = ReadLog(replica).Reaches(last->log_end()) &&
-                          (!history.shards[last->shard].has_controller ||
-                           QueueReader(history, replica, last->queue).Lists(*last));
+      const bool has_log = ReadLog(replica).Reaches(last->log_end());
+      const bool has_it = has_log && (!history.shards[last->shard].has_controller ||
+                                      QueueReader(history, replica, last->queue).Lists(*last));
       if (!replica.healed || has_it) continue;
-      stalls.push_back({fmt::format("the log of {} had not reached offset {}",
-                                    history.nodes[replica.node], last->log_end()),
-                        last->shard, false, &replica});
+      stalls.push_back(
+          {fmt::format("the {} of {} had not reached offset {}", has_log ? "queues" : "log",
+                       history.nodes[replica.node], last->log_end()),
+           last->shard, false, &replica, has_log});
     }
   }
 }
@@ -150,8 +152,7 @@ Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave)
       return evidence.WhyRemoved(*kept[-1]->cleaned);
   }
   return FirstExcuse([&] { return evidence.WhyFull(slave); },
-                     [&] { return evidence.WhyOutOfSpace(slave); },
-                     [&] { return evidence.copies.WhyUncopyable(shard, slave); });
+                     [&] { return evidence.WhyOutOfSpace(slave); });
 }
 
 Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
@@ -177,6 +178,10 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
     return FirstExcuse(
         [&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
         [&] { return has_nothing_to_copy ? master : Reason(); },
+        [&] {
+          return stall.has_log ? evidence.copies.WhyUndispatched(stall.shard, *stall.laggard)
+                               : Reason();
+        },
         [&] {
           // It may be longer only by the unused end of a segment.
           const bool is_ahead =

@@ -23,8 +23,9 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
   }
   // Epochs tell a slave where to truncate.
   if (evidence.history.shards[shard].has_controller) {
-    return in_queue ? evidence.copies.WhyUncopyable(shard, evidence.history.shards[shard].On(slave))
-                    : Reason();
+    return in_queue
+               ? evidence.copies.WhyUndispatched(shard, evidence.history.shards[shard].On(slave))
+               : Reason();
   }
   const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
   for (const Cut& cut : evidence.copies.cuts()) {

@@ -137,7 +137,7 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
       reason = Blame(damage, *first, Excuse::kBitFlip);
     } else if (damage.node != node || damage.at < written || !came_back) {
       continue;
-    } else if (first->node == node) {
+    } else if (first->node == node && WrittenBy(*first, node, damage.at) == first->at) {
       reason = Blame(damage, *first, Excuse::kUnflushedTail);
     } else {
       const Duration copied = WrittenBy(*first, node, damage.at).value_or(written);
@@ -150,7 +150,7 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
         reason = {std::nullopt, reason->text + ", but that was due to be flushed"};
       }
     }
-    if (damage.kind == Damage::Kind::kPowerLoss && node == copy.node && contract.sync_flush &&
+    if (damage.kind == Damage::Kind::kPowerLoss && written == copy.at && contract.sync_flush &&
         (copy.acked || copy.served_by_master)) {
       reason = {std::nullopt, reason->text + ", but SYNC_FLUSH shows only what is durable"};
     }

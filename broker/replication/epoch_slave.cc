@@ -43,10 +43,7 @@ sim::Task<sim::Status> EpochSlave::Append(uint64_t offset, std::string_view byte
     host_.Probe<"replication.slave-started-afresh">();
     co_await store_.Truncate(0);
   }
-  HOTFIRE_CO_TRY(co_await store_.Copy(offset, bytes));
-  // Such a copy could not serve, so it is never acknowledged.
-  co_return store_.is_stuck() ? absl::DataLossError("the master's log is damaged")
-                              : absl::OkStatus();
+  co_return co_await store_.Copy(offset, bytes);
 }
 
 sim::Task<sim::Status> EpochSlave::Replicate(sim::Address master, int32_t epoch, int64_t self) {

@@ -100,7 +100,7 @@ sim::Task<> Failover::StepDown(bool keeps_duties) {
 }
 
 sim::Task<sim::Status> Failover::Lead(Appointment appointment) {
-  // The last master may have ended in the middle of a record.
+  // The last master may have ended in the middle of a record, or have sent a damaged one.
   co_await store_.Truncate(store_.whole_end());
   const uint64_t end = store_.log().end();
   Epochs epochs = epochs_.UpTo(end);

@@ -56,9 +56,8 @@ class Store {
   uint64_t cuts() const { return cuts_; }
   // Flushes the log, and dispatches what is confirmed, as far as the disk has space.
   sim::Task<sim::Status> Settle();
-  // While it refuses puts: where its last whole record ends, and whether what follows is no record.
+  // While it refuses puts: where its last whole record ends, or its first damaged one begins.
   uint64_t whole_end() const { return indexer_.parsed(); }
-  bool is_stuck() const { return indexer_.obstacle() != Indexer::Obstacle::kNone; }
   // While it refuses puts: durably drops the records from `end` on, where one starts. With an `end`
   // before the log it drops all, and starts afresh at 0. It waits out a failing disk, and must not
   // be cancelled unless the store is then destroyed unclosed.

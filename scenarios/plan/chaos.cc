@@ -337,7 +337,7 @@ class Chaos {
     Theme theme = DrawTheme(dice_, plan_, is_late);
     std::erase_if(theme.kinds, [&](StepKind kind) { return !Allows(kind); });
     is_brief_ = theme.is_brief;
-    if (std::ranges::count(theme.kinds, StepKind::kFlipBit) > 0) times_ = theme.times;
+    if (!theme.kinds.empty()) times_ = theme.times;
     if (theme.victim && Has(*theme.victim)) {
       favourite_ = &NodeOf(*theme.victim);
       // A broker group's first node is its first master.

@@ -11,12 +11,15 @@ Theme OfDisks(std::vector<StepKind> kinds) {
   return {.kinds = std::move(kinds), .victim = NodeKind::kBroker, .slow_disk_percent = 60};
 }
 
+broker::BrokerSettings MasterSettingsOf(const Plan& plan) {
+  return BrokerSettingsOf(plan, NodesOf({.cluster = plan.cluster})[plan.cluster.nameservers]);
+}
+
 // Each suits only some clusters and workloads.
 std::vector<Theme> ThemesFor(const Plan& plan) {
   std::vector<Theme> themes;
   const auto consumes = [&](auto is) { return std::ranges::any_of(plan.consumers, is); };
-  const PlannedNode master = NodesOf({.cluster = plan.cluster})[plan.cluster.nameservers];
-  if (BrokerSettingsOf(plan, master).flush_disk_type == broker::FlushDiskType::kAsyncFlush) {
+  if (MasterSettingsOf(plan).flush_disk_type == broker::FlushDiskType::kAsyncFlush) {
     // The log loses its tail, under all that has been noted about it elsewhere.
     themes.push_back({.kinds = {kPowerLoss}, .victim = NodeKind::kBroker, .is_brief = true});
   }
@@ -39,7 +42,10 @@ std::vector<Theme> ThemesFor(const Plan& plan) {
   }
   if (consumes([](const ConsumerPlan& group) { return group.count > 1 && !group.pops; })) {
     // Queues change hands, and back, while requests for them are out.
-    themes.push_back({.kinds = {kStop, kKill}, .victim = NodeKind::kConsumer, .is_brief = true});
+    themes.push_back({.kinds = {kStop, kKill, kResetConnections},
+                      .victim = NodeKind::kConsumer,
+                      .is_brief = true,
+                      .times = 3});
   }
   if (consumes([](const ConsumerPlan& group) { return group.pops; })) {
     // A pop is many calls to the disk, between which anything may come.
@@ -59,6 +65,10 @@ bool ReadsBack(const Plan& plan) {
 }  // namespace
 
 Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
+  // Files expire by their own times and the clock's.
+  if (is_late && MasterSettingsOf(plan).file_reserved_time <= 1 && dice.OneIn(4)) {
+    return {.kinds = {kClock, kClock, kClock, kStop}, .victim = NodeKind::kBroker};
+  }
   if (is_late && dice.Percent(35)) {
     return dice.OneIn(2) ? OfDisks({kSlowDisk, kFillDisk}) : Theme{{kClock, kFillDisk, kKill}};
   }
