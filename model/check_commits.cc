@@ -198,11 +198,19 @@ class OffsetTrail {
     const Queue& queue = history_.queues[queue_];
     const std::vector<const Copy*>& appends = evidence_.copies.AppendsTo(queue_);
     if (!queue.on_demand || queue.role != Queue::Role::kPlain || appends.empty()) return false;
+    // What a master releases from a wait creates no topic.
     const auto is_its_own = [&](const Copy* copy) {
       return copy->node == master && copy->at <= at &&
+             (copy->message == kNone || !history_.sends[copy->message].is_staged()) &&
              evidence_.timeline.FailoverIn(shard_, copy->at, at) == nullptr;
     };
+    const auto took_send = [&](const Copy& copy) {
+      return copy.node == master && copy.at <= at && copy.acked &&
+             history_.sends[copy.message].topic == queue.owner &&
+             evidence_.timeline.FailoverIn(shard_, copy.at, at) == nullptr;
+    };
     return std::ranges::none_of(appends, is_its_own) &&
+           std::ranges::none_of(history_.appends, took_send) &&
            evidence_.WhyNotHandedOver(shard_, appends.front()->at, at, {}).excuse;
   }
 

@@ -70,9 +70,10 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
     reason = evidence.copies.WhyMisfiled(kNone, asked.queue, 0);
   // A queue that has begun again upsets only a search in that queue.
   if (reason.excuse == Excuse::kCleanup && lookup.by != Lookup::By::kTime) reason = {};
-  // The search passes through other records of the queue.
+  // The search passes through other records of the queue, even those that another master deleted.
   for (const Copy* copy : evidence.copies.AppendsTo(asked.queue)) {
-    if (!reason.excuse && copy->altered && lookup.by == Lookup::By::kTime)
+    const bool is_kept_here = copy->cleaned != nullptr && MayShow(evidence, *copy, lookup);
+    if (!reason.excuse && (copy->altered || is_kept_here) && lookup.by == Lookup::By::kTime)
       reason = evidence.copies.WhyGarbled(*copy);
   }
   return FirstExcuse(

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "hotfire/model/copies.h"
 
@@ -13,6 +14,20 @@ constexpr Duration kCopying = std::chrono::seconds(2);
 // From a master's reading of a new SyncStateSet to its last append under the old one.
 constexpr Duration kAdmission = std::chrono::seconds(1);
 constexpr Duration kRecovery = std::chrono::seconds(1);
+
+// Whether, by then, the last that the node had written at the copy's place or before it was
+// another.
+bool HasWrittenOver(const History& history, const Copy& copy, NodeId node, Duration by) {
+  std::pair<Duration, const Copy*> last{Duration(0), nullptr};
+  const auto note = [&](const Copy& record, NodeId writer, Duration at) {
+    if (writer == node && at <= by && at >= last.first && record.log_offset < copy.log_end())
+      last = {at, &record};
+  };
+  for (const Copy& record : history.appends) note(record, record.node, record.at);
+  for (const Replication& each : history.replications)
+    note(history.appends[each.append], each.node, each.at);
+  return last.second != &copy;
+}
 
 }  // namespace
 
@@ -165,7 +180,12 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
 
 Reason Copies::WhyLostBy(const Copy& copy, NodeId node, Duration at) const {
   const std::optional<Duration> written = WrittenBy(copy, node, at);
-  return written ? WhyDropped(copy, node, *written, at).value_or(Reason()) : Reason();
+  if (written) return WhyDropped(copy, node, *written, at).value_or(Reason());
+  for (const Election* election : timeline_.ElectionsOf(copy.shard) | std::views::reverse) {
+    if (election->node == node && election->at <= at && copy.at <= at)
+      return WhyNotCopied(copy, *election);
+  }
+  return {};
 }
 
 const Removal* Copies::CleanupBefore(const Copy& last) const {
@@ -209,6 +229,16 @@ std::optional<Reason> Copies::WhyLacking(const Copy& copy, const Election& elect
                                          Duration until) const {
   const std::optional<Duration> written = WrittenBy(copy, election.node, until);
   if (!written) return WhyNotCopied(copy, election);
+  // Cleanup can leave a slave no point to truncate at, and it then copies the log afresh.
+  const auto emptied_log = [&](const Removal& file) {
+    return file.node == election.node && file.was_oldest && file.was_newest && *written < file.at &&
+           file.at < election.at;
+  };
+  if (copy.cleaned != nullptr && std::ranges::any_of(history_.removals, emptied_log)) {
+    return Reason{Excuse::kCleanup,
+                  fmt::format("cleanup had taken it by {}, and {} was then master without it",
+                              Time(copy.cleaned->at), history_.nodes[election.node])};
+  }
   // A controller may elect a member whose disk has just gone, but that one never takes office.
   const auto set = std::ranges::find_if(history_.sync_sets, [&](const SyncSet& each) {
     return each.shard == copy.shard && each.at >= election.at;
@@ -243,7 +273,10 @@ Reason Copies::WhyAbandoned(const Copy& copy) const {
   std::optional<Reason> first;
   for (size_t index = own; index < elections.size(); ++index) {
     const Duration until = index + 1 < elections.size() ? elections[index + 1]->at : kForever;
-    const std::optional<Reason> reason = WhyLacking(copy, *elections[index], until);
+    std::optional<Reason> reason = WhyLacking(copy, *elections[index], until);
+    // It may have truncated for the master that lacked it.
+    if (!reason && first && HasWrittenOver(history_, copy, elections[index]->node, until))
+      reason = WhyNotCopied(copy, *elections[index]);
     if (!reason) continue;
     if (reason->excuse) return *reason;
     if (!first) first = reason;

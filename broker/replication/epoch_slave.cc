@@ -56,7 +56,7 @@ sim::Task<sim::Status> EpochSlave::Replicate(sim::Address master, int32_t epoch,
   (*connected)->Send(out.view());
   out.Clear();
   AppendInteger<uint32_t>(out, epoch_stream::kTransfer);
-  Uplink uplink(host_, settings_, store_.log(), **connected, out.view());
+  Uplink uplink(host_, settings_, store_, **connected, out.view());
   HOTFIRE_CO_TRY(co_await Reconcile(uplink, epoch));
   uplink.Report();
   while (true) {

@@ -22,7 +22,7 @@ sim::Task<> ReplicationSlave::KeepConnecting() {
 sim::Task<sim::Status> ReplicationSlave::Replicate() {
   const auto connected = co_await host_.network().Connect(master_, kReconnectDelay);
   HOTFIRE_CO_TRY(connected.status());
-  Uplink uplink(host_, settings_, store_.log(), **connected, "");
+  Uplink uplink(host_, settings_, store_, **connected, "");
   uplink.Report();
   while (true) {
     HOTFIRE_CO_TRY(co_await uplink.Take(kTransferHeaderSize));

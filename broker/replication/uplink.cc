@@ -8,7 +8,7 @@
 namespace hotfire::broker {
 
 void Uplink::Report() {
-  StoreInteger<uint64_t>(report_.data() + report_.size() - sizeof(uint64_t), log_.end());
+  StoreInteger<uint64_t>(report_.data() + report_.size() - sizeof(uint64_t), store_.copied_end());
   stream_.Send(report_.view());
   heartbeat_ = host_.DeadlineIn(settings_.ha_send_heartbeat_interval);
 }

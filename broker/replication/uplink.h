@@ -10,9 +10,9 @@ namespace hotfire::broker {
 class Uplink {
  public:
   // Each report starts with `prefix`.
-  Uplink(sim::Host& host, const BrokerSettings& settings, const SegmentedLog& log,
-         sim::Stream& stream, std::string_view prefix)
-      : host_(host), settings_(settings), log_(log), stream_(stream), report_(prefix) {
+  Uplink(sim::Host& host, const BrokerSettings& settings, const Store& store, sim::Stream& stream,
+         std::string_view prefix)
+      : host_(host), settings_(settings), store_(store), stream_(stream), report_(prefix) {
     report_.Extend(sizeof(uint64_t));
   }
 
@@ -25,7 +25,7 @@ class Uplink {
  private:
   sim::Host& host_;
   const BrokerSettings& settings_;
-  const SegmentedLog& log_;
+  const Store& store_;
   sim::Stream& stream_;
   sim::Buffer report_;
   sim::Buffer taken_;

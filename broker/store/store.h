@@ -44,6 +44,10 @@ class Store {
   // For a slave: appends its master's bytes. Fails with kFailedPrecondition unless they continue
   // this log, or start a segment while it is empty. One task at a time.
   sim::Task<sim::Status> Copy(uint64_t offset, std::string_view bytes);
+  // Where the copy is to go on. A slave that holds nothing starts again wherever its master says.
+  uint64_t copied_end() const {
+    return log_.begin() == log_.end() && indexer_.dispatched() == 0 ? 0 : log_.end();
+  }
 
   // These are for controller mode, in which a store opens refusing puts.
   void AllowPuts(int32_t epoch) { epoch_ = epoch; }
