@@ -68,6 +68,11 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
   // The record may have lain past the end at which its queue began again.
   if (!reason.excuse && asked.cut != nullptr && lookup.found == std::vector<int64_t>{0})
     reason = evidence.copies.WhyMisfiled(kNone, asked.queue, 0);
+  // A damaged record of another queue may have taken the last offset of this one.
+  if (!reason.excuse && lookup.by == Lookup::By::kTime && lookup.found[0] > 0) {
+    Reason stray = evidence.copies.WhyMisfiled(kNone, asked.queue, lookup.found[0] - 1);
+    if (stray.excuse != Excuse::kCleanup) reason = stray;
+  }
   // A queue that has begun again upsets only a search in that queue.
   if (reason.excuse == Excuse::kCleanup && lookup.by != Lookup::By::kTime) reason = {};
   // The search passes through other records of the queue, even those that another master deleted.

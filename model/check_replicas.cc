@@ -23,9 +23,11 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
   }
   // Epochs tell a slave where to truncate.
   if (evidence.history.shards[shard].has_controller) {
-    return in_queue
-               ? evidence.copies.WhyUndispatched(shard, evidence.history.shards[shard].On(slave))
-               : Reason();
+    if (!in_queue) return {};
+    // The master may have begun the queue again, and the slave not.
+    Reason again = evidence.copies.WhyMisfiled(kNone, copy.queue, copy.offset);
+    if (again.excuse == Excuse::kCleanup) return again;
+    return evidence.copies.WhyUndispatched(shard, evidence.history.shards[shard].On(slave));
   }
   const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
   for (const Cut& cut : evidence.copies.cuts()) {

@@ -177,15 +177,15 @@ const Copy* Copies::Delivered(const Tenure& tenure, const Delivery& delivery) co
   const Fetch* fetch = FetchOf(tenure, delivery.offset);
   if (fetch == nullptr) return copy;
   copy = Find(delivery.message, tenure.queue, delivery.offset, fetch->served);
-  if (copy == nullptr || !history_.shards[copy->shard].has_controller ||
-      WrittenBy(*copy, fetch->broker, fetch->served)) {
-    return copy;
-  }
-  // A deposed master serves its own twin of it.
+  if (copy == nullptr || !history_.shards[copy->shard].has_controller) return copy;
+  // A deposed master, or its slave, serves the twin that it wrote last.
+  Duration last{0};
   for (const Copy* twin = latest; twin; twin = twin->same_offset()) {
-    if (twin->message == copy->message && WrittenBy(*twin, fetch->broker, fetch->served) &&
-        twin->at <= fetch->served)
-      return twin;
+    if (twin->message != delivery.message || twin->at > fetch->served) continue;
+    const Duration written = WrittenBy(*twin, fetch->broker, fetch->served).value_or(Duration(0));
+    if (written <= last) continue;
+    last = written;
+    copy = twin;
   }
   return copy;
 }

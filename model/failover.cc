@@ -29,6 +29,20 @@ bool HasWrittenOver(const History& history, const Copy& copy, NodeId node, Durat
   return last.second != &copy;
 }
 
+// A slave cannot copy what cleanup has taken, and one that is left behind by it starts afresh.
+Reason WhyCopiedTooLate(const History& history, const Copy& copy, const Election& election,
+                        std::optional<Duration> written) {
+  if (copy.cleaned == nullptr || copy.cleaned->at > election.at) return {};
+  const auto emptied_log = [&](const Removal& file) {
+    return file.node == election.node && file.was_oldest && file.was_newest && *written < file.at &&
+           file.at < election.at;
+  };
+  if (written && std::ranges::none_of(history.removals, emptied_log)) return {};
+  return {Excuse::kCleanup,
+          fmt::format("cleanup had taken it by {}, and {} was then master without it",
+                      Time(copy.cleaned->at), history.nodes[election.node])};
+}
+
 }  // namespace
 
 std::optional<Duration> Copies::WrittenBy(const Copy& copy, NodeId node, Duration by) const {
@@ -179,13 +193,18 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
 }
 
 Reason Copies::WhyLostBy(const Copy& copy, NodeId node, Duration at) const {
-  const std::optional<Duration> written = WrittenBy(copy, node, at);
-  if (written) return WhyDropped(copy, node, *written, at).value_or(Reason());
   for (const Election* election : timeline_.ElectionsOf(copy.shard) | std::views::reverse) {
-    if (election->node == node && election->at <= at && copy.at <= at)
-      return WhyNotCopied(copy, *election);
+    if (election->node != node || election->at > at || copy.at > at) continue;
+    if (std::optional<Reason> lacking = WhyLacking(copy, *election, at)) return *lacking;
+    // It may have truncated for an earlier master.
+    const Election* earlier = timeline_.FailoverIn(copy.shard, copy.at, election->at);
+    const bool truncated = earlier != nullptr && earlier->node != node &&
+                           WhyLacking(copy, *earlier, election->at).has_value() &&
+                           HasWrittenOver(history_, copy, node, at);
+    return truncated ? WhyNotCopied(copy, *election) : Reason();
   }
-  return {};
+  const std::optional<Duration> written = WrittenBy(copy, node, at);
+  return written ? WhyDropped(copy, node, *written, at).value_or(Reason()) : Reason();
 }
 
 const Removal* Copies::CleanupBefore(const Copy& last) const {
@@ -228,17 +247,8 @@ Reason Copies::WhyRestarted(QueueId queue, int64_t offset) const {
 std::optional<Reason> Copies::WhyLacking(const Copy& copy, const Election& election,
                                          Duration until) const {
   const std::optional<Duration> written = WrittenBy(copy, election.node, until);
+  if (Reason late = WhyCopiedTooLate(history_, copy, election, written); late.excuse) return late;
   if (!written) return WhyNotCopied(copy, election);
-  // Cleanup can leave a slave no point to truncate at, and it then copies the log afresh.
-  const auto emptied_log = [&](const Removal& file) {
-    return file.node == election.node && file.was_oldest && file.was_newest && *written < file.at &&
-           file.at < election.at;
-  };
-  if (copy.cleaned != nullptr && std::ranges::any_of(history_.removals, emptied_log)) {
-    return Reason{Excuse::kCleanup,
-                  fmt::format("cleanup had taken it by {}, and {} was then master without it",
-                              Time(copy.cleaned->at), history_.nodes[election.node])};
-  }
   // A controller may elect a member whose disk has just gone, but that one never takes office.
   const auto set = std::ranges::find_if(history_.sync_sets, [&](const SyncSet& each) {
     return each.shard == copy.shard && each.at >= election.at;
@@ -280,6 +290,7 @@ Reason Copies::WhyAbandoned(const Copy& copy) const {
     if (!reason) continue;
     if (reason->excuse) return *reason;
     if (!first) first = reason;
+    if (elections[index]->learned >= until && until != kForever) continue;  // It never took office.
     // A later master that still has it undoes this one's loss.
     const bool may_return = std::ranges::any_of(
         std::span(elections).subspan(index + 1),

@@ -100,9 +100,14 @@ sim::Task<sim::Status> EpochFile::Load() {
 sim::Task<sim::Status> EpochFile::Save(Epochs epochs) {
   if (durable_ && epochs == epochs_) co_return absl::OkStatus();
   durable_ = false;
-  HOTFIRE_CO_TRY(co_await sim::ReplaceFile(disk_, std::string(kPath), EncodeEpochs(epochs)));
+  const std::string path(kPath);
+  // The old file becomes the next draft. Space that was freed could go to another writer.
+  const sim::Status kept = co_await disk_.Rename(path, path + ".bak");
+  if (!absl::IsNotFound(kept)) HOTFIRE_CO_TRY(kept);
+  HOTFIRE_CO_TRY(co_await sim::ReplaceFile(disk_, path, EncodeEpochs(epochs)));
   epochs_ = std::move(epochs);
   durable_ = true;
+  (co_await disk_.Rename(path + ".bak", path + ".tmp")).IgnoreError();
   co_await ReserveDraft();
   co_return absl::OkStatus();
 }

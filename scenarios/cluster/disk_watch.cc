@@ -121,7 +121,9 @@ bool DiskWatch::IsFlippedCopy(const model::Append& append, std::string_view byte
                         damage.begin < append.log_end();
                });
   return std::ranges::any_of(flips, [&](const model::Damage& flip) {
-    std::string held(model::ReadLog(shard.On(flip.node)).At(append.log_offset, append.size));
+    std::string held(model::ReadLog(shard.On(append.node)).At(append.log_offset, append.size));
+    if (model::Hash(held) != append.hash)
+      held = model::ReadLog(shard.On(flip.node)).At(append.log_offset, append.size);
     if (held.size() != bytes.size()) return false;
     for (const model::Damage& each : flips) {
       held[each.begin - append.log_offset] = bytes[each.begin - append.log_offset];
