@@ -10,6 +10,7 @@ namespace hotfire::model {
 namespace {
 
 constexpr uint64_t kPageSize = 4096;
+constexpr uint64_t kQueueOffsetAt = 20;  // In a record.
 constexpr const char* kAckedIsDurable = ", but SYNC_FLUSH acknowledges only what is durable";
 constexpr const char* kServedIsDurable =
     ", but under SYNC_FLUSH a master serves only what is durable";
@@ -125,6 +126,23 @@ Reason Copies::WhyLostAt(QueueId queue, int64_t offset) const {
   return WhyMisfiled(kNone, queue, offset);
 }
 
+// A replica whose log begins late believes the offset of each queue's first record.
+Reason Copies::WhyShifted(QueueId queue, int64_t offset, Sight sight) const {
+  const uint32_t shard = history_.queues[queue].shard;
+  for (const Damage& damage : history_.damages) {
+    if (damage.kind != Damage::Kind::kBitFlip || damage.at > sight.by ||
+        !history_.shards[shard].Has(damage.node) || history_.removals.empty() ||
+        history_.removals.front().at > sight.by)
+      continue;
+    for (const Copy* copy : appends_[queue]) {
+      const uint64_t byte = damage.begin - copy->log_offset - kQueueOffsetAt;
+      if (byte < sizeof(copy->offset) && copy->at <= damage.at && copy->offset < offset)
+        return Blame(damage, *copy, Excuse::kBitFlip);
+    }
+  }
+  return {};
+}
+
 Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight) const {
   for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message()) {
     if (Reason reason = WhyGarbled(*copy, sight); reason.excuse) return reason;
@@ -134,6 +152,12 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
     for (const Copy* copy = At(other, offset); copy != nullptr; copy = copy->same_offset()) {
       if (Reason reason = WhyDamaged(*copy, sight, other != queue); reason.excuse) return reason;
     }
+  }
+  if (Reason shifted = WhyShifted(queue, offset, sight); shifted.excuse) return shifted;
+  // A record that went to 0 again lies at the old end, on a replica that knows that end.
+  for (const Copy* copy = At(queue, 0); copy != nullptr && offset > 0; copy = copy->same_offset()) {
+    if (copy->expected_offset() != offset) continue;
+    if (Reason reason = WhyMisfiled(kNone, queue, 0, sight); reason.excuse) return reason;
   }
   return WhyRestarted(queue, offset);
 }

@@ -225,6 +225,12 @@ class Duplicates {
 
   Reason WhyNotSaved(const Tenure& tenure, int64_t offset, const Tenure& successor) {
     const std::string& member = history_.nodes[tenure.member];
+    for (const Tenure* between : evidence_.SuccessionOf(tenure.group, tenure.queue)) {
+      if (between->turn <= tenure.turn || between->turn >= successor.turn || !between->moved_to ||
+          *between->moved_to > offset)
+        continue;
+      if (Reason moved = evidence_.WhyMovedBack(*between); moved.excuse) return moved;
+    }
     const Disturbance* down =
         evidence_.timeline.FirstDown(tenure.member, tenure.answered, successor.answered);
     if (down == nullptr) {

@@ -37,6 +37,15 @@ Reason WhyGivenUp(const Evidence& evidence, const Copy& copy) {
                      [&] { return evidence.copies.WhyMiscopied(copy.shard, copy.at); });
 }
 
+// Whether the rival's writer was master again, in another's place, after the copy was appended.
+bool LeadsLater(const Timeline& timeline, const Copy& rival, const Copy& copy) {
+  return rival.node != copy.node &&
+         (timeline.MasterAt(copy.shard, copy.at) == rival.node ||
+          std::ranges::any_of(timeline.ElectionsOf(copy.shard), [&](const Election* election) {
+            return election->node == rival.node && election->at > copy.at;
+          }));
+}
+
 // How long the record is to wait in its staging queue.
 Duration WaitOf(const History& history, const Append& staged) {
   const Queue& queue = history.queues[staged.queue];
@@ -94,7 +103,9 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
       [&] {
         // A slave copies its master's progress even while it has yet to follow that log.
         const Copy* rival = copies.At(copy.queue, copy.offset);
-        const bool is_ahead = rival != nullptr && rival->cut != nullptr && rival->at > copy.at;
+        if (rival == &copy) rival = copy.same_offset();
+        const bool is_ahead = rival != nullptr && rival->cut != nullptr &&
+                              (rival->at > copy.at || LeadsLater(timeline, *rival, copy));
         Reason lost = is_ahead ? copies.WhyLost(*rival) : Reason();
         if (lost.excuse) lost.excuse = Excuse::kOffsetBeyondLog;
         return lost;

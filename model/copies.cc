@@ -47,12 +47,16 @@ Copies::Copies(const History& history, const Timeline& timeline)
   uint32_t added = 0;
   auto removal = history.removals.begin();
   auto copied = history.replications.begin();
+  const auto clean_until = [&](Duration at) {
+    for (; removal != history.removals.end() && removal->at < at; ++removal) Clean(*removal);
+  };
   const auto replay_until = [&](Duration at) {
     for (; copied != history.replications.end() && copied->at <= at && copied->append < added;
          ++copied) {
+      clean_until(copied->at);
       logs_[copied->node].Follow(all_[copied->append]);
     }
-    for (; removal != history.removals.end() && removal->at < at; ++removal) Clean(*removal);
+    clean_until(at);
   };
   for (; added < all_.size(); ++added) {
     replay_until(all_[added].at);

@@ -105,6 +105,7 @@ class Copies {
   Reason WhyCut(const Cut& cut, size_t first) const;
   Reason Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const;
   Reason WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const;
+  Reason WhyShifted(QueueId queue, int64_t offset, Sight sight) const;
   Duration FilledAt(const Copy& copy) const;
 
   // These are for controller mode.

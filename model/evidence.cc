@@ -167,9 +167,10 @@ Reason Evidence::WhyMovedBack(const Tenure& tenure) const {
                 " had been deposed, and lacked what its successor had served"};
   }
   // A later master may have brought back what this one had lost.
-  const Copy* next = copies.At(tenure.queue, *tenure.moved_to);
-  if (history.shards[shard].has_controller && tenure.moved_by != kNone && next != nullptr) {
-    if (const Reason lost = copies.WhyLostBy(*next, tenure.moved_by, tenure.last_pull); lost.excuse)
+  for (const Copy* next = copies.At(tenure.queue, *tenure.moved_to);
+       history.shards[shard].has_controller && tenure.moved_by != kNone && next != nullptr;
+       next = next->same_offset()) {
+    if (const Reason lost = copies.WhyLostBy(*next, tenure.moved_by, tenure.moved_at); lost.excuse)
       return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};
   }
   if (tenure.fetches.empty() || tenure.fetches.back().broker == master) return {};

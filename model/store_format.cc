@@ -129,6 +129,12 @@ bool SegmentReader::Reaches(uint64_t end) const {
   return !paths.empty() && paths.back() > PathOf(end - 1);
 }
 
+bool SegmentReader::BeginsAt(uint64_t offset) const {
+  if (offset % segment_ != 0) return false;
+  const std::vector<std::string> paths = replica_.list(folder_);
+  return !paths.empty() && paths.front() == PathOf(offset);
+}
+
 SegmentReader ReadLog(const Replica& replica) {
   return {replica, std::string(kLogFolder), replica.contract.log_segment, 64 << 10};
 }
@@ -142,6 +148,12 @@ QueueReader::QueueReader(const History& history, const Replica& replica, QueueId
 
 bool QueueReader::Has(int64_t offset) {
   return offset >= 0 && Number(entries_.At(offset * kEntrySize, kEntrySize), 8, 4) != 0;
+}
+
+// A queue that began in the middle may have lost all of its entries.
+bool QueueReader::EndsAt(int64_t offset) {
+  return !Has(offset) &&
+         (Has(offset - 1) || (offset > 0 && entries_.BeginsAt(offset * kEntrySize)));
 }
 
 bool QueueReader::Lists(const Append& record) {

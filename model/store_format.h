@@ -63,6 +63,8 @@ class SegmentReader {
   std::string_view At(uint64_t offset, size_t size);
   // Whether the byte before `end`, or any soon after it or in a later file, was written.
   bool Reaches(uint64_t end) const;
+  // Whether its first file starts there.
+  bool BeginsAt(uint64_t offset) const;
   size_t CountFiles() const { return replica_.list(folder_).size(); }
   bool HasSegmentOf(uint64_t offset) const { return !Read(offset - offset % segment_, 1).empty(); }
 
@@ -86,7 +88,7 @@ class QueueReader {
 
   bool IsEmpty() const { return entries_.CountFiles() == 0; }
   bool Has(int64_t offset);
-  bool EndsAt(int64_t offset) { return Has(offset - 1) && !Has(offset); }
+  bool EndsAt(int64_t offset);
   // Whether the entry at the record's queue offset points to it.
   bool Lists(const Append& record);
 

@@ -9,6 +9,8 @@ namespace hotfire::broker {
 sim::Task<sim::StatusOr<Frame>> Peer::Receive() {
   size_t size = 4;
   while (true) {
+    // What had arrived before another task closed it is not acted on.
+    if (closed_) co_return absl::UnavailableError("the connection is closed");
     const std::string_view received = stream_->received();
     if (received.size() >= 4) size = Frame::SizeOf(received);
     if (size > kMaxFrameSize) {

@@ -76,7 +76,10 @@ class Peer {
   [[gnu::cold]] void RefuseAsMalformed(const Frame& request);
   [[gnu::cold]] void RefuseAsUnsupported(const Frame& request);
 
-  void Close() { stream_->Close(); }
+  void Close() {
+    closed_ = true;
+    stream_->Close();
+  }
 
  private:
   static constexpr size_t kKeptCapacity = 1 << 20;
@@ -84,6 +87,7 @@ class Peer {
   sim::Host& host_;
   std::unique_ptr<sim::Stream> stream_;
   int32_t version_;
+  bool closed_ = false;
   int32_t opaque_ = 0;
   sim::Instant last_active_;
   size_t backlog_ = 0;  // Bytes sent since the other end last kept up.

@@ -62,6 +62,7 @@ struct Tenure {
   std::vector<Commit> commits;
   std::optional<int64_t> moved_to;  // The broker refused its offset, and named this one.
   NodeId moved_by = kNone;
+  Duration moved_at{0};
   Duration last_pull{0};
   int64_t last_pulled_from = 0;
 };

@@ -16,6 +16,20 @@ int32_t PercentOf(uint64_t used, uint64_t capacity) {
   return static_cast<int32_t>((used * 100 + capacity - 1) / capacity);
 }
 
+// Bytes that are written again to be synced are no new record. A bit may have flipped since they
+// were read.
+bool IsRewrite(const model::History& history, NodeId node, uint64_t log_offset, std::string held,
+               std::string_view bytes) {
+  for (const model::Damage& damage : history.damages) {
+    const uint64_t index = damage.begin - log_offset;
+    if (damage.kind == model::Damage::Kind::kBitFlip && damage.node == node &&
+        index < held.size()) {
+      held[index] = bytes[index];
+    }
+  }
+  return held == bytes;
+}
+
 }  // namespace
 
 void DiskWatch::Watch(NodeId id, sim::Node& node, model::Contract contract) {
@@ -80,9 +94,9 @@ void DiskWatch::OnWrite(NodeId id, std::string_view path, uint64_t offset, std::
     return;
   }
   Watched& watched = watched_[id];
-  // Bytes that are written again as they stand, to be synced, are no new record.
   if (*file + offset < watched.furthest_write &&
-      watched.node->disk().Peek(path, offset, bytes.size()) == bytes) {
+      IsRewrite(history_, id, *file + offset, watched.node->disk().Peek(path, offset, bytes.size()),
+                bytes)) {
     return;
   }
   watched.furthest_write = std::max(watched.furthest_write, *file + offset + bytes.size());

@@ -239,6 +239,7 @@ void WireWatch::OnReplyRead(const Exchange& reply) {
     if (reply.response == response::kOffsetMoved) {
       tenure.moved_to = reply.offset;
       tenure.moved_by = server_;
+      tenure.moved_at = reply.answered;
     } else if (reply.offset > reply.asked) {
       tenure.fetches.push_back({reply.answered, server_, reply.asked, reply.offset});
     }

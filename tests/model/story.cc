@@ -303,6 +303,7 @@ Story& Story::Commit(Who member, int64_t offset, Who broker) {
 
 Story& Story::Move(Who member, int64_t offset) {
   TenureOf(member).moved_to = offset;
+  TenureOf(member).moved_at = now_;
   return *this;
 }
 
