@@ -243,14 +243,13 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
       });
 }
 
-Duration InvisibleUntil(const History& history) {
+Duration InvisibleUntil(const History& history, Duration room_made) {
   if (history.handouts.empty() && history.revive_notes.empty()) return Duration(0);
   const std::vector<bool> done = FindDone(history);
-  const Duration freed = history.removals.empty() ? Duration(0) : history.removals.back().at;
   Duration until{0};
   const auto wait_for = [&](uint32_t group, MessageId message, Duration end) {
     if (message == kNone || done[group * history.sends.size() + message]) return;
-    until = std::max(until, std::max({end + history.clock_offsets, history.healed, freed}) +
+    until = std::max(until, std::max({end + history.clock_offsets, history.healed, room_made}) +
                                 history.convergence);
   };
   absl::flat_hash_map<std::pair<QueueId, int64_t>, MessageId> stored;

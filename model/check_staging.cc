@@ -46,6 +46,25 @@ bool LeadsLater(const Timeline& timeline, const Copy& rival, const Copy& copy) {
           }));
 }
 
+// The last removal from a disk that was pressed for space. A broker that refuses puts releases
+// nothing until cleanup has made room.
+Duration RoomMadeAt(const History& history) {
+  std::vector<Duration> pressed_until(history.nodes.size());
+  for (const Usage& usage : history.usages) {
+    const auto has_it = [&](const Shard& shard) { return shard.Has(usage.node); };
+    const auto shard = std::ranges::find_if(history.shards, has_it);
+    if (shard == history.shards.end()) continue;
+    const Contract& contract = shard->On(usage.node).contract;
+    Duration& until = pressed_until[usage.node];
+    const bool is_pressed = usage.most > std::min(contract.force_mark, contract.refuse_mark);
+    until = is_pressed ? kForever : std::min(until, usage.at);
+  }
+  for (const Removal& removal : history.removals | std::views::reverse) {
+    if (removal.at <= pressed_until[removal.node]) return removal.at;
+  }
+  return Duration(0);
+}
+
 // How long the record is to wait in its staging queue.
 Duration WaitOf(const History& history, const Append& staged) {
   const Queue& queue = history.queues[staged.queue];
@@ -121,7 +140,8 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
 }
 
 Duration StagedUntil(const History& history) {
-  Duration until = InvisibleUntil(history);
+  const Duration room_made = RoomMadeAt(history);
+  Duration until = InvisibleUntil(history, room_made);
   if (std::ranges::none_of(history.queues, &Queue::is_staging)) return until;
   absl::flat_hash_set<std::pair<MessageId, uint32_t>> seen;  // By message and group.
   for (const Append& append : history.appends | std::views::reverse) {
@@ -141,10 +161,7 @@ Duration StagedUntil(const History& history) {
         by_level ? std::min(wait, history.clock_offsets) : history.clock_offsets;
     until =
         std::max(until, std::max(append.at + wait + clocks, history.healed) + history.convergence);
-    // A broker that refuses puts releases nothing until cleanup has made room.
-    if (!history.removals.empty()) {
-      until = std::max(until, history.removals.back().at + wait + history.convergence);
-    }
+    until = std::max(until, room_made + wait + history.convergence);
   }
   return until;
 }

@@ -59,7 +59,7 @@ Reason WhyPoppedFrom(const Evidence& evidence, const Claim& claim, Duration at);
 Reason WhyStoredAgain(const Evidence& evidence, MessageId message);
 
 // Until when a message that was popped may still come again.
-Duration InvisibleUntil(const History& history);
+Duration InvisibleUntil(const History& history, Duration room_made);
 // Whether the master has told the group, since the healing and the queue's last append, that it has
 // nothing to pop.
 bool HasPoppedAll(const History& history, uint32_t group, QueueId queue);
