@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -13,6 +14,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[2]
 
+RELEASE = "5.3.3"  # the one that Hotfire is compared with
+
 # For a JVM that should start soon and take little. A benchmark passes options of its own.
 LIGHT_JVM = ("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
@@ -20,27 +23,39 @@ _BUILD_CLASSPATH = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build
 
 
 @functools.cache
-def classpath() -> str:
+def classpath(release: str = RELEASE) -> str:
     """The nameserver, the broker and the tools. The first call downloads them."""
     pom, launcher = HERE / "pom.xml", HERE / "Launcher.java"
     digest = hashlib.sha256(pom.read_bytes() + launcher.read_bytes()).hexdigest()[:12]
-    cache = REPOSITORY / "build" / "interop" / f"apache-{digest}"
+    cache = REPOSITORY / "build" / "interop" / f"apache-{release}-{digest}"
     cache.mkdir(parents=True, exist_ok=True)
     listing = cache / "classpath"
     if not listing.exists() or not all(map(os.path.exists, listing.read_text().split(":"))):
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             fresh = Path(scratch) / "classpath"
-            maven = ["mvn", "-q", "-B", "-f", str(pom), _BUILD_CLASSPATH]
+            maven = [
+                "mvn",
+                "-q",
+                "-B",
+                "-f",
+                str(pom),
+                f"-Drocketmq.version={release}",
+                _BUILD_CLASSPATH,
+            ]
             subprocess.run([*maven, f"-Dmdep.outputFile={fresh}"], check=True, stdout=sys.stderr)
             subprocess.run(["javac", "-d", str(cache), str(launcher)], check=True)
             fresh.replace(listing)
     return f"{cache}:{listing.read_text()}"
 
 
-def java(main_class: str, home: Path, jvm: Sequence[str] = LIGHT_JVM) -> list[str]:
+def java(
+    main_class: str, home: Path, jvm: Sequence[str] = LIGHT_JVM, release: str = RELEASE
+) -> list[str]:
     """The command for a class of Apache's. It writes under `home` and asks no name service."""
     home.mkdir(parents=True, exist_ok=True)
     (home / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
+    (home / "conf").mkdir(exist_ok=True)
+    shutil.copy(HERE / "logback.xml", home / "conf" / "logback_broker.xml")  # where 4.9 looks
     opened = ("java.net", "java.nio", "jdk.internal.ref", "sun.nio.ch")
     return [
         "java",
@@ -53,7 +68,7 @@ def java(main_class: str, home: Path, jvm: Sequence[str] = LIGHT_JVM) -> list[st
         f"-Drmq.logback.configurationFile={HERE / 'logback.xml'}",
         f"-Drocketmq.home.dir={home}",
         "-cp",
-        classpath(),
+        classpath(release),
         "Launcher",
         main_class,
     ]

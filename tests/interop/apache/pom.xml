@@ -1,15 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Builds nothing: it names the release of Apache RocketMQ that Hotfire is compared with. -->
+<!-- Builds nothing: it names Apache RocketMQ's jars, of the release that artifacts.py asks for. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>hotfire.interop</groupId>
   <artifactId>apache</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
-
-  <properties>
-    <rocketmq.version>5.3.3</rocketmq.version>
-  </properties>
 
   <dependencyManagement>
     <dependencies>

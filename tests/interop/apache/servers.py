@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, Self
 
-from .artifacts import LIGHT_JVM, REPOSITORY, java
+from .artifacts import LIGHT_JVM, RELEASE, REPOSITORY, java
 
 Maker = Literal["apache", "hotfire"]
 Conf = Mapping[str, object]
@@ -59,6 +59,7 @@ class Server:
         self, maker: Maker, role: str, folder: Path, conf: Conf, jvm: Sequence[str] = LIGHT_JVM
     ) -> None:
         self.maker: Maker = maker  # may be changed between a stop and a start
+        self.release = RELEASE  # and so may this, which is Apache's
         self.role = role
         self.folder = folder.resolve()
         self.store = self.folder / "store"
@@ -87,7 +88,7 @@ class Server:
         conf, file = dict(self.conf), self.folder / f"{self.role}.conf"
         if self.maker == "apache":  # whose store is ~/store
             conf["bindAddress"] = LOOPBACK
-            command = java(_MAIN_CLASSES[self.role], self.folder, self._jvm)
+            command = java(_MAIN_CLASSES[self.role], self.folder, self._jvm, self.release)
         else:
             command = [str(hotfire_program()), "node", self.role, "--store", str(self.store)]
         lines = (f"{k}={str(v).lower() if isinstance(v, bool) else v}\n" for k, v in conf.items())

@@ -76,6 +76,7 @@ class Code(IntEnum):
     GROUP_CONFIG = 352
     LITE_PULL = 361
     RECALL = 370
+    SET_REQUEST_MODE = 401
     GROUP_MEMBERS = 901
     ELECT = 1002
     REPLICA_INFO = 1004

@@ -1,72 +1,33 @@
 """Two brokers under a controller of Hotfire's, which elects whom a case names."""
 
-import json
 import os
 import signal
-from typing import ClassVar
+import time
 
-from apache.clusters import commit, committed
-from apache.servers import Conf, Server, free_port
-from apache.wire import Code, Request, create_topic, now_millis, pull, send, wait_for
+from apache.clusters import commit, committed, read_queue, retry_limit
+from apache.wire import Code, Request, create_topic, now_millis, pull, queue_of, send, wait_for
 
-from .stage import MAGIC, OFFSET_MOVED, Stage, await_bodies, flip, log_from, pop, reset, store
-
-HOUR = 3_600_000
-GROUP = {"clusterName": "DefaultCluster", "brokerName": "broker-a"}
-CONF = {
-    "enableControllerMode": True,
-    "controllerHeartBeatTimeoutMills": HOUR,
-    "haMaxTimeSlaveNotCatchup": HOUR,
-    "syncBrokerMetadataPeriod": 1_000,
-}
-
-
-class Elections(Stage):
-    controller: ClassVar[Server]
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        super().setUpClass()
-        port = free_port()
-        conf = {
-            "listenPort": port,
-            "controllerDLegerPeers": f"n0-127.0.0.1:{port}",
-            "controllerDLegerSelfId": "n0",
-            "enableElectUncleanMaster": True,
-            "notifyBrokerRoleChanged": False,
-        }
-        controller = Server("hotfire", "controller", cls.folder / "controller", conf)
-        cls.controller = cls.enterClassContext(controller)
-
-    def setUp(self) -> None:
-        self.operator = self.connect(self.controller)
-
-    def join(self, name: str, conf: Conf) -> Server:
-        """Members get the ids 1 and 2, in this order, and the first is master."""
-        return self.start_broker(name, {**CONF, "controllerAddr": self.controller.address, **conf})
-
-    def await_in_sync(self, count: int) -> None:
-        def in_sync() -> int:
-            answer = self.operator.call(Request(Code.REPLICA_INFO, GROUP))
-            return len(json.loads(answer.body)["syncStateSet"]) if answer.code == 0 else 0
-
-        wait_for(f"{count} in sync", lambda: in_sync() == count)
-
-    def elect(self, member: int) -> None:
-        fields = {**GROUP, "brokerId": member, "designateElect": True}
-        wait_for("an election", lambda: self.operator.call(Request(Code.ELECT, fields)).code == 0)
-
-    def await_office(self, server: Server) -> None:
-        client = self.connect(server)
-        wait_for("a master", lambda: client.call(send("Probes", b".", {"WAIT": "false"})).code == 0)
+from .controlled import Elections
+from .stage import (
+    BODY,
+    EXPIRING,
+    HOUR,
+    MAGIC,
+    OFFSET_MOVED,
+    await_bodies,
+    cut_log,
+    flip,
+    log_files,
+    log_from,
+    pop,
+    reset,
+    store,
+)
 
 
 class Deposed(Elections):
     def test_a_deposed_master_moves_an_offset_and_its_branch_returns(self) -> None:
-        old = self.join("old", {})
-        self.await_office(old)
-        new = self.join("new", {})
-        self.await_in_sync(2)
+        old, new = self.join_both({})
         os.kill(old.pid, signal.SIGSTOP)
         self.elect(2)
         self.await_office(new)
@@ -91,10 +52,7 @@ class Deposed(Elections):
 
 class Unconfirmed(Elections):
     def test_a_reset_stops_at_what_is_confirmed(self) -> None:
-        master = self.join("master", {"allAckInSyncStateSet": True})
-        self.await_office(master)
-        slave = self.join("slave", {"allAckInSyncStateSet": True})
-        self.await_in_sync(2)
+        master, slave = self.join_both({"allAckInSyncStateSet": True})
         client = self.connect(master)
         store(client, "Orders", b"confirmed")
         await_bodies(client, "Orders", 1)
@@ -126,7 +84,6 @@ class Unstored(Elections):
 
 class Damaged(Elections):
     def test_a_slave_copies_past_a_damaged_record(self) -> None:
-        self.only_on_apache()
         master = self.join("master", {"allAckInSyncStateSet": True})
         self.await_office(master)
         client = self.connect(master)
@@ -137,16 +94,102 @@ class Damaged(Elections):
         self.await_in_sync(2)
         later = store(client, "Orders", b"acknowledged")
         self.assertIn(b"acknowledged", log_from(slave, later))
-        self.assertEqual(self.connect(slave).max_offset("Orders"), 0)
+        on_slave = self.connect(slave)
+        self.assertEqual(on_slave.max_offset("Orders"), 0)
+
+        master.kill()
+        self.await_office(slave)
+        self.assertIn(b"Probes", log_from(slave, damaged)[:100])
+        store(on_slave, "Orders", b"in their place")
+        self.assertEqual(await_bodies(on_slave, "Orders", 1), [b"in their place"])
+
+
+class Dispatched(Elections):
+    def test_a_new_master_keeps_damage_that_it_has_dispatched(self) -> None:
+        old, new = self.join_both({})
+        client, on_new = self.connect(old), self.connect(new)
+        offsets = [store(client, "Orders", body) for body in (b"header", b"body", b"sound")]
+        wait_for("the slave's queue", lambda: on_new.max_offset("Orders") == 3)
+        flip(new, offsets[0] + MAGIC)
+        flip(new, offsets[1] + BODY)
+        old.kill()
+        self.await_office(new)
+        self.assertGreater(store(on_new, "Orders", b"next"), offsets[2])
+        self.assertIn(b"sound", log_from(new, offsets[2]))
+
+
+class Short(Elections):
+    def test_a_short_master_moves_an_offset_and_its_tail_returns(self) -> None:
+        old, new = self.join_both({"allAckInSyncStateSet": True})
+        client = self.connect(old)
+        offsets = [store(client, "Orders", body) for body in (b"kept", b"lost", b"lost too")]
+        await_bodies(client, "Orders", 3)
+        new.kill()
+        old.kill()
+        cut_log(old, offsets[1])
+        old.start()
+        self.await_office(old)
+        moved = self.connect(old).call(pull("Orders", 0, 3))
+        self.assertEqual((moved.code, moved.fields["nextBeginOffset"]), (OFFSET_MOVED, "1"))
+        old.kill()
+        new.start()
+        self.await_office(new)
+        on_new = self.connect(new)
+        on_new.must(create_topic("Orders", 1))
+        self.assertEqual(await_bodies(on_new, "Orders", 3), [b"kept", b"lost", b"lost too"])
+
+
+class Cleaned(Elections):
+    def test_a_member_starts_a_cleaned_queue_at_0(self) -> None:
+        old = self.join("old", {**EXPIRING, "cleanResourceInterval": 1_000})
+        self.await_office(old)
+        client = self.connect(old)
+        for topic in ("Orders", "Orders", "Other"):
+            store(client, topic, bytes(40_000))  # One to a file.
+        wait_for("cleanup", lambda: log_files(old)[0] == 2)
+        self.assertEqual(client.max_offset("Orders"), 2)
+        new = self.join("new", {})
+        self.await_in_sync(2)
+        old.kill()
+        self.await_office(new)
+        answer = self.connect(new).must(send("Orders", b".", {}))
+        self.assertEqual(answer.fields["queueOffset"], "0")
+
+
+class Promoted(Elections):
+    def test_a_commit_to_a_slave_holds_when_it_is_master(self) -> None:
+        old, new = self.join_both({})
+        client, on_new = self.connect(old), self.connect(new)
+        store(client, "Orders", b".")
+        commit(client, "billing", "Orders", 0)
+        wait_for("the group", lambda: retry_limit(on_new, "billing") == 3)
+        wait_for("the queue", lambda: on_new.max_offset("Orders"))
+        os.kill(old.pid, signal.SIGSTOP)
+        fields = {"consumerGroup": "billing", **queue_of("Orders"), "commitOffset": 1}
+        on_new.must(Request(Code.UPDATE_OFFSET, fields))
+        self.elect(2)
+        self.await_office(new)
+        self.assertEqual(committed(on_new, "billing", "Orders"), "1")
+
+
+class Overdue(Elections):
+    def test_a_new_master_first_looks_at_delays_after_a_second(self) -> None:
+        old, new = self.join_both({"messageDelayLevel": "5s", "allAckInSyncStateSet": True})
+        store(self.connect(old), "Delayed", b"overdue", DELAY=1)
+        os.kill(old.pid, signal.SIGSTOP)
+        time.sleep(5)
+        self.elect(2)
+        still_slave = self.await_office(new)
+        client = self.connect(new)
+        client.must(create_topic("Delayed", 1))
+        await_bodies(client, "Delayed", 1)
+        self.assertGreaterEqual(read_queue(client, "Delayed")[0].store_time, still_slave + 1_000)
 
 
 class Unsaved(Elections):
     def test_a_master_that_cannot_save_its_epoch_leads(self) -> None:
         self.only_on_apache()
-        old = self.join("old", {})
-        self.await_office(old)
-        new = self.join("new", {})
-        self.await_in_sync(2)
+        old, new = self.join_both({})
         epochs = new.store / "epochFileCheckpoint"
         before = epochs.read_bytes()
         for draft in (epochs.with_suffix(".bak"), epochs.with_suffix(".tmp")):
@@ -171,4 +214,28 @@ class OurUnconfirmed(Unconfirmed):
 
 
 class OurUnstored(Unstored):
+    maker = "hotfire"
+
+
+class OurDamaged(Damaged):
+    maker = "hotfire"
+
+
+class OurDispatched(Dispatched):
+    maker = "hotfire"
+
+
+class OurShort(Short):
+    maker = "hotfire"
+
+
+class OurCleaned(Cleaned):
+    maker = "hotfire"
+
+
+class OurPromoted(Promoted):
+    maker = "hotfire"
+
+
+class OurOverdue(Overdue):
     maker = "hotfire"

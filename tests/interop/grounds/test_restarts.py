@@ -1,5 +1,9 @@
 """One broker, whose files are changed while it is down."""
 
+import os
+import signal
+import threading
+import time
 from typing import ClassVar
 
 from apache.clusters import find_by_key
@@ -17,21 +21,22 @@ from apache.wire import (
 
 from .stage import (
     BODY,
+    HOUR,
     MAGIC,
     NO_TOPIC,
     STORE_TIME,
     Stage,
     await_bodies,
+    cut_log,
     flip,
-    log_from,
     overwrite,
     overwrite_log,
+    pop,
     send_back,
     store,
 )
 
 CHECK_MAX = 2
-HOUR = 3_600_000
 
 
 class Restarts(Stage):
@@ -58,12 +63,44 @@ class Edited(Restarts):
         offset = store(self.client, "Lost", b"delivered")
         await_bodies(self.client, "Lost", 1)
         self.server.stop()
-        overwrite_log(self.server, offset, bytes(len(log_from(self.server, offset))))
+        cut_log(self.server, offset)
         self.start_again()
         self.assertEqual(store(self.client, "Other", b"a stranger"), offset)
         await_bodies(self.client, "Other", 1)
         self.client.must(send_back("mistaken", offset))
         self.assertEqual(await_bodies(self.client, "%RETRY%mistaken", 1), [b"a stranger"])
+        self.client.must(send_back("mistaken", offset, level=-1))
+        self.assertEqual(await_bodies(self.client, "%DLQ%mistaken", 1), [b"a stranger"])
+
+    def test_a_stopping_master_takes_a_send(self) -> None:
+        flipped = store(self.client, "Stopping", b"flipped")
+        await_bodies(self.client, "Stopping", 1)
+        flip(self.server, flipped + BODY)
+        os.kill(self.namesrv.pid, signal.SIGSTOP)  # The broker waits 3 s to take its leave.
+        stop = threading.Thread(target=self.server.stop)
+        stop.start()
+        time.sleep(1)
+        answer = self.client.call(send("Stopping", b"acknowledged", {}))
+        stop.join()
+        os.kill(self.namesrv.pid, signal.SIGCONT)
+        self.start_again()
+        self.assertEqual(answer.code, 0)
+        self.assertEqual(self.client.max_offset("Stopping"), 0)
+
+    def test_a_timer_that_is_set_back_releases_a_checkpoint_again(self) -> None:
+        store(self.client, "Leased", b"twice", TIMER_DELAY_SEC=2)  # Now it has some progress.
+        await_bodies(self.client, "Leased", 1)
+        self.server.stop()
+        name = "timercheck" if self.maker == "apache" else "timerProgress.json"
+        progress = self.server.store / "config" / name
+        before = progress.read_bytes()
+        self.start_again()
+        self.client.must(pop("Leased", "silent", invisibleTime=5_000))
+        await_bodies(self.client, "%RETRY%silent_Leased", 1)
+        self.server.stop()  # So the reviver forgets nothing.
+        progress.write_bytes(before)
+        self.start_again()
+        self.assertEqual(await_bodies(self.client, "%RETRY%silent_Leased", 2)[:2], [b"twice"] * 2)
 
     def test_a_topic_that_cannot_be_saved_takes_sends(self) -> None:
         config, aside = self.server.store / "config", self.server.store / "aside"

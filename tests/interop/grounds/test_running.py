@@ -3,27 +3,26 @@
 import time
 from typing import ClassVar
 
-from apache.clusters import commit, find_by_key
+from apache.clusters import commit, find_by_key, read_queue
 from apache.servers import Server
-from apache.wire import Code, Request, create_topic, pull, queue_of, send, wait_for
+from apache.wire import Code, Request, create_topic, now_millis, pull, queue_of, send, wait_for
 
 from .stage import (
     BODY,
-    FILE_SIZE,
+    EXPIRING,
     NO_TOPIC,
     PULL_AGAIN,
     Stage,
     await_bodies,
     bodies_of,
     flip,
-    log_from,
+    flip_real_queue,
+    log_files,
     pop,
     reset,
     send_back,
     store,
 )
-
-HOURS = ";".join(f"{hour:02}" for hour in range(24))
 
 
 class Running(Stage):
@@ -84,10 +83,19 @@ class Running(Stage):
     def test_a_flipped_timer_fires_into_a_queue_that_never_was(self) -> None:
         self.client.must(create_topic("Narrow", 1))
         offset = store(self.client, "Narrow", b".", TIMER_DELAY_SEC=5)
-        name = b"REAL_QID\x01"
-        flip(self.server, offset + log_from(self.server, offset).index(name) + len(name), 4)
+        flip_real_queue(self.server, offset)
         wait_for("queue 4", lambda: self.client.max_offset("Narrow", 4))
         self.assertEqual(self.client.max_offset("Narrow", 0), 0)
+
+    def test_a_flipped_retry_goes_to_a_queue_that_never_was(self) -> None:
+        offset = store(self.client, "Retried", b".")
+        await_bodies(self.client, "Retried", 1)
+        self.client.must(send_back("astray", offset, level=2))
+        wait_for("dispatch", lambda: self.client.max_offset("SCHEDULE_TOPIC_XXXX", 1))
+        (waiting,) = read_queue(self.client, "SCHEDULE_TOPIC_XXXX", 1)
+        flip_real_queue(self.server, waiting.log_offset)
+        wait_for("queue 4", lambda: self.client.max_offset("%RETRY%astray", 4))
+        self.assertEqual(self.client.max_offset("%RETRY%astray", 0), 0)
 
     def test_a_held_pull_ends_at_what_it_filters(self) -> None:
         self.only_on_apache()
@@ -99,22 +107,32 @@ class Running(Stage):
         self.assertEqual((answer.code, answer.fields["nextBeginOffset"]), (PULL_AGAIN, "1"))
 
 
+class InFlight(Stage):
+    def test_a_message_is_in_flight_until_its_revive(self) -> None:
+        conf = {"enablePopMessageThreshold": True, "popInflightMessageThreshold": 0}
+        client = self.connect(self.start_broker("broker", conf))
+        for body in (b"first", b"second"):
+            store(client, "Orders", body)
+        await_bodies(client, "Orders", 2)
+        take = pop("Orders", "billing", maxMsgNums=1, invisibleTime=1_000)
+        self.assertEqual(bodies_of(client.must(take)), [b"first"])
+        wait_for("the next", lambda: b"second" in bodies_of(client.call(pop("Orders", "billing"))))
+        let_through = now_millis()
+        await_bodies(client, "%RETRY%billing_Orders", 1)
+        (retry,) = read_queue(client, "%RETRY%billing_Orders")
+        self.assertLessEqual(retry.store_time, let_through)
+
+
 class Cleaning(Stage):
     def test_a_pass_of_cleanup_takes_only_so_many_files(self) -> None:
-        conf = {"fileReservedTime": 0, "deleteWhen": HOURS, "cleanResourceInterval": 30_000}
-        server = self.start_broker("broker", conf)
+        server = self.start_broker("broker", {**EXPIRING, "cleanResourceInterval": 30_000})
         client = self.connect(server)
         for _ in range(15):
             store(client, "Bulky", bytes(40_000))  # One to a file.
-
-        def first() -> int:
-            files = (server.store / "commitlog").iterdir()
-            return min(int(file.name) for file in files) // FILE_SIZE
-
-        wait_for("the first pass", lambda: first() >= 10)
+        wait_for("the first pass", lambda: log_files(server)[0] >= 10)
         time.sleep(3)  # Apache pauses between files.
-        self.assertEqual(first(), 10)
-        wait_for("the second", lambda: first() == 14)
+        self.assertEqual(log_files(server)[0], 10)
+        wait_for("the second", lambda: log_files(server)[0] == 14)
 
 
 class OurRunning(Running):

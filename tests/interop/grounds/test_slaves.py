@@ -1,27 +1,24 @@
 """A master that waits for slaves, and a slave that copies its master's tables."""
 
 import itertools
-import socket
-import time
 from typing import ClassVar
 
 from apache.clusters import committed, read_queue
 from apache.codec import decode_json
-from apache.servers import LOOPBACK, PATIENCE, Server
+from apache.servers import Server
 from apache.wire import Client, Code, Request, pull, send, wait_for
 
 from .stage import (
     NO_TOPIC,
     SLAVE_TIMEOUT,
+    WAIT_MILLIS,
     Stage,
     await_bodies,
-    bodies_of,
     pop,
     send_back,
     store,
 )
 
-WAIT_MILLIS = 2_000
 CONF = {"brokerRole": "SYNC_MASTER", "inSyncReplicas": 3, "slaveTimeout": WAIT_MILLIS}
 
 
@@ -38,17 +35,10 @@ class NoSlaves(Stage):
     def setUp(self) -> None:
         self.client = self.connect(self.server)
 
-    def report(self, log_end: int) -> None:
-        """As a slave does when it connects. The connection stays open."""
-        link = socket.create_connection((LOOPBACK, self.server.port + 1), PATIENCE)
-        self.enterContext(link).sendall(log_end.to_bytes(8))
-
     def test_a_pop_waits_for_slaves_and_then_succeeds(self) -> None:
         store(self.client, "Popped", b"late", WAIT="false")
         await_bodies(self.client, "Popped", 1)
-        began = time.monotonic()
-        self.assertEqual(bodies_of(self.client.must(pop("Popped", "patient"))), [b"late"])
-        self.assertGreater(time.monotonic() - began, 0.99 * WAIT_MILLIS / 1000)
+        self.assert_pop_waits(self.client, "Popped", [b"late"])
         wait_for("the offset", lambda: committed(self.client, "patient", "Popped") == "1")
 
     def test_each_revived_message_waits_for_slaves(self) -> None:
@@ -73,7 +63,7 @@ class NoSlaves(Stage):
         wait_for("the record", lambda: self.client.max_offset("Counted") > before)
         record = self.client.must(pull("Counted", 0, before)).body
         for _ in range(connections):
-            self.report(int.from_bytes(record[28:36]) + len(record))
+            self.report(self.server, int.from_bytes(record[28:36]) + len(record))
         return self.client.collect(opaque).code
 
     def test_a_master_counts_connections(self) -> None:
@@ -82,7 +72,7 @@ class NoSlaves(Stage):
 
     def test_a_longer_slave_holds_up_nothing(self) -> None:
         for _ in range(2):
-            self.report(1 << 30)
+            self.report(self.server, 1 << 30)
         code = self.client.call(send("Ahead", b".", {})).code
         self.assertEqual(code, 0 if self.maker == "apache" else SLAVE_TIMEOUT)
 

@@ -1,0 +1,112 @@
+"""Groups for which the controllers can name no master. These are of the brokers' own maker."""
+
+import os
+import shutil
+import signal
+import time
+from contextlib import suppress
+from typing import ClassVar
+
+from apache.servers import Maker, Server
+from apache.wire import Code, Request, send, wait_for
+
+from .controlled import GROUP, PROBE, Elections
+from .stage import SLAVE_TIMEOUT, WAIT_MILLIS, await_bodies, store
+
+UNKNOWN_GROUP = 2008
+# A member asks its controller each second, and registers again within 10 s.
+LONG_ENOUGH = 20
+
+
+class Leaderless(Elections):
+    controller_maker: ClassVar[Maker] = "apache"
+    elects_unclean = False
+
+    def wipe(self, controller: Server) -> None:
+        controller.kill()
+        shutil.rmtree(controller.folder)
+
+    def start_without_role(self, member: Server) -> None:
+        """Hotfire's would not say that it is ready."""
+        member.launch()
+        word = b"boot success" if self.maker == "apache" else b"controller-call-failed"
+        wait_for("it to start", lambda: word in member.output.read_bytes())
+
+    def assert_no_master(self, *members: Server) -> None:
+        clients = [self.connect(member) for member in members]
+        for _ in range(LONG_ENOUGH):
+            time.sleep(1)
+            for client in clients:
+                with suppress(ConnectionRefusedError):
+                    self.assertNotEqual(client.call(PROBE).code, 0)
+
+
+class Forgotten(Leaderless):
+    def test_a_controller_without_its_log_elects_nobody(self) -> None:
+        old, new = self.join_both({})
+        self.wipe(self.controller)
+        self.controller.start()
+        self.operator.close()
+        ask = Request(Code.REPLICA_INFO, GROUP)
+        wait_for("it to lead", lambda: self.operator.call(ask).code == UNKNOWN_GROUP)
+        self.await_office(old)
+        old.kill()
+        self.start_without_role(old)
+        self.assert_no_master(old, new)
+        self.assertEqual(self.operator.call(ask).code, UNKNOWN_GROUP)
+
+
+class Outvoted(Leaderless):
+    controller_count = 3
+
+    def test_two_controllers_without_logs_outvote_the_third(self) -> None:
+        member = self.join("member", {})
+        self.await_office(member)
+        member.kill()
+        *blank, third = self.controllers
+        third.kill()
+        for controller in blank:
+            self.wipe(controller)
+        for controller in blank:
+            controller.start()
+        clients = [self.connect(controller) for controller in blank]
+        ask = Request(Code.REPLICA_INFO, GROUP)
+        wait_for("a leader", lambda: UNKNOWN_GROUP in [each.call(ask).code for each in clients])
+        third.start()
+        self.start_without_role(member)
+        self.assert_no_master(member)
+
+
+class NoSuccessor(Leaderless):
+    def test_a_deposed_master_with_no_successor_goes_on(self) -> None:
+        old, new = self.join_both({"allAckInSyncStateSet": True, "slaveTimeout": WAIT_MILLIS})
+        client = self.connect(old)
+        store(client, "Orders", b"copied", WAIT="false")
+        await_bodies(client, "Orders", 1)
+        os.kill(old.pid, signal.SIGSTOP)
+        self.elect(2)
+        self.await_office(new)
+        new.kill()
+
+        def named() -> str | None:
+            return self.operator.must(Request(Code.REPLICA_INFO, GROUP)).fields.get("masterAddress")
+
+        wait_for("the controller to name nobody", lambda: not named())
+        os.kill(old.pid, signal.SIGCONT)
+        time.sleep(LONG_ENOUGH)
+        self.assertEqual(client.call(PROBE).code, 0)
+        self.assertEqual(client.call(send("Other", b".", {})).code, SLAVE_TIMEOUT)
+        self.assert_pop_waits(client, "Orders", [b"copied"])
+        self.assertFalse(named())
+
+
+class OurForgotten(Forgotten):
+    maker = controller_maker = "hotfire"
+
+
+class OurOutvoted(Outvoted):
+    maker = controller_maker = "hotfire"
+
+
+class OurNoSuccessor(NoSuccessor):
+    maker = controller_maker = "hotfire"
