@@ -188,9 +188,11 @@ Reason Copies::WhyMistaken(uint32_t shard, MessageId message, Duration by) const
     for (const Handout& handout : history_.handouts) {
       const Tenure& tenure = history_.tenures[handout.tenure];
       for (const auto& [offset, popped] : handout.messages) {
-        const Copy* copy = Find(popped, tenure.queue, offset, tenure.answered);
-        if (copy != nullptr && !copy->delivered)
-          delivered.insert({{copy->shard, copy->log_offset}, copy});
+        for (const Copy* copy = At(tenure.queue, offset); copy; copy = copy->same_offset()) {
+          if (copy->message == popped && !copy->delivered && copy->at <= tenure.answered &&
+              WrittenBy(*copy, tenure.broker, tenure.answered))
+            delivered.insert({{copy->shard, copy->log_offset}, copy});
+        }
       }
     }
     for (const Copy& copy : all_) {

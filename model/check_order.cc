@@ -24,6 +24,24 @@ struct Firsts {
   absl::btree_map<MessageId, Duration> failures;
 };
 
+// A call begins within kLockTrust of a grant, which its broker honours for twice as long.
+bool MayHaveLostLock(const Evidence& evidence, const Call& one, const Call& other) {
+  if (other.began - one.began >= kLockTrust) return true;
+  using enum Disturbance::Kind;
+  const History& history = evidence.history;
+  const uint32_t shard = history.queues[one.tenure->queue].shard;
+  // A deposed master grants locks too, until the routes have dropped it.
+  if (evidence.timeline.FailoverIn(shard, one.began - history.convergence, other.began))
+    return true;
+  return std::ranges::any_of(history.disturbances, [&](const Disturbance& span) {
+    if (span.from > other.began || span.to < one.began - kLockTrust) return false;
+    if (span.node == one.tenure->member || span.node == other.tenure->member)
+      return span.kind == kPaused || span.kind == kClock;
+    return history.shards[shard].Has(span.node) &&
+           (span.kind == kCrashed || span.kind == kStopped || span.kind == kClock);
+  });
+}
+
 void CheckOneAtATime(const Evidence& evidence, const Succession& succession, Firsts& firsts,
                      Findings& findings) {
   const History& history = evidence.history;
@@ -51,8 +69,7 @@ void CheckOneAtATime(const Evidence& evidence, const Succession& succession, Fir
     Reason reason;
     if (one.tenure != other.tenure && history.groups[one.tenure->group].has_equal_ids) {
       reason = {Excuse::kEqualClientIds, "a lock is held by a client id"};
-    } else if (one.tenure != other.tenure && (other.began - one.began >= kLockTrust ||
-                                              evidence.timeline.IsUnsettled(other.began))) {
+    } else if (one.tenure != other.tenure && MayHaveLostLock(evidence, one, other)) {
       reason = {Excuse::kLockExpired, "a lock lives in the broker's memory, and for a minute"};
     }
     findings.Add(Invariant::kOrder, {kNone, one.tenure->queue, one.tenure->group, other.began},

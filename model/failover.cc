@@ -179,8 +179,8 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
         reason = {std::nullopt, reason->text + ", but that was due to be flushed"};
       }
     }
-    if (damage.kind == Damage::Kind::kPowerLoss && written == copy.at && contract.sync_flush &&
-        (copy.acked || copy.served_by_master)) {
+    if (damage.kind == Damage::Kind::kPowerLoss && node == copy.node && written == copy.at &&
+        contract.sync_flush && (copy.acked || copy.served_by_master)) {
       reason = {std::nullopt, reason->text + ", but SYNC_FLUSH shows only what is durable"};
     }
     if (reason->excuse && node == copy.node && CountHolders(copy, down->from) > 1) {

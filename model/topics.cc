@@ -39,6 +39,8 @@ Reason Evidence::WhyQueueForgotten(QueueId queue) const {
   for (const Resize& resize : history.resizes) {
     if (resize.topic == which.owner && resize.queues > which.number) added.push_back(resize.at);
   }
+  const bool was_real =
+      !added.empty() || std::ranges::count(history.sends, queue, &Send::queue) > 0;
   const std::vector<const Copy*>& appends = copies.AppendsTo(queue);
   if (which.on_demand && !appends.empty()) {
     // A message that waits was given its queue when it was sent.
@@ -54,7 +56,6 @@ Reason Evidence::WhyQueueForgotten(QueueId queue) const {
                         which.topic, Time(at))};
   }
   // Or a flipped bit has sent a record to a queue that never was.
-  const bool was_real = !added.empty() || std::ranges::any_of(appends, &Copy::acked);
   return !was_real ? copies.WhyMiscopied(which.shard, history.ended) : Reason();
 }
 

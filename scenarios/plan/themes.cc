@@ -65,8 +65,10 @@ bool ReadsBack(const Plan& plan) {
 }  // namespace
 
 Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
-  // Files expire by their own times and the clock's.
-  if (is_late && MasterSettingsOf(plan).file_reserved_time <= 1 && dice.OneIn(4)) {
+  // Files expire by their own times and the clock's, and a power loss can undo half of a cleanup.
+  if (is_late && MasterSettingsOf(plan).file_reserved_time <= 1 && dice.Percent(40)) {
+    if (dice.OneIn(3))
+      return {.kinds = {kPowerLoss}, .victim = NodeKind::kBroker, .is_brief = true};
     return {.kinds = {kClock, kClock, kClock, kStop}, .victim = NodeKind::kBroker};
   }
   if (is_late && dice.Percent(35)) {

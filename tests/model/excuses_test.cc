@@ -448,7 +448,9 @@ TEST(LockExpired, NeedsALongCallOrAFault) {
   EXPECT_EQ(SaysOfOverlap(Story(story).Wait(1min)), "lock-expired");
   EXPECT_EQ(SaysOfOverlap(Story(story).Wait(30s - kTick)), kViolated);
   EXPECT_EQ(SaysOfOverlap(Story(story).Kill(kMaster)), "lock-expired");
+  EXPECT_EQ(SaysOfOverlap(Story(story).Pause(kFirst, 1s)), "lock-expired");
   EXPECT_EQ(SaysOfOverlap(Story(story).Kill(kProducer)), kViolated);
+  EXPECT_EQ(SaysOfOverlap(Story(story).Isolate(kFirst, 1s)), kViolated);
 }
 
 TEST(ClockStep, NeedsAnEarlierStepOnThatMaster) {

@@ -152,39 +152,20 @@ TEST(NoElectableReplica, OrOnlyBrokenMembersElectedSinceTheHealing) {
   EXPECT_EQ(Story(kDefaults).Elect().Heal().LeaveBroken(kSlave).Says(kProgress), kViolated);
 }
 
-TEST(BitFlip, StopsASlaveThatHoldsAnEarlierMastersDamage) {
-  const auto says = [](bool is_repaired) {
-    Story story = FailOver(OnBoth(kDefaults).FlipBit(kMaster, 0));
-    if (is_repaired) story.Replicate();
-    return story.Heal()
-        .Probe(true)
-        .Take(kFirst, 0, kSlave)
-        .Consume(kFirst, 0)
-        .Commit(kFirst, 1, kSlave)
-        .Says(kProgress);
-  };
-  EXPECT_EQ(says(false), "bit-flip");
-  EXPECT_EQ(says(true), kViolated);
+TEST(BitFlip, StopsTheQueuesOfASlaveButNotItsLog) {
+  const Story story =
+      Story(kDefaults).Heal().Probe(true).Send().Take(kFirst, 0).Consume(kFirst, 0).Commit(kFirst,
+                                                                                           1);
+  const Story unlisted = Story(story).Replicate().Misindex(kSlave, 0);
+  EXPECT_EQ(Story(unlisted).FlipBit(kSlave, 0).Says(kProgress), "bit-flip");
+  EXPECT_EQ(Story(unlisted).FlipBit(kMaster, 0).Says(kProgress), "bit-flip");
+  EXPECT_EQ(Story(unlisted).Garble(kSlave, 0).Says(kProgress), kViolated);
+  EXPECT_EQ(Story(story).FlipBit(kMaster, 0).Says(kProgress), kViolated);
 }
 
-TEST(BitFlip, ThatStopsASlaveHoldsUpOnlyAGroupThatPops) {
-  const auto says = [](bool pops) {
-    Story story = OnBoth({.copies_needed = 2, .has_controller = true, .min_in_sync = 2});
-    story.FlipBit(kMaster, 0).Send();
-    story.Heal().Probe(false).Edit([&](History& history) { history.groups[0].pops = pops; });
-    return story.Says(kProgress);
-  };
-  EXPECT_EQ(says(true), "bit-flip");
-  EXPECT_EQ(says(false), kViolated);
-}
-
-TEST(BitFlip, StopsASlaveAtItsOwnDamage) {
-  const Story story = OnBoth(kDefaults).Take(kFirst, 0).Consume(kFirst, 0);
-  const auto says = [](Story harmed) {
-    return harmed.Heal().Probe(true).Commit(kFirst, 1).Says(kProgress);
-  };
-  EXPECT_EQ(says(Story(story).FlipBit(kSlave, 0)), "bit-flip");
-  EXPECT_EQ(says(Story(story).Garble(kSlave, 0)), kViolated);
+TEST(BitFlip, HoldsUpNoSend) {
+  Story story = Story({.copies_needed = 2, .has_controller = true, .min_in_sync = 2}).Heal();
+  EXPECT_EQ(story.Probe(false).Replicate().FlipBit(kMaster, 0).Says(kProgress), kViolated);
 }
 
 TEST(Progress, AsksNoSlaveForWhatItsMasterHasLost) {
