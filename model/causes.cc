@@ -156,14 +156,26 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
   if (Reason shifted = WhyShifted(queue, offset, sight); shifted.excuse) return shifted;
   // A record that went to 0 again lies at the old end, on a replica that knows that end.
   for (const Copy* copy = At(queue, 0); copy != nullptr && offset > 0; copy = copy->same_offset()) {
+    // Without controllers, a slave knows an end that its master has lost.
+    if (sight.slave != kNone && sight.slave != copy->node && copy->same_offset() != nullptr) {
+      const Copy* last = At(queue, offset - 1);
+      while (last != nullptr && (last->cut == nullptr || last->at > copy->at))
+        last = last->same_offset();
+      if (last != nullptr && !history_.shards[copy->shard].has_controller &&
+          last->cut->reason.excuse)
+        return last->cut->reason;
+    }
     if (copy->expected_offset() != offset) continue;
     if (Reason reason = WhyMisfiled(kNone, queue, 0, sight); reason.excuse) return reason;
   }
   return WhyRestarted(queue, offset);
 }
 
-Reason Copies::WhyUndispatched(uint32_t shard, const Replica& slave) const {
-  if (!history_.shards[shard].has_controller || history_.damages.empty()) return {};
+Reason Copies::WhyUnlisted(const Append& record, const Replica& slave) const {
+  const uint32_t shard = record.shard;
+  if (!history_.shards[shard].has_controller) return {};
+  Reason again = WhyRestarted(record.queue, record.offset);
+  if (again.excuse || history_.damages.empty()) return again;
   SegmentReader theirs = ReadLog(slave);
   for (const Copy* copy : LogOf(shard)) {
     Reason reason = WhyDamaged(*copy, {slave.node}, true);

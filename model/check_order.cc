@@ -24,9 +24,26 @@ struct Firsts {
   absl::btree_map<MessageId, Duration> failures;
 };
 
+// An unlock names no hold, so one that the network has kept back frees its member's next.
+bool MayBeUnlockedLate(const Evidence& evidence, const Tenure& tenure) {
+  for (const Tenure* earlier : evidence.SuccessionOf(tenure.group, tenure.queue)) {
+    if (earlier == &tenure) break;
+    const auto came_between = [&](const Disturbance& span) {
+      return span.kind == Disturbance::Kind::kNetwork && span.from <= tenure.answered &&
+             span.to >= std::max(earlier->answered, tenure.answered - evidence.history.convergence);
+    };
+    if (earlier->member == tenure.member &&
+        std::ranges::any_of(evidence.history.disturbances, came_between))
+      return true;
+  }
+  return false;
+}
+
 // A call begins within kLockTrust of a grant, which its broker honours for twice as long.
 bool MayHaveLostLock(const Evidence& evidence, const Call& one, const Call& other) {
-  if (other.began - one.began >= kLockTrust) return true;
+  if (other.began - one.began >= kLockTrust || MayBeUnlockedLate(evidence, *one.tenure) ||
+      MayBeUnlockedLate(evidence, *other.tenure))
+    return true;
   using enum Disturbance::Kind;
   const History& history = evidence.history;
   const uint32_t shard = history.queues[one.tenure->queue].shard;

@@ -113,7 +113,11 @@ class Repeats {
     const QueueId queue = later.claim.queue;
     if (!history_.resets.empty()) {
       for (const Lease* pop : evidence_.leases.In(group_, queue)) {
-        if (pop->seen < earlier.seen || pop == &earlier || pop->seen > later.seen) continue;
+        if (pop->seen < earlier.seen || pop == &earlier) continue;
+        // With no checkpoint, an earlier pop shows only in its reply, which may be the slower one.
+        if (pop->seen > later.seen &&
+            (pop->seen > later.seen + kPolicies || pop->claim.pop_time > later.claim.pop_time))
+          continue;
         Reason reset = WhyPoppedFrom(evidence_, pop->claim, pop->seen);
         if (reset.excuse && pop->claim.start <= later.offset) return reset;
       }

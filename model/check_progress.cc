@@ -19,8 +19,8 @@ struct Stall {
   uint32_t shard = 0;
   bool awaits_slaves = false;  // The master appends, but does not acknowledge.
   const Replica* laggard = nullptr;
-  bool has_log = false;    // Only the laggard's queues are behind.
-  uint32_t group = kNone;  // That has not drained `queue`.
+  const Append* undispatched = nullptr;  // It is in the laggard's log, but not in its queue.
+  uint32_t group = kNone;                // That has not drained `queue`.
   QueueId queue = kNone;
   const Probe* unlisted = nullptr;  // It was acknowledged.
 };
@@ -67,7 +67,7 @@ void FindLaggingSlaves(const History& history, std::vector<Stall>& stalls) {
       stalls.push_back(
           {fmt::format("the {} of {} had not reached offset {}", has_log ? "queues" : "log",
                        history.nodes[replica.node], last->log_end()),
-           last->shard, false, &replica, has_log});
+           last->shard, false, &replica, has_log ? &*last : nullptr});
     }
   }
 }
@@ -179,8 +179,9 @@ Reason WhyStalled(const Evidence& evidence, const Stall& stall) {
         [&] { return WhyBehind(evidence, stall.shard, *stall.laggard); },
         [&] { return has_nothing_to_copy ? master : Reason(); },
         [&] {
-          return stall.has_log ? evidence.copies.WhyUndispatched(stall.shard, *stall.laggard)
-                               : Reason();
+          return stall.undispatched == nullptr
+                     ? Reason()
+                     : evidence.copies.WhyUnlisted(*stall.undispatched, *stall.laggard);
         },
         [&] {
           // It may be longer only by the unused end of a segment.

@@ -23,11 +23,8 @@ Reason WhyDiffers(const Evidence& evidence, uint32_t shard, NodeId slave, size_t
   }
   // Epochs tell a slave where to truncate.
   if (evidence.history.shards[shard].has_controller) {
-    if (!in_queue) return {};
-    // The master may have begun the queue again, and the slave not.
-    Reason again = evidence.copies.WhyMisfiled(kNone, copy.queue, copy.offset);
-    if (again.excuse == Excuse::kCleanup) return again;
-    return evidence.copies.WhyUndispatched(shard, evidence.history.shards[shard].On(slave));
+    return in_queue ? evidence.copies.WhyUnlisted(copy, evidence.history.shards[shard].On(slave))
+                    : Reason();
   }
   const uint64_t before = index == 0 ? 0 : log[index - 1]->log_offset;
   for (const Cut& cut : evidence.copies.cuts()) {

@@ -71,9 +71,9 @@ class Copies {
   // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
   // a garbled record can end up under another queue or offset. Or the queue has begun again.
   Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight = {}) const;
-  // In controller mode: damage outside a body, at which this slave's queues stop. It is in the
-  // master's log, or the slave has copied it from an earlier master's, or it struck its own.
-  Reason WhyUndispatched(uint32_t shard, const Replica& slave) const;
+  // In controller mode: why a slave's queue lacks a record of its log. Its queues stop at damage
+  // outside a body, on whichever replica that struck. Or only the master has begun the queue again.
+  Reason WhyUnlisted(const Append& record, const Replica& slave) const;
   // Why a send-back, which names only a log offset, can have taken this message for another. kNone
   // stands for any record that is no message.
   Reason WhyMistaken(uint32_t shard, MessageId message, Duration by) const;

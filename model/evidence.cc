@@ -101,7 +101,8 @@ Reason Evidence::WhySkipped(const Tenure& tenure, int64_t offset) const {
   const Fetch* fetch = FetchOf(tenure, offset);
   if (fetch == nullptr) return {};
   // A record that cannot be read takes the rest of its batch with it.
-  for (int64_t earlier = fetch->from; earlier <= offset && !history.damages.empty(); ++earlier) {
+  const bool may_be_misfiled = !history.damages.empty() || !history.removals.empty();
+  for (int64_t earlier = fetch->from; earlier <= offset && may_be_misfiled; ++earlier) {
     const Copy* copy = copies.At(tenure.queue, earlier);
     const MessageId message = copy != nullptr ? copy->message : kNone;
     if (Reason garbled =
@@ -136,7 +137,13 @@ Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duratio
                       offset <= offset_at(reset.to + kSkew);
     const bool upset = timeline.LongestQuiet(master, {}, done) < done ||
                        timeline.FailoverIn(history.queues[queue].shard, {}, at) != nullptr ||
-                       (!history.removals.empty() && history.removals.front().at <= done);
+                       (!history.removals.empty() && history.removals.front().at <= done) ||
+                       (!fits && !history.damages.empty() &&
+                        std::ranges::any_of(
+                            appends,
+                            [&](const Copy* copy) {
+                              return copies.WhyGarbled(*copy, {.by = done}).excuse.has_value();
+                            }));
     if (!fits && !upset) continue;
     return {Excuse::kReset, fmt::format("at {} the group's offsets were reset to {}",
                                         Time(reset.at), Time(reset.to))};

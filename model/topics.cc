@@ -100,11 +100,12 @@ Reason Evidence::WhyTopicMissing(QueueId queue) const {
     if (copy.acked && copy.cut == nullptr) last_sent = copy.at;
   }
   if (created == kForever) return {};
-  // A master whose disk fails goes on without having saved the topic.
+  // A master whose disk fails or is full goes on without having saved the topic.
   const NodeId master = history.shards[which.shard].master().node;
   const auto fails_then = [&](const Disturbance& span) {
-    return span.kind == Disturbance::Kind::kDisk && span.node == master && !span.slowness &&
-           span.from <= created && created <= span.to;
+    return span.kind == Disturbance::Kind::kDisk && span.node == master &&
+           span.slowness.value_or(Duration(0)) == Duration(0) && span.from <= created &&
+           created <= span.to;
   };
   if (std::ranges::any_of(history.disturbances, fails_then)) {
     const Disturbance* down =

@@ -115,6 +115,7 @@ void QueuePuller::Deliver(const AssignmentPtr& assignment, Frame reply, int64_t 
       host_.Probe<"client.unreadable-record">();
       host_.Log("unreadable-record", "topic", parcel->queue->topic, "queue", parcel->queue->id,
                 "from", least, "to", end);
+      if (message) continue;  // Only its offset is wrong.
       return;
     }
     least = message->queue_offset() + 1;

@@ -76,6 +76,10 @@ sim::Task<sim::Status> EpochSlave::Replicate(sim::Address master, int32_t epoch,
       co_await host_.FaultPoint<"broker.replicated">();
       uplink.Report();
     }
+    // Its queues can go on once it has copied what is left afresh.
+    if (store_.whole_end() < store_.log().begin()) {
+      co_return absl::DataLossError("cleanup has passed a damaged record");
+    }
     store_.Confirm(std::max(store_.confirmed(), std::min(confirmed, store_.log().end())));
   }
 }

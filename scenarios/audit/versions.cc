@@ -26,7 +26,7 @@ struct Bug {
 constexpr auto kBugs = std::to_array<Bug>({
     {true, true, {"#9713", "a failed disk sync is only logged, and the send is acknowledged"}},
     {true, true, {"#9705", "a power loss or a full disk can empty the offset and topic files"}},
-    {true, false, {"#3015", "a slave that is ahead of its master counts as holding new messages"}},
+    {true, true, {"#3015", "a slave that is ahead of its master counts as holding new messages"}},
     {false, true, {"#6904", "a crash while a log file is created keeps the broker from starting"}},
     {false, true, {"#4890", "a search by time goes by files' times, and so can start wrongly"}},
     {false, true, {"#5374", "a master that leaves takes its successor out of the routes"}},

@@ -1,5 +1,7 @@
 #include "hotfire/scenarios/cluster/run.h"
 
+#include <ranges>
+
 #include "hotfire/model/judge.h"
 #include "hotfire/scenarios/cluster/bounds.h"
 #include "hotfire/scenarios/cluster/injector.h"
@@ -10,6 +12,20 @@ namespace hotfire::scenarios {
 namespace {
 
 using namespace std::chrono_literals;
+
+// The bytes that slaves without controllers have yet to copy.
+uint64_t CopyBacklog(const model::History& history) {
+  uint64_t backlog = 0;
+  for (const model::Shard& shard : history.shards) {
+    if (shard.has_controller || shard.replicas.size() == 1) continue;
+    const auto last = std::ranges::find(history.appends.rbegin(), history.appends.rend(),
+                                        shard.master().node, &model::Append::node);
+    if (last == history.appends.rend()) continue;
+    for (const model::Replica& slave : shard.replicas | std::views::drop(1))
+      backlog += last->log_end() - std::min(last->log_end(), slave.furthest_copy);
+  }
+  return backlog;
+}
 
 // Runs until the cluster has settled and its stores have then stood still, until it has stalled
 // for too long, or until `limit`.
@@ -51,6 +67,7 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   const Duration patience = Patience(plan, history);
   const Duration stillness = Stillness(plan);
   uint64_t progress = 0;
+  uint64_t backlog = CopyBacklog(history);
   Duration progressed = world.now();
   while (has_time() && world.now() < progressed + patience) {
     // It looks less often as time goes by, so that a long drain costs few looks.
@@ -59,6 +76,9 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
       progressed = world.now();
     if (world.now() >= progressed + patience) {
       progressed = std::max(progressed, model::StagedUntil(history));
+      const uint64_t left = CopyBacklog(history);
+      if (left < std::exchange(backlog, left) && left > 0)
+        progressed = std::max(progressed, world.now());
     }
     if (!is_settled()) continue;
     workloads.probing = false;

@@ -337,6 +337,7 @@ class Chaos {
     Theme theme = DrawTheme(dice_, plan_, is_late);
     std::erase_if(theme.kinds, [&](StepKind kind) { return !Allows(kind); });
     is_brief_ = theme.is_brief;
+    if (theme.bystander && Has(*theme.bystander)) bystander_ = theme.bystander;
     if (!theme.kinds.empty()) times_ = theme.times;
     if (theme.victim && Has(*theme.victim)) {
       favourite_ = &NodeOf(*theme.victim);
@@ -392,6 +393,12 @@ class Chaos {
   // Most bugs need two faults that overlap, on one node or its peers: in a burst, while the first
   // lasts, or as the node recovers from it.
   Step DrawSequel(const Step& first) {
+    if (bystander_ && struck_ != nullptr && struck_->kind != *bystander_ && dice_.OneIn(2)) {
+      Step step =
+          DrawStep(dice_.Pick(kinds_), first.at, first.at + kBurstGap, &NodeOf(*bystander_));
+      if (step.lasts) step.lasts = dice_.TimeIn(kBriefOutages);
+      return step;
+    }
     if (varies_ && dice_.OneIn(2)) {
       if (std::optional<Step> ambush = DrawAmbush(first)) return *std::move(ambush);
     }
@@ -423,6 +430,7 @@ class Chaos {
   std::vector<RequestKind> requests_;
   std::vector<std::string_view> fault_points_;
   const PlannedNode* favourite_ = nullptr;
+  std::optional<NodeKind> bystander_;
   bool is_brief_ = false;
   int64_t times_ = 1;
   Duration earliest_{0};

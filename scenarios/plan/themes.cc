@@ -47,6 +47,11 @@ std::vector<Theme> ThemesFor(const Plan& plan) {
                       .is_brief = true,
                       .times = 3});
   }
+  if (consumes([](const ConsumerPlan& group) { return group.count > 1 && group.orderly; })) {
+    // A member that is out of reach loses its locks, and has to know so by itself.
+    themes.push_back(
+        {.kinds = {kIsolate, kIsolate, kResetConnections}, .victim = NodeKind::kConsumer});
+  }
   if (consumes([](const ConsumerPlan& group) { return group.pops; })) {
     // A pop is many calls to the disk, between which anything may come.
     themes.push_back({.kinds = {kSlowDisk, kLoseReply, kLoseRequest, kKill},
@@ -70,6 +75,10 @@ Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
     if (dice.OneIn(3))
       return {.kinds = {kPowerLoss}, .victim = NodeKind::kBroker, .is_brief = true};
     return {.kinds = {kClock, kClock, kClock, kStop}, .victim = NodeKind::kBroker};
+  }
+  // By now a slave has copied its master's tables more than once, and may be asked for them.
+  if (is_late && BrokerGroupsOf(plan.cluster).front().replicas > 1 && dice.OneIn(6)) {
+    return {.kinds = {kKill, kStop}, .victim = NodeKind::kBroker, .bystander = NodeKind::kConsumer};
   }
   if (is_late && dice.Percent(35)) {
     return dice.OneIn(2) ? OfDisks({kSlowDisk, kFillDisk}) : Theme{{kClock, kFillDisk, kKill}};
