@@ -1,20 +1,25 @@
 """A SYNC_MASTER and its slave without controllers, whose logs do not begin or end together."""
 
+import shutil
 import struct
 import time
 from pathlib import Path
 
+from apache.codec import decode_records
 from apache.servers import Conf, Server
-from apache.wire import Client, send, wait_for
+from apache.wire import Client, Code, Request, pull, queue_of, send, wait_for
 
 from .stage import (
     EXPIRING,
     FILE_SIZE,
+    NO_TOPIC,
+    QUEUE_OFFSET,
     SLAVE_TIMEOUT,
     WAIT_MILLIS,
     Stage,
     await_bodies,
     cut_log,
+    flip,
     log_files,
     log_from,
     store,
@@ -39,6 +44,13 @@ def has_slave(master: Server) -> bool:
     """Whether its replication port has a connection."""
     rows = (line.split() for line in Path("/proc/net/tcp").read_text().splitlines())
     return any(row[1].endswith(f":{master.port + 1:04X}") and row[3] == "01" for row in rows)
+
+
+def pulled_at(client: Client, topic: str, offset: int) -> list[tuple[int, bytes]]:
+    """Each record's own queue offset, and its body."""
+    wait_for("the topic", lambda: client.call(pull(topic, 0, offset)).code != NO_TOPIC)
+    records = decode_records(client.must(pull(topic, 0, offset)).body)
+    return [(record.queue_offset, record.body) for record in records]
 
 
 class Copying(Stage):
@@ -73,6 +85,51 @@ class LeftBehind(Copying):
         for _ in range(5):
             self.assertEqual(client.call(send("Probes", b".", {})).code, SLAVE_TIMEOUT)
         self.assert_pop_waits(client, "Orders", [BULKY])
+
+
+class BegunAgain(Copying):
+    def test_a_slave_puts_a_new_offset_0_at_its_old_end(self) -> None:
+        master, client = self.start_master({**EXPIRING, "cleanResourceInterval": 1_000})
+        reader = self.connect(self.start_broker("slave", {**SLAVE, "slaveReadEnable": True}))
+        await_success(client)
+        for topic in ("Orders", "Orders", "Other"):
+            store(client, topic, BULKY)
+        wait_for("cleanup", lambda: log_files(master)[0] == 2)
+        self.assertEqual(reader.max_offset("Orders"), 2)
+        client.close()
+        master.stop()
+        shutil.rmtree(master.store / "consumequeue" / "Orders")
+        master.start()
+        await_success(client)
+        self.assertEqual(client.must(send("Orders", b"anew", {})).fields["queueOffset"], "0")
+        wait_for("the slave's queue", lambda: reader.max_offset("Orders") == 3)
+        self.assertEqual(pulled_at(reader, "Orders", 2), [(0, b"anew")])
+
+        store(client, "Orders", b"next")
+        store(client, "Fence", b".")
+        wait_for("the slave's dispatch", lambda: reader.max_offset("Fence"))
+        if self.maker == "apache":
+            self.assertEqual(pulled_at(reader, "Orders", 2), [(0, b"anew")])
+        else:
+            self.assertEqual(pulled_at(reader, "Orders", 0), [(0, b"anew"), (1, b"next")])
+
+
+class Shifted(Copying):
+    def test_a_late_replica_believes_a_flipped_first_offset(self) -> None:
+        master, client = self.start_master({})
+        for _ in range(2):
+            store(client, "Other", BULKY, WAIT="false")
+        first = store(client, "Orders", b"first", WAIT="false")
+        await_bodies(client, "Orders", 1)
+        flip(master, first + QUEUE_OFFSET + 7, 4)
+        slave = self.start_broker("slave", {**SLAVE, "slaveReadEnable": True})
+        reader = self.connect(slave)
+        wait_for("the slave's queue", lambda: reader.max_offset("Orders"))
+        self.assertEqual(log_files(slave)[0], 1)
+        self.assertEqual((client.max_offset("Orders"), reader.max_offset("Orders")), (1, 5))
+        start = reader.must(Request(Code.MIN_OFFSET, queue_of("Orders")))
+        self.assertEqual(start.fields["offset"], "4")
+        self.assertEqual(pulled_at(reader, "Orders", 4), [(4, b"first")])
 
 
 class Longer(Copying):
@@ -115,6 +172,14 @@ class LongerIn49(Longer):
 
 
 class OurEmpty(Empty):
+    maker = "hotfire"
+
+
+class OurBegunAgain(BegunAgain):
+    maker = "hotfire"
+
+
+class OurShifted(Shifted):
     maker = "hotfire"
 
 

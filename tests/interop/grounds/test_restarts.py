@@ -7,14 +7,16 @@ import time
 from typing import ClassVar
 
 from apache.clusters import find_by_key
-from apache.codec import Frame, decode_records
+from apache.codec import Frame, decode_json, decode_records
 from apache.servers import Conf, Server
 from apache.wire import (
     Code,
+    Request,
     end_transaction,
     now_millis,
     producer_heartbeat,
     pull,
+    queue_of,
     send,
     wait_for,
 )
@@ -37,6 +39,7 @@ from .stage import (
 )
 
 CHECK_MAX = 2
+LOCK_SECONDS = 60
 
 
 class Restarts(Stage):
@@ -144,6 +147,45 @@ class Edited(Restarts):
         self.start_again()
 
 
+class Locks(Restarts):
+    conf: ClassVar[Conf] = {}
+
+    def ask(self, code: Code, member: str, link: str, queue: int) -> Frame:
+        queues = [{"brokerName": "broker-a", **queue_of("Orders", queue)}]
+        body = {"consumerGroup": "orderly", "clientId": member, "mqSet": queues}
+        return self.client.must(Request(code, {}, body), link)
+
+    def gets_lock(self, member: str, queue: int = 0) -> bool:
+        """On a connection that is named after the member."""
+        return bool(decode_json(self.ask(Code.LOCK, member, member, queue).body)["lockOKMQSet"])
+
+    def test_a_late_unlock_frees_a_newer_lock(self) -> None:
+        store(self.client, "Orders", b".")
+        self.ask(Code.LOCK, "holder", "older", queue=1)
+        self.assertTrue(self.gets_lock("holder", queue=1))
+        self.ask(Code.UNLOCK, "rival", "rival", queue=1)
+        self.assertFalse(self.gets_lock("rival", queue=1))
+        self.ask(Code.UNLOCK, "holder", "older", queue=1)
+        self.assertTrue(self.gets_lock("rival", queue=1))
+
+    def test_a_lock_outlasts_its_connection_but_not_a_restart(self) -> None:
+        store(self.client, "Orders", b".")
+        consumer = {"groupName": "orderly", "messageModel": "CLUSTERING", "subscriptionDataSet": []}
+        beat = {"clientID": "holder", "consumerDataSet": [consumer]}
+        self.client.must(Request(Code.HEARTBEAT, {}, beat), "holder")
+        members = Request(Code.CONSUMER_LIST, {"consumerGroup": "orderly"})
+        self.assertIn(b"holder", self.client.must(members).body)
+        began = time.monotonic()
+        self.assertTrue(self.gets_lock("holder"))
+        self.client.close("holder")
+        wait_for("the holder to go", lambda: b"holder" not in self.client.call(members).body)
+        self.assertFalse(self.gets_lock("rival"))
+        self.server.stop()
+        self.start_again()
+        self.assertTrue(self.gets_lock("rival"))
+        self.assertLess(time.monotonic() - began, LOCK_SECONDS, "it may just have expired")
+
+
 class Halves(Restarts):
     conf: ClassVar[Conf] = {
         "transactionCheckMax": CHECK_MAX,
@@ -186,6 +228,10 @@ class Halves(Restarts):
 
 
 class OurEdited(Edited):
+    maker = "hotfire"
+
+
+class OurLocks(Locks):
     maker = "hotfire"
 
 

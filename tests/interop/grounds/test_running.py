@@ -3,7 +3,7 @@
 import time
 from typing import ClassVar
 
-from apache.clusters import commit, find_by_key, read_queue
+from apache.clusters import commit, committed, find_by_key, read_queue
 from apache.servers import Server
 from apache.wire import Code, Request, create_topic, now_millis, pull, queue_of, send, wait_for
 
@@ -12,6 +12,7 @@ from .stage import (
     EXPIRING,
     NO_TOPIC,
     PULL_AGAIN,
+    STORE_TIME,
     Stage,
     await_bodies,
     bodies_of,
@@ -71,6 +72,42 @@ class Running(Stage):
         self.assertEqual(self.client.call(pop("Gone", "stranded")).code, NO_TOPIC)
         fields = {"consumerGroup": "stranded", **queue_of("Gone"), "commitOffset": 1}
         self.assertEqual(self.client.call(Request(Code.UPDATE_OFFSET, fields)).code, NO_TOPIC)
+
+    def test_a_delay_does_not_create_its_topic(self) -> None:
+        for topic, seconds in (("Lacking", 5), ("Fence", 7)):
+            store(self.client, topic, b"by level", DELAY=2)
+            store(self.client, topic, b"by timer", TIMER_DELAY_SEC=seconds)
+        commit(self.client, "early", "Lacking", 0)
+        self.client.must(Request(Code.DELETE_TOPIC, {"topic": "Lacking"}))
+        deleted = now_millis()
+        await_bodies(self.client, "Fence", 2)
+        fields = {"consumerGroup": "early", **queue_of("Lacking"), "commitOffset": 1}
+        self.assertEqual(self.client.call(Request(Code.UPDATE_OFFSET, fields)).code, NO_TOPIC)
+        answer = self.client.must(send("Lacking", b"a send does", {}))
+        self.assertEqual(answer.fields["queueOffset"], "2")
+        await_bodies(self.client, "Lacking", 3)
+        self.assertGreater(read_queue(self.client, "Lacking")[0].store_time, deleted)
+        self.client.must(Request(Code.UPDATE_OFFSET, fields))
+        self.assertEqual(committed(self.client, "early", "Lacking"), "1")
+
+    def test_a_flipped_store_time_misleads_a_search_and_a_reset(self) -> None:
+        for _ in range(5):
+            store(self.client, "Timed", b".")
+            time.sleep(0.01)  # So that no two have one time.
+        await_bodies(self.client, "Timed", 5)
+        _, wanted, middle, _, _ = read_queue(self.client, "Timed")
+        commit(self.client, "rewound", "Timed", 5)
+
+        def found_and_reset() -> tuple[str, str | None]:
+            fields = {**queue_of("Timed"), "timestamp": wanted.store_time}
+            found = self.client.must(Request(Code.SEARCH_BY_TIME, fields)).fields["offset"]
+            self.client.must(reset("rewound", "Timed", wanted.store_time))
+            return found, committed(self.client, "rewound", "Timed")
+
+        self.assertEqual(found_and_reset(), ("1", "1"))
+        byte, bit = divmod(middle.store_time.bit_length() - 1, 8)  # Its highest.
+        flip(self.server, middle.log_offset + STORE_TIME + 7 - byte, 1 << bit)
+        self.assertEqual(found_and_reset(), ("3", "3"))
 
     def test_a_garbled_body_is_served_and_retried(self) -> None:
         offset = store(self.client, "Garbled", b"sound")
