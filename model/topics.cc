@@ -6,17 +6,38 @@
 #include "hotfire/model/evidence.h"
 
 namespace hotfire::model {
+namespace {
+
+// A request that has timed out, and was made again, can still arrive after the next resize.
+bool CameLate(const History& history, const Queue& queue, const Resize& resize) {
+  const auto holds_it_up = [&](const Disturbance& span) {
+    return (span.kind == Disturbance::Kind::kNetwork || span.kind == Disturbance::Kind::kPaused) &&
+           history.shards[queue.shard].Has(span.node) && span.from <= resize.at &&
+           resize.at < span.to;
+  };
+  const auto ends_so = [&](const Sighting& route) {
+    return route.topic == resize.topic && queue.shard < route.queues.size() &&
+           route.queues[queue.shard] == resize.queues;
+  };
+  return std::ranges::any_of(history.disturbances, holds_it_up) &&
+         std::ranges::any_of(history.sightings, ends_so);
+}
+
+}  // namespace
 
 Reason Evidence::WhyShrunk(QueueId queue, Duration at) const {
   const Queue& which = history.queues[queue];
   Reason reason;
+  const Resize* shrink = nullptr;
   for (const Resize& resize : history.resizes) {
     if (which.role != Queue::Role::kPlain || resize.topic != which.owner || resize.at > at)
       continue;
     if (resize.queues <= which.number) {
       reason = {Excuse::kTopicShrunk, fmt::format("at {} {} was resized to {} queues",
                                                   Time(resize.at), which.topic, resize.queues)};
-    } else if (at - resize.at > history.handover) {
+      shrink = &resize;
+    } else if (shrink != nullptr && at - resize.at > history.handover &&
+               !CameLate(history, which, *shrink)) {
       reason = {};
     }
   }

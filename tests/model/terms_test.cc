@@ -1,5 +1,5 @@
-// Masters that come and go, each with a log of its own: a history inside each excuse, and its twin
-// outside.
+// What comes undone or comes late, as masters and holders change: a history inside each excuse, and
+// its twin outside.
 #include <gtest/gtest.h>
 
 #include "hotfire/model/judge.h"
@@ -72,6 +72,28 @@ TEST(UnsyncedTopic, LastsUntilASendAndNotUntilARelease) {
   };
   EXPECT_EQ(says(false), "unsynced-topic");
   EXPECT_EQ(says(true), kViolated);
+}
+
+TEST(TopicShrunk, CoversAResizeThatOvertookTheNext) {
+  const auto says = [](bool held_up, int32_t listed) {
+    Story story = Story().Begin().Put(kMoreOrders).Ack().Resize(1);
+    if (held_up) story.Isolate(kMaster, 5s);
+    return story.Resize(2).Wait(1min).AskForRoute(true, listed).Says(kNoLoss);
+  };
+  EXPECT_EQ(says(true, 1), "topic-shrunk");
+  EXPECT_EQ(says(true, 2), kViolated);
+  EXPECT_EQ(says(false, 1), kViolated);
+}
+
+TEST(LockExpired, CoversAnUnlockThatCameLate) {
+  const auto says = [](bool held_before) {
+    Story story = Story({}, {.orderly = true}).Send();
+    if (held_before) story.Take(kFirst, 0);
+    story.Isolate(kMaster, 5s).Take(kFirst, 0).Receive(kFirst, 0).Wait(1s);
+    return story.Take(kSecond, 0).Consume(kSecond, 0).Wait(1s).Finish(kFirst, 0).Says(kOrder);
+  };
+  EXPECT_EQ(says(true), "lock-expired");
+  EXPECT_EQ(says(false), kViolated);
 }
 
 TEST(Drain, WaitsForCleanupOnlyOnADiskThatWasPressed) {
