@@ -251,6 +251,9 @@ class OffsetTrail {
     const bool had_time = due < tenure.answered && !evidence_.timeline.IsUnsettled(due) &&
                           !evidence_.timeline.FirstDown(tenure.broker, due, tenure.answered);
     if (had_time && std::ranges::count(taken_by_slaves_, answer) == 0) {
+      // It copies whatever its master has come back with.
+      Reason lost = WhyForgotten(*passed, tenure.answered);
+      if (lost.excuse) return lost;
       return {std::nullopt, fact + ", with an offset that it was due to have replaced"};
     }
     return {Excuse::kUnsyncedOffsets, fact};
