@@ -251,10 +251,13 @@ class OffsetTrail {
     const bool had_time = due < tenure.answered && !evidence_.timeline.IsUnsettled(due) &&
                           !evidence_.timeline.FirstDown(tenure.broker, due, tenure.answered);
     if (had_time && std::ranges::count(taken_by_slaves_, answer) == 0) {
-      // It copies whatever its master has come back with.
-      Reason lost = WhyForgotten(*passed, tenure.answered);
-      if (lost.excuse) return lost;
-      return {std::nullopt, fact + ", with an offset that it was due to have replaced"};
+      // It has whatever its master has come back with, or was reset to.
+      return FirstExcuse(
+          [&] {
+            return Reason{std::nullopt, fact + ", with an offset that it was due to have replaced"};
+          },
+          [&] { return WhyForgotten(*passed, tenure.answered); },
+          [&] { return evidence_.WhyReset(group_, queue_, answer, tenure.answered); });
     }
     return {Excuse::kUnsyncedOffsets, fact};
   }
