@@ -161,10 +161,13 @@ class Cluster {
     world.RunFor(7s);
     EXPECT_EQ(InSync().size(), brokers.size());
     for (sim::Node* broker : brokers) {
-      for (const char* files : {"commitlog", "consumequeue/Orders", "epochFileCheckpoint"}) {
+      for (const char* files : {"commitlog", "consumequeue/Orders"}) {
         EXPECT_TRUE(Contents(*broker, files) == Contents(*brokers[0], files))
             << broker->name() << " differs in " << files;
       }
+      // A power loss may leave the last version beside it, as a backup.
+      EXPECT_EQ(broker->disk().Peek("epochFileCheckpoint"),
+                brokers[0]->disk().Peek("epochFileCheckpoint"));
     }
   }
 
@@ -199,7 +202,6 @@ class Cluster {
     const sim::VirtualDisk& disk = node.disk();
     std::string contents;
     for (const std::string& path : disk.Paths(prefix)) {
-      if (path.ends_with(".tmp")) continue;
       const std::string bytes = disk.Peek(path);
       contents += bytes.substr(0, bytes.find_last_not_of('\0') + 1);
     }
