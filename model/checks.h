@@ -28,6 +28,7 @@ void CheckDeliveredStays(const Evidence& evidence, Findings& findings);
 void CheckDenseOffsets(const Evidence& evidence, Findings& findings);
 void CheckNoPhantoms(const Evidence& evidence, Findings& findings);
 void CheckReplicasAgree(const Evidence& evidence, Findings& findings);
+void CheckControllersAgree(const Evidence& evidence, Findings& findings);
 void CheckPromises(const Evidence& evidence, Findings& findings);
 void CheckProgress(const Evidence& evidence, Findings& findings);
 void CheckOrder(const Evidence& evidence, Findings& findings);

@@ -58,6 +58,7 @@ struct History {
   std::vector<Replication> replications;
   std::vector<Election> elections;
   std::vector<SyncSet> sync_sets;
+  std::vector<Pledge> pledges;
   std::vector<Damage> damages;
   std::vector<Disturbance> disturbances;
   std::vector<Removal> removals;

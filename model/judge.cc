@@ -30,12 +30,27 @@ Verdict Judge(const History& history, std::span<const Invariant> required, Witne
   findings.counts() = CountSoFar(history);
   const Rewinds rewinds = CheckMonotonicCommits(evidence, findings);
   if (findings.counts().duplicated > 0) CheckNoDuplicates(evidence, rewinds, findings);
-  for (const auto check :
-       {CheckNoLoss,       CheckSafeCommits,    CheckStableOffsets,       CheckDeliveredStays,
-        CheckDenseOffsets, CheckNoPhantoms,     CheckReplicasAgree,       CheckPromises,
-        CheckProgress,     CheckOrder,          CheckTransactionsResolve, CheckTransactionIsolation,
-        CheckNotEarly,     CheckBoundedRetries, CheckPopRepeats,          CheckPopFates,
-        CheckRetention,    CheckLookups,        CheckDirections,          CheckRoutesConverge}) {
+  for (const auto check : {CheckNoLoss,
+                           CheckSafeCommits,
+                           CheckStableOffsets,
+                           CheckDeliveredStays,
+                           CheckDenseOffsets,
+                           CheckNoPhantoms,
+                           CheckReplicasAgree,
+                           CheckPromises,
+                           CheckProgress,
+                           CheckOrder,
+                           CheckTransactionsResolve,
+                           CheckTransactionIsolation,
+                           CheckNotEarly,
+                           CheckBoundedRetries,
+                           CheckPopRepeats,
+                           CheckPopFates,
+                           CheckRetention,
+                           CheckLookups,
+                           CheckDirections,
+                           CheckRoutesConverge,
+                           CheckControllersAgree}) {
     check(evidence, findings);
   }
   Verdict verdict = findings.Take();

@@ -1,4 +1,4 @@
-// What controllers decided.
+// What controllers decided, and promised each other.
 #pragma once
 
 #include <vector>
@@ -30,6 +30,27 @@ struct SyncSet : Decree {
   };
 
   std::vector<Identity> members;
+};
+
+// What a controller's frame to another commits it to, under Raft.
+struct Pledge {
+  enum class Kind : uint8_t { kWouldVote, kVotes, kLeads, kKeeps };
+
+  // The greater of two ends of a log is the more up to date.
+  struct Entry {
+    auto operator<=>(const Entry&) const = default;
+
+    uint64_t term = 0;
+    uint64_t index = 0;
+  };
+
+  Kind kind = Kind::kVotes;
+  Duration decided{0};  // A reply waits for the disk from then on.
+  Duration at{0};
+  NodeId node = 0;
+  NodeId to = 0;  // The candidate or the leader, which may be `node`.
+  uint64_t term = 0;
+  Entry entry;  // The candidate's last, or a committed one that `node` holds.
 };
 
 }  // namespace hotfire::model

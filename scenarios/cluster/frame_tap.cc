@@ -2,6 +2,7 @@
 
 #include "hotfire/broker/controller/messages.h"
 #include "hotfire/broker/protocol/codes.h"
+#include "hotfire/scenarios/cluster/raft_watch.h"
 #include "hotfire/scenarios/cluster/route_watch.h"
 #include "hotfire/scenarios/cluster/wire_watch.h"
 #include "hotfire/sim/runtime/pooled_containers.h"
@@ -114,7 +115,7 @@ sim::TapFactory TapFrames(Recorder& recorder, Government& government, FrameLosse
       const ControlWatch watch(recorder, government, asks ? from : to, asks ? to : from);
       return std::make_unique<FrameTap<ControlWatch>>(recorder, losses, from, watch);
     }
-    if (port == broker::kRaftPort) return nullptr;
+    if (port == broker::kRaftPort) return WatchRaft(recorder, from, to);
     if (others) return others(client, server, port);
     const bool is_operator = from >= recorder.history().nodes.size();
     if (port == broker::kReplicationPort || is_operator) return nullptr;

@@ -393,7 +393,8 @@ class Chaos {
   // Most bugs need two faults that overlap, on one node or its peers: in a burst, while the first
   // lasts, or as the node recovers from it.
   Step DrawSequel(const Step& first) {
-    if (bystander_ && struck_ != nullptr && struck_->kind != *bystander_ && dice_.OneIn(2)) {
+    if (bystander_ && struck_ != nullptr &&
+        (struck_ == favourite_ || struck_->kind != *bystander_) && dice_.OneIn(2)) {
       Step step =
           DrawStep(dice_.Pick(kinds_), first.at, first.at + kBurstGap, &NodeOf(*bystander_));
       if (step.lasts) step.lasts = dice_.TimeIn(kBriefOutages);

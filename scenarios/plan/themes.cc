@@ -39,6 +39,12 @@ std::vector<Theme> ThemesFor(const Plan& plan) {
                       .victim = NodeKind::kController,
                       .is_brief = true,
                       .slow_disk_percent = 70});
+    // One that falls behind, or starts again in the midst of an election, stands against the rest.
+    themes.push_back({.kinds = {kKill, kKill, kPowerLoss, kIsolate, kSlowLink},
+                      .victim = NodeKind::kController,
+                      .bystander = NodeKind::kController,
+                      .is_brief = true,
+                      .times = 2});
   }
   if (consumes([](const ConsumerPlan& group) { return group.count > 1 && !group.pops; })) {
     // Queues change hands, and back, while requests for them are out.
@@ -70,6 +76,9 @@ bool ReadsBack(const Plan& plan) {
 }  // namespace
 
 Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
+  if (is_late && dice.Percent(35)) {
+    return dice.OneIn(2) ? OfDisks({kSlowDisk, kFillDisk}) : Theme{{kClock, kFillDisk, kKill}};
+  }
   // Files expire by their own times and the clock's, and a power loss can undo half of a cleanup.
   if (is_late && MasterSettingsOf(plan).file_reserved_time <= 1 && dice.Percent(40)) {
     if (dice.OneIn(3))
@@ -79,9 +88,6 @@ Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
   // By now a slave has copied its master's tables more than once, and may be asked for them.
   if (is_late && BrokerGroupsOf(plan.cluster).front().replicas > 1 && dice.OneIn(6)) {
     return {.kinds = {kKill, kStop}, .victim = NodeKind::kBroker, .bystander = NodeKind::kConsumer};
-  }
-  if (is_late && dice.Percent(35)) {
-    return dice.OneIn(2) ? OfDisks({kSlowDisk, kFillDisk}) : Theme{{kClock, kFillDisk, kKill}};
   }
   const std::vector<Theme> particular = ThemesFor(plan);
   if (dice.Percent(std::min<size_t>(18 * particular.size(), 50))) return dice.Pick(particular);
