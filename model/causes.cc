@@ -123,7 +123,11 @@ Reason Copies::WhyLostAt(QueueId queue, int64_t offset) const {
     // A write that failed is cut too, but nobody has seen that one.
     if (Reason lost = WhyLost(*copy); lost.excuse || copy->acked || copy->delivered) return lost;
   }
-  return WhyMisfiled(kNone, queue, offset);
+  Reason reason = WhyMisfiled(kNone, queue, offset);
+  for (const Replica& replica : history_.shards[history_.queues[queue].shard].replicas) {
+    if (!reason.excuse) reason = WhyMisfiled(kNone, queue, offset, {replica.node});
+  }
+  return reason;
 }
 
 // A replica whose log begins late believes the offset of each queue's first record.

@@ -74,26 +74,6 @@ Reason WhyUnsound(const Evidence& evidence, const Tenure& tenure, const Delivery
   return reason;
 }
 
-// A member that cannot hand a garbled message back sends a copy of it to any broker group.
-Reason WhyResentGarbled(const Evidence& evidence, const Tenure& tenure, const Delivery& delivery) {
-  if (evidence.history.queues[tenure.queue].role != Queue::Role::kRetry) return {};
-  for (const Succession* succession : evidence.SuccessionsOf(tenure.group)) {
-    for (const Tenure* other : *succession) {
-      const uint32_t shard = evidence.history.queues[other->queue].shard;
-      for (const Finish& finish : other->finishes) {
-        const Delivery& failed = other->deliveries[finish.delivery];
-        if (!finish.failed || finish.at > delivery.at || failed.message != delivery.message ||
-            failed.garbled != delivery.garbled)
-          continue;
-        Reason reason = FirstExcuse([&] { return WhyUnsound(evidence, *other, failed); },
-                                    [&] { return evidence.copies.WhyMiscopied(shard, failed.at); });
-        if (reason.excuse) return reason;
-      }
-    }
-  }
-  return {};
-}
-
 // A broker that holds another member's tags compares only their hashes. A member that has tags of
 // its own compares those again, and one with SQL92 does not.
 bool PassesAnothersHash(const History& history, const Tenure& tenure, MessageId message) {
@@ -117,6 +97,26 @@ bool IsUnwanted(const Evidence& evidence, const Tenure& tenure, MessageId messag
 }
 
 }  // namespace
+
+// A member that cannot hand a garbled message back sends a copy of it to any broker group.
+Reason WhyResentGarbled(const Evidence& evidence, const Tenure& tenure, const Delivery& delivery) {
+  if (evidence.history.queues[tenure.queue].role != Queue::Role::kRetry) return {};
+  for (const Succession* succession : evidence.SuccessionsOf(tenure.group)) {
+    for (const Tenure* other : *succession) {
+      const uint32_t shard = evidence.history.queues[other->queue].shard;
+      for (const Finish& finish : other->finishes) {
+        const Delivery& failed = other->deliveries[finish.delivery];
+        if (!finish.failed || finish.at > delivery.at || failed.message != delivery.message ||
+            failed.garbled != delivery.garbled)
+          continue;
+        Reason reason = FirstExcuse([&] { return WhyUnsound(evidence, *other, failed); },
+                                    [&] { return evidence.copies.WhyMiscopied(shard, failed.at); });
+        if (reason.excuse) return reason;
+      }
+    }
+  }
+  return {};
+}
 
 uint64_t Evidence::DispatchedBy(const Replica& replica) const {
   if (history.expects_progress) return UINT64_MAX;

@@ -76,17 +76,22 @@ std::optional<int64_t> FirstUnfinished(const Evidence& evidence, const Tenure& t
 }
 
 // A send-back names a log offset, so after log loss the broker may take another message for it.
-Reason WhyHandedBackAnother(const Evidence& evidence, const Tenure& tenure, int64_t offset) {
-  for (const Finish& finish : tenure.finishes) {
-    const Delivery& delivery = tenure.deliveries[finish.delivery];
-    const Copy* copy = finish.failed && delivery.offset == offset
-                           ? evidence.copies.Delivered(tenure, delivery)
-                           : nullptr;
+Reason WhyHandedBackAnother(const Evidence& evidence, const Tenure& tenure, int64_t offset,
+                            Duration by) {
+  const Duration timeout = evidence.history.groups[tenure.group].consume_timeout;
+  for (uint32_t index = 0; index < tenure.deliveries.size(); ++index) {
+    const Delivery& delivery = tenure.deliveries[index];
+    if (delivery.offset != offset) continue;
+    const auto finish = std::ranges::find(tenure.finishes, index, &Finish::delivery);
+    const bool has_failed = finish != tenure.finishes.end() && finish->failed;
+    if (!has_failed && by - delivery.at + kSkew < timeout) continue;
+    const Copy* copy = evidence.copies.Delivered(tenure, delivery);
     if (copy != nullptr && copy->cut != nullptr) return evidence.copies.WhyLost(*copy);
+    if (delivery.message != kNone) continue;
     // What it took may be no message, whose own retries cannot be followed.
-    if (finish.failed && delivery.offset == offset && delivery.message == kNone)
-      return evidence.copies.WhyMistaken(evidence.history.queues[tenure.queue].shard, kNone,
-                                         finish.at);
+    const uint32_t shard = evidence.history.queues[tenure.queue].shard;
+    return FirstExcuse([&] { return evidence.copies.WhyMistaken(shard, kNone, by); },
+                       [&] { return WhyResentGarbled(evidence, tenure, delivery); });
   }
   return {};
 }
@@ -191,7 +196,7 @@ void CheckSafeCommits(const Evidence& evidence, Findings& findings) {
       if (!offset) continue;
       const Reason reason = FirstExcuse(
           [&] { return evidence.WhySkipped(tenure, *offset); },
-          [&] { return WhyHandedBackAnother(evidence, tenure, *offset); },
+          [&] { return WhyHandedBackAnother(evidence, tenure, *offset, commit.sent); },
           [&] { return evidence.WhyReset(tenure.group, tenure.queue, commit.offset, commit.sent); },
           [&] {
             return evidence.copies.WhyMiscopied(history.queues[tenure.queue].shard, commit.sent);

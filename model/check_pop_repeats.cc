@@ -16,6 +16,10 @@ constexpr Duration kRounding = 5ms;
 // The longest that a master waits for its disk and its slaves, by default, before it goes on.
 constexpr Duration kPolicies = 5s;
 
+bool AreAlike(const Copy& one, const Copy& other) {
+  return one.shard == other.shard && one.retries == other.retries;
+}
+
 // The story of one message in one group.
 class Repeats {
  public:
@@ -175,6 +179,21 @@ class Repeats {
     return {};
   }
 
+  // Why the lease made this retry, although it had made that one.
+  Reason WhyRevivedAgain(const Lease& lease, const Copy& earlier, const Copy& retry) const {
+    if (earlier.is_lost()) return copies_.WhyLost(earlier);
+    // A checkpoint whose other messages the store refuses is not done with.
+    const bool stuck =
+        evidence_.WasHindered(history_.WriterOf(earlier), earlier.at, earlier.at + kRounding);
+    const Duration noted = stuck ? retry.at : earlier.at;
+    return FirstExcuse(
+        [&] {
+          return WhyForgotten(retry.shard, {earlier.node, earlier.at}, noted,
+                              {retry.node, retry.at});
+        },
+        [&] { return WhyReleasedAgain(lease, earlier, retry); });
+  }
+
   // Why the lease made this retry, although it had made one, had an ack or had time left.
   Reason WhyRevivedAnyway(const Lease& lease, const Copy& retry) const {
     const Reason clock = evidence_.WhyMastersClockWrong(retry.shard, retry.at);
@@ -182,20 +201,8 @@ class Repeats {
       return clock.excuse ? clock
                           : Reason{std::nullopt, "its time ran until " + Time(lease.soonest_end())};
     }
-    if (const auto first = revived_.find(&lease); first != revived_.end()) {
-      const Copy& earlier = *first->second;
-      if (earlier.is_lost()) return copies_.WhyLost(earlier);
-      // A checkpoint whose other messages the store refuses is not done with.
-      const bool stuck =
-          evidence_.WasHindered(history_.WriterOf(earlier), earlier.at, earlier.at + kRounding);
-      const Duration noted = stuck ? retry.at : earlier.at;
-      return FirstExcuse(
-          [&] {
-            return WhyForgotten(retry.shard, {earlier.node, earlier.at}, noted,
-                                {retry.node, retry.at});
-          },
-          [&] { return WhyReleasedAgain(lease, earlier, retry); });
-    }
+    if (const auto first = revived_.find(&lease); first != revived_.end())
+      return WhyRevivedAgain(lease, *first->second, retry);
     for (const Copy* ack : lease.acks) {
       if (ack->is_lost()) return copies_.WhyLost(*ack);
       if (ack->cleaned != nullptr && ack->cleaned->at <= retry.at) {
@@ -212,7 +219,7 @@ class Repeats {
                         : Reason{std::nullopt, "it was acknowledged at " + Time(lease.acked)};
   }
 
-  void CheckRetry(const Copy& retry) {
+  std::vector<const Lease*> CausesOf(const Copy& retry) const {
     std::vector<const Lease*> causes;
     for (const Lease* lease : leases_) {
       if (lease->copy->shard == retry.shard && lease->copy->retries + 1 == retry.retries &&
@@ -220,6 +227,11 @@ class Repeats {
         causes.push_back(lease);
       }
     }
+    return causes;
+  }
+
+  void CheckRetry(const Copy& retry) {
+    const std::vector<const Lease*> causes = CausesOf(retry);
     // Nothing shows which of several it came from, so it is put down to one that makes a fork.
     const Lease* cause = nullptr;
     for (const Lease* lease : causes) {
@@ -237,20 +249,30 @@ class Repeats {
                                                  : "no ack had been granted")});
   }
 
-  // An earlier retry that was put down to this one's lease may itself have been a repeat.
-  Reason WhyAnotherWasTheRepeat(const Copy& retry) {
-    const auto is_alike = [&](const Copy* other) {
-      return other->shard == retry.shard && other->retries == retry.retries;
-    };
-    for (auto first = firsts_.begin(); first != firsts_.end(); ++first) {
-      for (auto earlier = retries_.begin(); is_alike(*first) && *earlier != *first; ++earlier) {
-        if (!is_alike(*earlier)) continue;
-        Reason reason = WhyForgotten(retry.shard, {(*earlier)->node, (*earlier)->at},
-                                     (*earlier)->at, {(*first)->node, (*first)->at});
+  // Why a retry that was taken for a lease's first may have needed no lease of its own.
+  Reason WhySpare(const Copy& retry) {
+    for (const Lease* lease : CausesOf(retry)) {
+      if (!revived_.contains(lease)) {
+        Reason reason = WhyRevivedAnyway(*lease, retry);
         if (!reason.excuse) continue;
-        firsts_.erase(first);
+        revived_[lease] = &retry;
         return reason;
       }
+      for (auto earlier = retries_.begin(); *earlier != &retry; ++earlier) {
+        if (!AreAlike(**earlier, retry)) continue;
+        if (Reason again = WhyRevivedAgain(*lease, **earlier, retry); again.excuse) return again;
+      }
+    }
+    return {};
+  }
+
+  // An earlier retry that was put down to this one's lease may itself have been a repeat.
+  Reason WhyAnotherWasTheRepeat(const Copy& retry) {
+    for (auto first = firsts_.begin(); first != firsts_.end(); ++first) {
+      Reason reason = AreAlike(**first, retry) ? WhySpare(**first) : Reason();
+      if (!reason.excuse) continue;
+      firsts_.erase(first);
+      return reason;
     }
     return {};
   }
@@ -260,10 +282,11 @@ class Repeats {
     bool early = !causes.empty();
     const Lease* cause = nullptr;
     for (const Lease* lease : causes) {
-      early &= retry.at < lease->soonest_end() - kRounding;
+      const bool has_time = retry.at < lease->soonest_end() - kRounding;
+      early &= has_time;
       if (reason.excuse) continue;
       reason = WhyRevivedAnyway(*lease, retry);
-      cause = lease;
+      if (reason.excuse || !has_time) cause = lease;
     }
     if (!reason.excuse && !early && cause != nullptr) {
       if (Reason swapped = WhyAnotherWasTheRepeat(retry); swapped.excuse) reason = swapped;

@@ -56,6 +56,8 @@ Reason WhyNotConsumed(const Evidence& evidence, uint32_t group, const Copy& copy
 std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, const Copy& copy);
 // Why a pop at `at` began where it did, if a reset had moved the group's offset.
 Reason WhyPoppedFrom(const Evidence& evidence, const Claim& claim, Duration at);
+// Why a retry is garbled, if the message was so when a listener failed it.
+Reason WhyResentGarbled(const Evidence& evidence, const Tenure& tenure, const Delivery& delivery);
 // Why the message's own topic holds it more than once.
 Reason WhyStoredAgain(const Evidence& evidence, MessageId message);
 
