@@ -19,6 +19,16 @@ bool Touches(const Damage& damage, const Copy& copy) {
   return damage.at >= copy.at && damage.begin < copy.log_end() && copy.log_offset < damage.end;
 }
 
+// How much of its log a master is seen to have recovered after the damage.
+uint64_t KeptThrough(const History& history, const Timeline& timeline, uint32_t shard,
+                     const Damage& damage) {
+  const auto next = std::ranges::find_if(history.appends, [&](const Append& append) {
+    return append.node == damage.node && append.at > damage.at;
+  });
+  if (next == history.appends.end() || timeline.FailoverIn(shard, damage.at, next->at)) return 0;
+  return next->log_offset;
+}
+
 }  // namespace
 
 // When enough pages lay behind the copy that no flush could skip it.
@@ -241,9 +251,12 @@ Reason Copies::WhyMiscopied(uint32_t shard, Duration by) const {
   if (!copies_records) return {};
   for (const Damage& damage : history_.damages) {
     if (damage.at > by || !HasLed(shard, damage.node)) continue;
+    const uint64_t kept = KeptThrough(history_, timeline_, shard, damage);
     for (const Copy& copy : all_) {
       if (copy.shard != shard || !Touches(damage, copy)) continue;
-      if (damage.kind != Damage::Kind::kBitFlip && !copy.altered) continue;
+      // The disk no longer shows what became of a record that has gone since.
+      const bool is_torn = copy.altered || (!copy.is_retained() && copy.log_end() <= kept);
+      if (damage.kind != Damage::Kind::kBitFlip && !is_torn) continue;
       if (Reason garbled = WhyGarbled(copy); garbled.excuse) return garbled;
     }
   }
