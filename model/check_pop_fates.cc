@@ -118,28 +118,15 @@ Reason WhyNotRevived(const Evidence& evidence, const Lease& lease) {
       return reason;
     }
     if (record->cleaned != nullptr) return evidence.WhyRemoved(*record->cleaned);
-    // A master's progress may be of a log that it has since given up.
-    if (evidence.history.shards[record->shard].has_controller) {
-      for (const Copy* rival = evidence.copies.At(record->queue, record->offset); rival;
-           rival = rival->same_offset()) {
-        const Reason lost = rival->cut != nullptr ? evidence.copies.WhyLost(*rival) : Reason();
-        if (!lost.excuse) continue;
-        return {Excuse::kOffsetBeyondLog,
-                "its checkpoint took the offset of one that " + lost.text};
-      }
-    }
+    if (!evidence.history.shards[record->shard].has_controller) continue;
+    if (Reason passed = WhyPassedInLostLog(evidence, *record); passed.excuse) return passed;
   }
   return {};
 }
 
 // Why the group's offset passed a copy that no pop took.
 Reason WhyNeverPopped(const Evidence& evidence, uint32_t group, const Copy& copy) {
-  for (const Copy* rival = evidence.copies.At(copy.queue, copy.offset); rival;
-       rival = rival->same_offset()) {
-    const Reason lost = rival->cut != nullptr ? evidence.copies.WhyLost(*rival) : Reason();
-    if (!lost.excuse) continue;
-    return {Excuse::kOffsetBeyondLog, "the group had passed its offset before " + lost.text};
-  }
+  if (Reason passed = WhyPassedInLostLog(evidence, copy); passed.excuse) return passed;
   if (evidence.history.resets.empty()) return {};
   const Leases::List& pops = evidence.leases.In(group, copy.queue);
   for (const Lease* pop : pops) {
@@ -171,6 +158,19 @@ std::vector<bool> FindDone(const History& history) {
 }
 
 }  // namespace
+
+// A master's progress may be of a log that it has since given up, or that only another had.
+Reason WhyPassedInLostLog(const Evidence& evidence, const Copy& copy) {
+  for (const Copy* rival = evidence.copies.At(copy.queue, copy.offset); rival;
+       rival = rival->same_offset()) {
+    const Reason lost = rival->cut != nullptr ? evidence.copies.WhyLost(*rival) : Reason();
+    if (!lost.excuse) continue;
+    return {Excuse::kOffsetBeyondLog,
+            fmt::format("offset {} of {} had been passed before {}", copy.offset,
+                        NameOfQueue(evidence.history, copy.queue), lost.text)};
+  }
+  return {};
+}
 
 // The broker may first have passed over messages that a filter does not take.
 Reason WhyPoppedFrom(const Evidence& evidence, const Claim& claim, Duration at) {

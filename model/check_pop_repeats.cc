@@ -211,6 +211,8 @@ class Repeats {
       // The retry is of a log that parted from the ack's, and was given up.
       if (retry.cut != nullptr && ack->log_offset >= retry.cut->begin)
         return copies_.WhyLost(retry);
+      if (!history_.shards[ack->shard].has_controller) continue;
+      if (Reason passed = WhyPassedInLostLog(evidence_, *ack); passed.excuse) return passed;
     }
     if (!lease.acks.empty() && lease.acks[0]->at < lease.checkpoints[0]->at) {
       return {Excuse::kInvisibleTimeout, "the store took its checkpoint only after its ack"};

@@ -54,6 +54,8 @@ Reason WhyNotConsumed(const Evidence& evidence, uint32_t group, const Copy& copy
 
 // The same for a group that pops. None if it has no claim to the copy after all.
 std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, const Copy& copy);
+// Why a broker, for a group that pops, had gone past the copy's offset without reading it.
+Reason WhyPassedInLostLog(const Evidence& evidence, const Copy& copy);
 // Why a pop at `at` began where it did, if a reset had moved the group's offset.
 Reason WhyPoppedFrom(const Evidence& evidence, const Claim& claim, Duration at);
 // Why a retry is garbled, if the message was so when a listener failed it.

@@ -13,6 +13,7 @@ from .stage import (
     NO_TOPIC,
     PULL_AGAIN,
     STORE_TIME,
+    SYSTEM_ERROR,
     Stage,
     await_bodies,
     bodies_of,
@@ -44,6 +45,14 @@ class Running(Stage):
         fields = {"topic": "Keyed", "key": "all", "beginTimestamp": 0, "endTimestamp": 2**62}
         found = self.client.must(Request(Code.QUERY_BY_KEY, {**fields, "maxNum": 1000}))
         self.assertEqual(len(bodies_of(found)), 64)
+
+    def test_a_resize_that_comes_late_undoes_a_later_one(self) -> None:
+        self.client.must(create_topic("Resized", 2), link="slow")
+        self.client.must(create_topic("Resized", 4))
+        self.client.must(send("Resized", b".", {}, queueId=3))
+        wait_for("dispatch", lambda: self.client.max_offset("Resized", 3))
+        self.client.must(create_topic("Resized", 2), link="slow")
+        self.assertEqual(self.client.call(pull("Resized", 3, 0)).code, SYSTEM_ERROR)
 
     def test_a_pop_compares_hashes_of_tags(self) -> None:
         for tag in ("Aa", "BB", "c"):  # The first two have one hash.

@@ -3,18 +3,20 @@
 import itertools
 from typing import ClassVar
 
-from apache.clusters import committed, read_queue
+from apache.clusters import commit, committed, read_queue
 from apache.codec import decode_json
 from apache.servers import Server
 from apache.wire import Client, Code, Request, pull, send, wait_for
 
 from .stage import (
+    HOUR,
     NO_TOPIC,
     SLAVE_TIMEOUT,
     WAIT_MILLIS,
     Stage,
     await_bodies,
     pop,
+    reset,
     send_back,
     store,
 )
@@ -107,6 +109,35 @@ class OtherBranch(Stage):
         store(client, "Delayed", b"later", DELAY=1)
         self.assertEqual(await_bodies(client, "Delayed", 1), [b"later"])
         self.assertEqual(client.call(pull("Forgotten", 0, 0)).code, NO_TOPIC)
+
+
+class Offsets(Stage):
+    def test_a_slave_answers_with_what_its_master_went_back_to(self) -> None:
+        master = self.start_broker("master", {"flushConsumerOffsetInterval": HOUR})
+        writer = self.connect(master)
+        for _ in range(3):
+            store(writer, "Orders", b".")
+        await_bodies(writer, "Orders", 3)
+        commit(writer, "billing", "Orders", 1)
+        file = master.store / "config" / "consumerOffset.json"
+        wait_for("the only save", lambda: file.exists() and "billing" in file.read_text())
+        commit(writer, "billing", "Orders", 3)
+        reader = self.connect(self.start_broker("slave", {"brokerRole": "SLAVE", "brokerId": 1}))
+
+        def await_answer(offset: str) -> None:
+            wait_for(f"offset {offset}", lambda: committed(reader, "billing", "Orders") == offset)
+
+        await_answer("3")
+        writer.close()
+        master.kill()
+        master.start()
+        await_answer("1")
+        writer.must(reset("billing", "Orders", 0))
+        await_answer("0")
+
+
+class OurOffsets(Offsets):
+    maker = "hotfire"
 
 
 class OurNoSlaves(NoSlaves):
