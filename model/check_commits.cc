@@ -113,10 +113,7 @@ class OffsetTrail {
                    last.tenure->commits.empty() ? last.since : last.tenure->commits.back().sent);
       return evidence_.WhyBothHeld(*tenure, *last.tenure, std::min(left, commit->sent));
     }
-    if (tenure->broker != MasterAt(tenure->answered)) {
-      return {Excuse::kUnsyncedOffsets,
-              history_.nodes[tenure->broker] + " had given an old offset"};
-    }
+    if (tenure->broker != MasterAt(tenure->answered)) return evidence_.WhyAskedSlave(*tenure);
     return evidence_.WhyBothHeld(*last.tenure, *tenure,
                                  last.commit != nullptr ? last.commit->sent : last.since);
   }
@@ -209,9 +206,11 @@ class OffsetTrail {
              history_.sends[copy.message].topic == queue.owner &&
              evidence_.timeline.FailoverIn(shard_, copy.at, at) == nullptr;
     };
+    const Duration created =
+        std::min(appends.front()->at, evidence_.FirstSendTo(shard_, queue.owner));
     return std::ranges::none_of(appends, is_its_own) &&
            std::ranges::none_of(history_.appends, took_send) &&
-           evidence_.WhyNotHandedOver(shard_, appends.front()->at, at, {}).excuse;
+           evidence_.WhyNotHandedOver(shard_, created, at, {}).excuse;
   }
 
   Reason WhyForgotten(const Held& held, Duration by) const {
@@ -243,7 +242,8 @@ class OffsetTrail {
 
   Reason WhyStale(const Tenure& tenure) const {
     const int64_t answer = tenure.answer.value_or(0);
-    const std::string fact = history_.nodes[tenure.broker] + " answered in its master's place";
+    const Reason asked = evidence_.WhyAskedSlave(tenure);
+    if (!asked.excuse) return asked;
     auto passed = held_.end();
     while (passed != held_.begin() && passed[-1].offset > answer) --passed;
     // It is behind for too long only if it had a whole quiet interval to catch up, and kept that.
@@ -254,12 +254,13 @@ class OffsetTrail {
       // It has whatever its master has come back with, or was reset to.
       return FirstExcuse(
           [&] {
-            return Reason{std::nullopt, fact + ", with an offset that it was due to have replaced"};
+            return Reason{std::nullopt,
+                          asked.text + ", with an offset that it was due to have replaced"};
           },
           [&] { return WhyForgotten(*passed, tenure.answered); },
           [&] { return evidence_.WhyReset(group_, queue_, answer, tenure.answered); });
     }
-    return {Excuse::kUnsyncedOffsets, fact};
+    return asked;
   }
 
   const Evidence& evidence_;

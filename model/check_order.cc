@@ -9,9 +9,6 @@
 namespace hotfire::model {
 namespace {
 
-// A member trusts its lock for this long.
-constexpr Duration kLockTrust = std::chrono::seconds(30);
-
 struct Call {
   Duration began;
   Duration ended;

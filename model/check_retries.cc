@@ -13,11 +13,13 @@ using Role = Queue::Role;
 
 constexpr int32_t kFirstRetryLevel = 3;
 constexpr Duration kRounding = std::chrono::milliseconds(5);
+constexpr Duration kRequestTimeout = std::chrono::seconds(3);
 
 struct Failure {
   Duration since = kForever;  // From when a member had cause to hand the message back.
   bool timed_out = false;
   Duration began = kForever;  // The first call that failed, and had no other within the timeout.
+  int64_t causes = 0;         // How often members had cause.
 };
 using Failures = absl::btree_map<std::pair<uint32_t, MessageId>, Failure>;  // By group and message.
 
@@ -45,6 +47,21 @@ void NoteLastCalls(const Group& group, const Tenure& tenure, Failures& failures)
   }
 }
 
+// Whether the member had long since handed the message back, as its call timed out.
+bool WasTakenBack(const Evidence& evidence, const Tenure& tenure, const Finish& finish) {
+  const Delivery& call = tenure.deliveries[finish.delivery];
+  const Duration timeout = evidence.history.groups[tenure.group].consume_timeout;
+  if (finish.at - call.at < timeout) return false;
+  const Copy* first = nullptr;
+  for (const Copy* copy = evidence.copies.Of(call.message); copy; copy = copy->same_message()) {
+    if (copy->group != tenure.group || copy->at < call.at || copy->at > finish.at) continue;
+    first = copy;
+  }
+  return first != nullptr && first->at - call.at + kRounding >= timeout &&
+         evidence.timeline.QuietBefore(finish.at) > finish.at - call.at &&
+         finish.at - first->at > kRequestTimeout;
+}
+
 // A concurrent member calls its listener once for a copy. An orderly one retries it in place.
 void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failures,
                 Findings& findings) {
@@ -54,6 +71,7 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
     Failure& failure = failures[{tenure.group, message}];
     failure.since = std::min(failure.since, at);
     failure.timed_out |= timed_out;
+    ++failure.causes;
   };
   absl::btree_map<int64_t, std::pair<int64_t, Duration>>
       failed;  // How often and when last, by offset.
@@ -61,7 +79,7 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
   for (const Finish& finish : tenure.finishes) {
     const Delivery& delivery = tenure.deliveries[finish.delivery];
     finished[finish.delivery] = finish.at - delivery.at < group.consume_timeout;
-    if (finish.failed) note(delivery.message, finish.at);
+    if (finish.failed && !WasTakenBack(evidence, tenure, finish)) note(delivery.message, finish.at);
     const auto before = failed.find(delivery.offset);
     const auto [retry, since] =
         before == failed.end() ? std::pair(int64_t{0}, finish.at) : before->second;
@@ -84,13 +102,17 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
 }
 
 // What is wrong with a retry or a dead letter, if anything.
-std::string FaultOf(const Evidence& evidence, const Copy& copy, const Failures& failures) {
+std::string FaultOf(const Evidence& evidence, const Copy& copy, Failures& failures) {
   const Group& group = evidence.history.groups[copy.group];
   const Queue& queue = evidence.QueueOf(copy);
   const Contract& contract = evidence.history.MasterOf(copy.queue).contract;
   const auto failure = failures.find({copy.group, copy.message});
   if (failure == failures.end() || failure->second.since > copy.at)
     return "although no listener had failed it";
+  // A request that had no success may have been carried out all the same.
+  if (queue.role != Role::kRetry &&
+      --failure->second.causes + evidence.history.sends[copy.message].open_hand_backs < 0)
+    return "once more than listeners had failed it";
   const int32_t limit = group.max_retries.value_or(INT32_MAX);
   if (queue.role == Role::kDeadLetter) {
     // A dead letter counts the last attempt too, except that 4.9 takes one early from a fall-back.

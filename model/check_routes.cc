@@ -24,7 +24,14 @@ bool Stands(const Evidence& evidence, const Registration& registration, Duration
            &other > &registration && other.from <= at;
   };
   if (std::ranges::any_of(evidence.history.registrations, replaces_it)) return false;
-  // A nameserver turns away a master of an earlier epoch, and says nothing of it.
+  // A nameserver turns away a master of an earlier epoch, and says nothing of it. One that is in
+  // its first term has no earlier epoch, whatever it claims.
+  const auto is_its_own = [&](const Election* each) {
+    return each->node == registration.broker && each->at <= at;
+  };
+  if (timeline.MasterAt(registration.shard, at) == registration.broker &&
+      std::ranges::count_if(timeline.ElectionsOf(registration.shard), is_its_own) == 1)
+    return true;
   return std::ranges::none_of(timeline.ElectionsOf(registration.shard), [&](const Election* each) {
     return each->at <= at && each->epoch > *registration.epoch;
   });

@@ -7,6 +7,9 @@
 
 namespace hotfire::model {
 
+// A member trusts its lock for this long.
+inline constexpr Duration kLockTrust = std::chrono::seconds(30);
+
 // The offset that brokers hold for a group fell.
 struct Rewind {
   uint64_t turn = 0;
@@ -32,6 +35,7 @@ void CheckControllersAgree(const Evidence& evidence, Findings& findings);
 void CheckPromises(const Evidence& evidence, Findings& findings);
 void CheckProgress(const Evidence& evidence, Findings& findings);
 void CheckOrder(const Evidence& evidence, Findings& findings);
+void CheckLocks(const Evidence& evidence, Findings& findings);
 void CheckTransactionsResolve(const Evidence& evidence, Findings& findings);
 void CheckTransactionIsolation(const Evidence& evidence, Findings& findings);
 void CheckNotEarly(const Evidence& evidence, Findings& findings);

@@ -9,6 +9,7 @@
 #include "hotfire/model/history/cluster.h"
 #include "hotfire/model/history/control.h"
 #include "hotfire/model/history/faults.h"
+#include "hotfire/model/history/locks.h"
 #include "hotfire/model/history/log.h"
 #include "hotfire/model/history/operations.h"
 #include "hotfire/model/history/pops.h"
@@ -39,6 +40,7 @@ struct History {
   std::vector<Send> sends;
   std::vector<Route> routes;
   std::vector<Tenure> tenures;
+  std::vector<LockFrame> locks;
   std::vector<Handout> handouts;
   std::vector<AckRequest> ack_requests;
   // When each broker last answered a group's pop with nothing.

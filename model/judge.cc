@@ -50,7 +50,8 @@ Verdict Judge(const History& history, std::span<const Invariant> required, Witne
                            CheckLookups,
                            CheckDirections,
                            CheckRoutesConverge,
-                           CheckControllersAgree}) {
+                           CheckControllersAgree,
+                           CheckLocks}) {
     check(evidence, findings);
   }
   Verdict verdict = findings.Take();

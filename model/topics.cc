@@ -101,6 +101,29 @@ Reason Evidence::WhyRoutesDiffer(QueueId queue) const {
   return {};
 }
 
+Duration Evidence::FirstSendTo(uint32_t shard, uint32_t topic) const {
+  const auto first = std::ranges::find_if(copies.all(), [&](const Copy& copy) {
+    return copy.shard == shard && copy.message != kNone &&
+           history.sends[copy.message].topic == topic;
+  });
+  return first == copies.all().end() ? kForever : first->at;
+}
+
+Reason Evidence::WhyAskedSlave(const Tenure& tenure) const {
+  const uint32_t shard = history.queues[tenure.queue].shard;
+  const std::string fact = history.nodes[tenure.broker] + " answered in its master's place";
+  const auto lacks_master = [&](const Direction& said) {
+    return said.at <= tenure.answered && said.masters[shard] != timeline.MasterAt(shard, said.at);
+  };
+  // No route of an auto-created topic is on record.
+  if (std::ranges::any_of(history.directions, lacks_master) ||
+      timeline.FailoverIn(shard, {}, tenure.answered) != nullptr ||
+      (history.queues[tenure.queue].on_demand && timeline.IsUnsettled(tenure.answered)) ||
+      timeline.WasShardDisturbed(history.shards[shard], {}, tenure.answered))
+    return {Excuse::kUnsyncedOffsets, fact};
+  return {std::nullopt, fact + ", although every route had named the master"};
+}
+
 // The next send that a master takes creates the topic again.
 Reason Evidence::WhyTopicMissing(QueueId queue) const {
   const Queue& which = history.queues[queue];
@@ -111,16 +134,14 @@ Reason Evidence::WhyTopicMissing(QueueId queue) const {
     return each.role == Queue::Role::kPlain && each.owner == topic && each.on_demand;
   };
   if (is_popped ? std::ranges::none_of(history.queues, is_its_own) : !is_its_own(which)) return {};
-  Duration created = kForever;
+  const Duration created = FirstSendTo(which.shard, topic);
+  if (created == kForever) return {};
   Duration last_sent{0};
   for (const Copy& copy : copies.all()) {
-    if (copy.shard != which.shard || copy.message == kNone) continue;
-    const Send& send = history.sends[copy.message];
-    if (send.topic != topic) continue;
-    created = std::min(created, copy.at);
-    if (copy.acked && copy.cut == nullptr) last_sent = copy.at;
+    if (copy.shard == which.shard && copy.acked && copy.cut == nullptr &&
+        history.sends[copy.message].topic == topic)
+      last_sent = copy.at;
   }
-  if (created == kForever) return {};
   // A master whose disk fails or is full goes on without having saved the topic.
   const NodeId master = history.shards[which.shard].master().node;
   const auto fails_then = [&](const Disturbance& span) {

@@ -49,7 +49,8 @@ class Errand {
     values_ = {
         {"1", "\1"},
         {"2", "\2"},
-        {"own", own},
+        {"own", own + "Aa"},
+        {"twin", own + "BB"},
         {"broker", shard.name},
         {"topic", plan.topics.empty() ? own : random.Pick(plan.topics).name},
         {"group", plan.consumers.empty() ? own : plan.consumers.front().name},

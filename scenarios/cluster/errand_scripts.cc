@@ -21,8 +21,8 @@ constexpr int32_t kAnyAnswer = ErrandLine::kAnyAnswer;
 constexpr int32_t kRefusal = ErrandLine::kRefusal;
 
 // $own names the errand's own topic and group, and $topic and $group the scenario's. $send has the
-// fields that all sends share, and $pull those of a pull from the start of $own. $1 and $2 are the
-// separators of properties.
+// fields that all sends share, and $pull those of a pull from the start of $own. $twin is no topic,
+// but has the hash code of $own. $1 and $2 are the separators of properties.
 constexpr ErrandLine kMakeTopic{kCreateTopic,
                                 "topic=$own&defaultTopic=TBW102&readQueueNums=1&writeQueueNums=1&"
                                 "perm=6&topicFilterType=SINGLE_TAG&order=false",
@@ -124,6 +124,12 @@ constexpr auto kTopicLife = std::to_array<ErrandLine>({
     {kQueryOffset, "consumerGroup=$own&topic=$own&queueId=0", "", kOk, "&offset=1&"},
     {kResetOffsets, "topic=$own&group=$own&timestamp=0&isForce=true&queueId=0&offset=0", "",
      kAnyAnswer},
+    {kQueryByKey, "topic=$twin&key=two&maxNum=8&beginTimestamp=0&endTimestamp=9999999999999", "",
+     kRefusal},
+    {kDeleteTopic, "topic=$own", "", kOk},
+    kMakeTopic,
+    {kQueryOffset, "consumerGroup=$own&topic=$own&queueId=0&setZeroIfNotFound=false", "",
+     response::kQueryNotFound},
     {kDeleteTopic, "topic=$own", "", kOk},
     {kDeleteGroup, "groupName=$own&cleanOffset=true", "", kOk},
     {kTopicConfig, "topic=$own", "", response::kNoTopic},

@@ -173,6 +173,8 @@ Exchange WireWatch::OnRequestSent(const SeenFrame& frame, std::string_view bytes
     const auto end = frame.Parse<broker::EndTransactionHeader>().value();
     exchange.message = catalog_.FindMessage(end.half.message_id);
     exchange.asked = end.outcome;
+  } else if (frame.code() == request::kLockQueues || frame.code() == request::kUnlockQueues) {
+    exchange.lock = locks_.OnRequestSent(bytes);
   } else {
     exchange.pop = pops_.OnRequestSent(frame);
   }
@@ -181,6 +183,7 @@ Exchange WireWatch::OnRequestSent(const SeenFrame& frame, std::string_view bytes
 
 void WireWatch::OnRequestRead(const Exchange& exchange) {
   pops_.OnRequestRead(exchange.pop);
+  if (exchange.request == request::kUnlockQueues) locks_.OnRead(exchange.lock);
   if (exchange.commit != kNone) {
     model::Commit& commit = history_.tenures[exchange.tenure].commits[exchange.commit];
     commit.read = recorder_.now();
@@ -205,6 +208,8 @@ void WireWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::str
     if (read == recorder_.now()) read = model::kForever;
   } else if (exchange.request == request::kPull) {
     exchange.offset = frame.Parse<NextOffset>().value_or(NextOffset()).offset;
+  } else if (exchange.request == request::kLockQueues && frame.code() == response::kSuccess) {
+    locks_.OnGranted(exchange.lock, bytes);
   } else if (exchange.queue != kNone) {
     exchange.offset = frame.Parse<broker::OffsetReply>().value_or(broker::OffsetReply()).offset;
     exchange.turn = recorder_.NextTurn();
@@ -228,6 +233,8 @@ void WireWatch::OnReplyRead(const Exchange& reply) {
   const bool found = reply.response == response::kSuccess;
   if (reply.hands_back) {
     history_.sends[reply.message].open_hand_backs -= found ? 1 : 0;
+  } else if (reply.request == request::kLockQueues) {
+    locks_.OnRead(reply.lock);
   } else if (reply.request == request::kQueryOffset) {
     if (found) BeginTenure(reply, reply.offset, reply.offset);
     if (reply.response == response::kQueryNotFound) BeginTenure(reply, std::nullopt, 0);

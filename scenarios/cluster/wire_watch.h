@@ -2,6 +2,7 @@
 // on queues, fetches and commits.
 #pragma once
 
+#include "hotfire/scenarios/cluster/lock_watch.h"
 #include "hotfire/scenarios/cluster/pop_watch.h"
 #include "hotfire/scenarios/cluster/seen_frame.h"
 
@@ -26,6 +27,7 @@ struct Exchange {
   uint64_t turn = 0;
 
   PopWatch::Exchange pop;
+  LockWatch::Exchange lock;
 };
 
 class WireWatch {
@@ -38,7 +40,8 @@ class WireWatch {
         catalog_(recorder.catalog()),
         client_(client),
         server_(server),
-        pops_(recorder, client, server) {}
+        pops_(recorder, client, server),
+        locks_(recorder, client, server) {}
 
   // A frame is sent, and later, unless it is lost, the other process reads it.
   Exchange OnRequestSent(const SeenFrame& frame, std::string_view bytes);
@@ -62,6 +65,7 @@ class WireWatch {
   NodeId client_;
   NodeId server_;
   PopWatch pops_;
+  LockWatch locks_;
 };
 
 }  // namespace hotfire::scenarios

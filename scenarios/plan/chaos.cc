@@ -365,6 +365,9 @@ class Chaos {
     if (slave != favourite_ && slow == StepKind::kSlowLink)
       weather_->sides = {{favourite_->name}, {slave->name}};
     weather_->by = theme.lags ? dice_.TimeIn(kLags) : dice_.TimeIn(kWeather);
+    // A narrow link leaves a slave in the middle of a record for most of the time.
+    if (theme.lags && slow == StepKind::kSlowLink && dice_.OneIn(2))
+      weather_->bytes_per_second = uint64_t{1 << 10} << dice_.Below(3);
   }
 
   Step DrawOpening() {

@@ -83,6 +83,9 @@ Theme DrawTheme(Dice& dice, const Plan& plan, bool is_late) {
   if (is_late && MasterSettingsOf(plan).file_reserved_time <= 1 && dice.Percent(40)) {
     if (dice.OneIn(3))
       return {.kinds = {kPowerLoss}, .victim = NodeKind::kBroker, .is_brief = true};
+    // A group that has fallen behind reads the very files that go.
+    if (dice.OneIn(3))
+      return {.kinds = {kStop, kPause}, .victim = NodeKind::kConsumer, .slow_disk_percent = 100};
     return {.kinds = {kClock, kClock, kClock, kStop}, .victim = NodeKind::kBroker};
   }
   // By now a slave has copied its master's tables more than once, and may be asked for them.

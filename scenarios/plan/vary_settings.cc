@@ -241,6 +241,11 @@ void VaryClientSettings(Dice& dice, Plan& plan) {
   for (ProducerPlan& group : plan.producers) vary(group, kProducerKnobs);
   for (ConsumerPlan& group : plan.consumers) {
     vary(group, kConsumerKnobs);
+    const auto is_slow = [](const auto& member) {
+      return member.second.takes > std::chrono::minutes(1);
+    };
+    if (group.shares_client.empty() && std::ranges::any_of(group.members, is_slow))
+      Tuner(dice, group.client).Draw({"consumeTimeout", "1"}, 70);
     if (group.pops && group.shares_client.empty()) {
       Tuner(dice, group.client).Draw({"popInvisibleTime", "5000 5000 10000"}, 90);
     }

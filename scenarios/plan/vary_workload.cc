@@ -172,7 +172,7 @@ class Workload {
     } else if (oddity < 5 && group.max_retries) {
       member.fails = Chance::Percent(100);
     } else {
-      member.takes = group.orderly || group.pulls ? 2s : dice_.OneOf({3s, 12s, 70s});
+      member.takes = group.orderly || group.pulls ? 2s : dice_.OneOf({3s, 12s, 70s, 110s});
     }
   }
 
