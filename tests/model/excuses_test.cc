@@ -192,8 +192,21 @@ TEST(UnsavedOffsets, OfABroadcastingMemberEndWhenItsOwnSaveIsDue) {
   EXPECT_EQ(says(kCommit + kTick), kViolated);
 }
 
+Story RouteLacksMaster(Story story) {
+  return story.Edit([](History& history) { history.directions = {{.masters = {kNone}}}; });
+}
+
+TEST(UnsyncedOffsets, NeedACauseToAskTheSlave) {
+  const auto says = [](Story story) {
+    return story.Take(kSecond, 0, kSlave).Says(kMonotonicCommits);
+  };
+  EXPECT_EQ(says(RouteLacksMaster(OneCommitted())), "unsynced-offsets");
+  EXPECT_EQ(says(OneCommitted().Kill(kMaster)), "unsynced-offsets");
+  EXPECT_EQ(says(OneCommitted().Kill(kFirst)), kViolated);
+}
+
 TEST(UnsyncedOffsets, EndWhenTheSlaveIsDueToCopyThem) {
-  const Story story = OneCommitted().Wait(kCopyOffsets);
+  const Story story = RouteLacksMaster(OneCommitted()).Wait(kCopyOffsets);
   EXPECT_EQ(Story(story).Take(kSecond, 0, kSlave).Says(kMonotonicCommits), "unsynced-offsets");
   EXPECT_EQ(Story(story).Wait(kTick).Take(kSecond, 0, kSlave).Says(kMonotonicCommits), kViolated);
 }

@@ -201,6 +201,21 @@ TEST(BoundedRetries, ARetryFollowsAFailure) {
   EXPECT_EQ(OneConsumed().Put(kLevel3, 1).Says(kBoundedRetries), kViolated);
 }
 
+TEST(BoundedRetries, EachRetryNeedsAFailureOfItsOwn) {
+  EXPECT_EQ(OneFailed().Put(kLevel3, 1).Put(kLevel3, 1).Says(kBoundedRetries), kViolated);
+  EXPECT_EQ(OneFailed().LoseHandBack().Put(kLevel3, 1).Put(kLevel3, 1).Says(kBoundedRetries),
+            kHolds);
+}
+
+TEST(BoundedRetries, ACallThatWasHandedBackMakesNoRetryAsItFails) {
+  const auto says = [](Duration gap) {
+    Story story = OneReceived({.consume_timeout = 1min}).Wait(1min).Put(kLevel3, 1);
+    return story.Wait(gap).Fail(kFirst, 0).Put(kLevel3, 1).Says(kBoundedRetries);
+  };
+  EXPECT_EQ(says(3s), kHolds);  // The first request may still be out.
+  EXPECT_EQ(says(3s + kTick), kViolated);
+}
+
 TEST(BoundedRetries, ARetryWaitsAtItsLevel) {
   EXPECT_EQ(OneFailed().Put(kLevel4, 1).Says(kBoundedRetries), kViolated);
   const auto back_after = [](Duration time) {

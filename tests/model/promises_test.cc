@@ -81,5 +81,14 @@ TEST(Promises, ANameserverRoutesToAMasterWhileItsRegistrationStands) {
   EXPECT_FALSE(breaks(2s, kNone));
 }
 
+TEST(Promises, ANewMastersRegistrationStandsWhateverEpochItClaims) {
+  History history = Story({.has_controller = true}).Kill(kMaster).Elect().Told();
+  history.registrations = {{kNameserver, 0, kSlave, 0, 3s, 100s}};
+  history.directions = {{4s, kNameserver, 0, {kSlave}}};
+  EXPECT_FALSE(Breaks(history, Invariant::kRoutesConverge));
+  history.directions[0].masters = {kMaster};
+  EXPECT_TRUE(Breaks(history, Invariant::kRoutesConverge));
+}
+
 }  // namespace
 }  // namespace hotfire::model
