@@ -263,8 +263,9 @@ std::optional<Reason> Copies::WhyLacking(const Copy& copy, const Election& elect
   if (std::optional<Reason> dropped = WhyDropped(copy, election.node, *written, until))
     return dropped;
   // A slave's write may have failed.
-  if (election.node != copy.node &&
+  if ((election.node != copy.node || *written != copy.at) &&
       timeline_.LongestQuiet(election.node, *written, *written + Duration(1)) == Duration(0)) {
+    if (Reason late = WhyCopiedTooLate(history_, copy, election, {}); late.excuse) return late;
     if (Reason reason = WhyNotCopied(copy, election); reason.excuse) return reason;
   }
   if (wipe == nullptr || until != kForever) return std::nullopt;
