@@ -19,6 +19,13 @@ bool Touches(const Damage& damage, const Copy& copy) {
   return damage.at >= copy.at && damage.begin < copy.log_end() && copy.log_offset < damage.end;
 }
 
+// A power loss can undo the erasure of a write that failed, and what was then written over it.
+bool MayBringBack(const Timeline& timeline, const Damage& damage, const Copy& copy) {
+  return damage.kind == Damage::Kind::kPowerLoss && !copy.acked &&
+         timeline.LongestQuiet(copy.node, copy.at, copy.at + Duration(1)) == Duration(0) &&
+         timeline.FirstDown(copy.node, copy.at, damage.at - Duration(1)) == nullptr;
+}
+
 // How much of its log a master is seen to have recovered after the damage.
 uint64_t KeptThrough(const History& history, const Timeline& timeline, uint32_t shard,
                      const Damage& damage) {
@@ -89,6 +96,7 @@ Reason Copies::WhyCut(const Cut& cut, size_t first) const {
 Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const {
   const uint64_t body = copy.log_offset + kBodyAt;
   Reason reason;
+  Reason torn;
   const Shard& shard = history_.shards[copy.shard];
   for (const Replica& replica : shard.replicas) {
     const bool is_master = replica.node == copy.node;
@@ -98,7 +106,7 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
         continue;
       if (outside_body && damage->begin >= body && damage->end <= body + copy.body_size) continue;
       if (is_master && !shard.has_controller && copy.cut != nullptr &&
-          damage->at > copy.cut->noticed)
+          damage->at > copy.cut->noticed && !MayBringBack(timeline_, *damage, copy))
         continue;
       reason = Blame(*damage, copy, Excuse::kTornRecord);
       // A master may serve a torn record after its restart, but must not have acknowledged it.
@@ -106,10 +114,12 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
           copy.acked) {
         reason = {std::nullopt, reason.text + kAckedIsDurable};
       }
-      if (reason.excuse) return reason;
+      // A flip explains more, since recovery checks what a power loss has torn.
+      if (reason.excuse == Excuse::kBitFlip) return reason;
+      if (reason.excuse) torn = reason;
     }
   }
-  return reason;
+  return torn.excuse ? torn : reason;
 }
 
 Reason Copies::WhyLost(const Copy& copy) const {
@@ -119,6 +129,13 @@ Reason Copies::WhyLost(const Copy& copy) const {
   }
   if (history_.shards[copy.shard].has_controller) return WhyAbandoned(copy);
   const Reason& reason = copy.cut->reason;
+  if (!reason.excuse && copy.delivered) {
+    for (const Damage* damage : timeline_.DamageTo(copy.node)) {
+      if (damage->at > copy.cut->noticed && Touches(*damage, copy) &&
+          MayBringBack(timeline_, *damage, copy))
+        return Blame(*damage, copy, Excuse::kTornRecord);
+    }
+  }
   if (reason.excuse != Excuse::kUnflushedTail || !ContractOf(copy).sync_flush) return reason;
   if (copy.acked) return {std::nullopt, reason.text + kAckedIsDurable};
   if (copy.served_by_master && ContractOf(copy).hides_unflushed) {
@@ -157,6 +174,21 @@ Reason Copies::WhyShifted(QueueId queue, int64_t offset, Sight sight) const {
   return {};
 }
 
+// A slave that has half of a record which its master loses takes the rest from what replaces that.
+Reason Copies::WhySpliced(MessageId message, QueueId queue, int64_t offset, Sight sight) const {
+  if (history_.shards[history_.queues[queue].shard].has_controller) return {};
+  for (const Copy* lost = At(queue, offset); lost != nullptr; lost = lost->same_offset()) {
+    if (lost->cut == nullptr || sight.slave == kNone || sight.slave == lost->node) continue;
+    for (const Copy* later = Of(message); later != nullptr; later = later->same_message()) {
+      if (later->shard == lost->shard && later->at > lost->at &&
+          later->log_offset < lost->log_end() && lost->log_offset < later->log_end() &&
+          lost->cut->reason.excuse)
+        return lost->cut->reason;
+    }
+  }
+  return {};
+}
+
 Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight) const {
   for (const Copy* copy = Of(message); copy != nullptr; copy = copy->same_message()) {
     if (Reason reason = WhyGarbled(*copy, sight); reason.excuse) return reason;
@@ -168,6 +200,7 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
     }
   }
   if (Reason shifted = WhyShifted(queue, offset, sight); shifted.excuse) return shifted;
+  if (Reason spliced = WhySpliced(message, queue, offset, sight); spliced.excuse) return spliced;
   // A record that went to 0 again lies at the old end, on a replica that knows that end.
   for (const Copy* copy = At(queue, 0); copy != nullptr && offset > 0; copy = copy->same_offset()) {
     // Without controllers, a slave knows an end that its master has lost.

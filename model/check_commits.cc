@@ -106,13 +106,8 @@ class OffsetTrail {
       if (!evidence_.timeline.IsUnsettled(commit->read)) return {};
       return {Excuse::kStaleOwner, "a commit was overtaken while its connection was replaced"};
     }
-    if (tenure->turn < last.tenure->turn) {
-      // A slow owner may send its next commit long after the newer one has left again.
-      const Duration left =
-          std::max(last.tenure->last_pull,
-                   last.tenure->commits.empty() ? last.since : last.tenure->commits.back().sent);
-      return evidence_.WhyBothHeld(*tenure, *last.tenure, std::min(left, commit->sent));
-    }
+    if (tenure->turn < last.tenure->turn)
+      return evidence_.WhyBothHeld(*tenure, *last.tenure, commit->sent);
     if (tenure->broker != MasterAt(tenure->answered)) return evidence_.WhyAskedSlave(*tenure);
     return evidence_.WhyBothHeld(*last.tenure, *tenure,
                                  last.commit != nullptr ? last.commit->sent : last.since);

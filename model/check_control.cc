@@ -23,6 +23,7 @@ class Pledges {
       : evidence_(evidence), findings_(findings), held_(evidence.history.nodes.size()) {}
 
   void Check(const Pledge& pledge) {
+    if (pledge.kind == Kind::kMayVote) return;
     if (pledge.kind == Kind::kKeeps) return CheckHold(pledge);
     if (pledge.kind == Kind::kLeads) return CheckLead(pledge);
     CheckCandidate(pledge);

@@ -152,7 +152,8 @@ class Duplicates {
     const uint32_t group = calls.front().tenure->group;
     Reason reason;
     for (const Call& call : calls) {
-      const Duration took = std::min(call.ended, history_.ended) - call.delivery->at;
+      const Duration ended = evidence_.timeline.ResumedAt(call.tenure->member, call.ended);
+      const Duration took = std::min(ended, history_.ended) - call.delivery->at;
       if (call.ended != kForever && took >= history_.groups[group].consume_timeout) {
         return {
             Excuse::kConsumeTimeout,
@@ -194,14 +195,8 @@ class Duplicates {
     }
     if (history_.groups[successor.group].broadcasting)
       return WhyNotSaved(*older.tenure, offset, successor);
-    if (older.delivery->at > successor.answered) {
-      // If the successor soon gave the queue back, the old owner's backlog can come much later.
-      const bool gave_back = !successor.commits.empty() &&
-                             successor.commits.back().sent + history_.handover < older.delivery->at;
-      const Duration at =
-          gave_back ? std::min(older.delivery->at, newer.delivery->at) : older.delivery->at;
-      return evidence_.WhyBothHeld(*older.tenure, successor, at);
-    }
+    if (older.delivery->at > successor.answered)
+      return evidence_.WhyBothHeld(*older.tenure, successor, older.delivery->at);
     const std::vector<Rewind>& rewinds = rewinds_.at({successor.group, successor.queue});
     const auto rewind = std::find_if(rewinds.rbegin(), rewinds.rend(), [&](const Rewind& back) {
       return older.tenure->turn < back.turn && back.turn <= successor.turn && back.to <= offset &&
@@ -249,6 +244,21 @@ class Duplicates {
     return {Excuse::kUnsavedOffsets, fact};
   }
 
+  // A member commits as it drops a queue, unless a fault has left it no broker to tell.
+  bool LeftWithoutCommit(const Tenure& tenure) const {
+    const Duration called = tenure.deliveries.back().at;
+    const auto came_after = [&](const Commit& commit) { return commit.sent >= called; };
+    if (std::ranges::any_of(tenure.commits, came_after)) return false;
+    const std::vector<Member>& members = history_.groups[tenure.group].members;
+    return std::ranges::none_of(history_.disturbances, [&](const Disturbance& span) {
+      const bool is_fellows = span.kind != Disturbance::Kind::kNetwork &&
+                              span.node != tenure.member &&
+                              std::ranges::count(members, span.node, &Member::node) > 0;
+      return !is_fellows &&
+             span.from <= called + history_.groups[tenure.group].commit + history_.handover;
+    });
+  }
+
   Reason WhyNotCommitted(const Tenure& tenure, int64_t offset, const Tenure& successor) {
     const std::string& member = history_.nodes[tenure.member];
     if (tenure.moved_to && *tenure.moved_to <= offset) {
@@ -275,6 +285,8 @@ class Duplicates {
                                                      covering[-1].offset, covering[-1].sent);
                          });
     }
+    if (LeftWithoutCommit(tenure))
+      return {std::nullopt, member + " gave the queue up with no last commit"};
     return {Excuse::kRebalance,
             fmt::format("{} took the queue at {}, before a commit from {} had covered it",
                         history_.nodes[successor.member], Time(successor.answered), member)};

@@ -51,6 +51,14 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, const Frames& fr
     frame->grants ? grants.push_back(frame->read) : unlocks.push_back(frame->sent);
   }
   std::ranges::sort(grants);
+  // An offset that is read without the lock need not be the last owner's final one.
+  if (!tenure.deliveries.empty() && (grants.empty() || grants.front() > tenure.answered)) {
+    findings.Add(Invariant::kOrder, {kNone, tenure.queue, tenure.group, tenure.answered}, {}, [&] {
+      return fmt::format("at {} {} read its offset for {}, before it had the lock",
+                         Time(tenure.answered), history.nodes[tenure.member],
+                         NameOfQueue(history, tenure.queue));
+    });
+  }
   for (const Finish& finish : tenure.finishes) {
     const Delivery& call = tenure.deliveries[finish.delivery];
     const auto later = std::ranges::upper_bound(grants, call.at);

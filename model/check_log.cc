@@ -109,8 +109,16 @@ Reason WhyResentGarbled(const Evidence& evidence, const Tenure& tenure, const De
         if (!finish.failed || finish.at > delivery.at || failed.message != delivery.message ||
             failed.garbled != delivery.garbled)
           continue;
-        Reason reason = FirstExcuse([&] { return WhyUnsound(evidence, *other, failed); },
-                                    [&] { return evidence.copies.WhyMiscopied(shard, failed.at); });
+        Reason reason = FirstExcuse(
+            [&] { return WhyUnsound(evidence, *other, failed); },
+            [&] { return evidence.copies.WhyMiscopied(shard, failed.at); },
+            [&] {
+              const bool is_sound_retry =
+                  evidence.history.queues[other->queue].role == Queue::Role::kRetry &&
+                  !failed.garbled;
+              return is_sound_retry ? evidence.copies.WhyMistaken(shard, failed.message, failed.at)
+                                    : Reason();
+            });
         if (reason.excuse) return reason;
       }
     }

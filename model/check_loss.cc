@@ -86,7 +86,10 @@ Reason WhyHandedBackAnother(const Evidence& evidence, const Tenure& tenure, int6
     const bool has_failed = finish != tenure.finishes.end() && finish->failed;
     if (!has_failed && by - delivery.at + kSkew < timeout) continue;
     const Copy* copy = evidence.copies.Delivered(tenure, delivery);
-    if (copy != nullptr && copy->cut != nullptr) return evidence.copies.WhyLost(*copy);
+    if (copy != nullptr) {
+      Reason displaced = evidence.copies.WhyDisplaced(*copy, by);
+      if (displaced.excuse || copy->cut != nullptr) return displaced;
+    }
     if (delivery.message != kNone) continue;
     // What it took may be no message, whose own retries cannot be followed.
     const uint32_t shard = evidence.history.queues[tenure.queue].shard;

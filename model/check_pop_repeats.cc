@@ -113,6 +113,24 @@ class Repeats {
     return passed;
   }
 
+  // A pop that a broker never answered or stored leaves no lease, but it too holds the offset back.
+  bool HasGapBefore(const Lease& earlier, const Lease& later) const {
+    const Leases::List& pops = evidence_.leases.In(group_, later.claim.queue);
+    const auto end = std::ranges::upper_bound(pops, later.seen, {}, &Lease::seen);
+    const auto begin = std::ranges::upper_bound(pops, earlier.seen, {}, &Lease::seen);
+    return begin < end &&
+           std::any_of(
+               begin, end,
+               [&](const Lease* pop) {
+                 const auto is_older = [&](const Lease* other) {
+                   return other->copy == pop->copy && other->seen < pop->seen;
+                 };
+                 return pop->offset < earlier.offset && pop->copy != nullptr &&
+                        std::ranges::none_of(evidence_.leases.Of(group_, pop->copy->message),
+                                             is_older);
+               });
+  }
+
   Reason WhyPoppedAgain(const Lease& earlier, const Lease& later) const {
     const QueueId queue = later.claim.queue;
     if (!history_.resets.empty()) {
@@ -126,8 +144,12 @@ class Repeats {
         if (reset.excuse && pop->claim.start <= later.offset) return reset;
       }
     }
-    return WhyForgotten(history_.queues[queue].shard, {earlier.broker, earlier.seen},
-                        PassedAt(earlier), {later.broker, later.seen});
+    const auto why = [&](Duration passed) {
+      return WhyForgotten(history_.queues[queue].shard, {earlier.broker, earlier.seen}, passed,
+                          {later.broker, later.seen});
+    };
+    return FirstExcuse([&] { return why(PassedAt(earlier)); },
+                       [&] { return HasGapBefore(earlier, later) ? why(kForever) : Reason(); });
   }
 
   struct Deed {

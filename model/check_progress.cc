@@ -11,7 +11,7 @@
 namespace hotfire::model {
 namespace {
 
-// Of a slave, with the send that then waits for it and the quiet end of the run.
+// Of a slave, with the send that then waits for it.
 constexpr Duration kReconnection = std::chrono::seconds(30);
 
 struct Stall {
@@ -218,11 +218,15 @@ Reason Evidence::WhySlavesLag(uint32_t shard) const {
   const auto [known, added] = slave_lags.try_emplace(shard);
   if (!added) return known->second;
   const Shard& group = history.shards[shard];
+  // A run goes on for a while after its last probe.
+  const std::vector<const Copy*>& log = copies.LogOf(shard);
+  const Duration tried =
+      std::max(log.empty() ? history.ended : log.back()->at, history.ended - kReconnection);
   for (const Replica& slave : group.replicas) {
     if (&slave == &group.master()) continue;
-    Reason reason = FirstExcuse(
-        [&] { return group.has_controller ? Reason() : WhySlavesAhead(shard, history.ended); },
-        [&] { return WhyBehind(*this, shard, slave); });
+    Reason reason =
+        FirstExcuse([&] { return group.has_controller ? Reason() : WhySlavesAhead(shard, tried); },
+                    [&] { return WhyBehind(*this, shard, slave); });
     if (reason.excuse) return known->second = reason;
   }
   return {};

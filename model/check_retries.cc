@@ -78,7 +78,8 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
   std::vector<bool> finished(tenure.deliveries.size());
   for (const Finish& finish : tenure.finishes) {
     const Delivery& delivery = tenure.deliveries[finish.delivery];
-    finished[finish.delivery] = finish.at - delivery.at < group.consume_timeout;
+    const Duration ended = evidence.timeline.ResumedAt(tenure.member, finish.at);
+    finished[finish.delivery] = ended - delivery.at < group.consume_timeout;
     if (finish.failed && !WasTakenBack(evidence, tenure, finish)) note(delivery.message, finish.at);
     const auto before = failed.find(delivery.offset);
     const auto [retry, since] =

@@ -46,25 +46,6 @@ bool LeadsLater(const Timeline& timeline, const Copy& rival, const Copy& copy) {
           }));
 }
 
-// The last removal from a disk that was pressed for space. A broker that refuses puts releases
-// nothing until cleanup has made room.
-Duration RoomMadeAt(const History& history) {
-  std::vector<Duration> pressed_until(history.nodes.size());
-  for (const Usage& usage : history.usages) {
-    const auto has_it = [&](const Shard& shard) { return shard.Has(usage.node); };
-    const auto shard = std::ranges::find_if(history.shards, has_it);
-    if (shard == history.shards.end()) continue;
-    const Contract& contract = shard->On(usage.node).contract;
-    Duration& until = pressed_until[usage.node];
-    const bool is_pressed = usage.most > std::min(contract.force_mark, contract.refuse_mark);
-    until = is_pressed ? kForever : std::min(until, usage.at);
-  }
-  for (const Removal& removal : history.removals | std::views::reverse) {
-    if (removal.at <= pressed_until[removal.node]) return removal.at;
-  }
-  return Duration(0);
-}
-
 // How long the record is to wait in its staging queue.
 Duration WaitOf(const History& history, const Append& staged) {
   const Queue& queue = history.queues[staged.queue];
@@ -80,8 +61,15 @@ Duration WaitOf(const History& history, const Append& staged) {
 
 Reason Evidence::WhyHalfReused(MessageId message) const {
   for (const Copy* copy = copies.Of(message); copy != nullptr; copy = copy->same_message()) {
-    if (QueueOf(*copy).role != Role::kHalf || copy->same_offset() == nullptr) continue;
-    if (const Reason lost = copies.WhyLost(*copy->same_offset()); lost.excuse) {
+    if (QueueOf(*copy).role != Role::kHalf) continue;
+    // Where masters change, either of the two can be on the branch that is given up.
+    const bool has_branches = history.shards[copy->shard].has_controller;
+    const Copy* rival = has_branches ? copies.At(copy->queue, copy->offset) : copy->same_offset();
+    for (; rival != nullptr; rival = has_branches ? rival->same_offset() : nullptr) {
+      const Copy& gone =
+          rival->cut == nullptr && copy->cut != nullptr && has_branches ? *copy : *rival;
+      const Reason lost = rival != copy ? copies.WhyLost(gone) : Reason();
+      if (!lost.excuse) continue;
       return {Excuse::kHalfReused,
               fmt::format("its half took offset {} again after {}", copy->offset, lost.text)};
     }
@@ -137,6 +125,23 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
                    : Reason();
       },
       [&] { return outlasts && is_half ? WhyClockWrong(producer, copy.at) : Reason(); });
+}
+
+Duration RoomMadeAt(const History& history) {
+  std::vector<Duration> pressed_until(history.nodes.size());
+  for (const Usage& usage : history.usages) {
+    const auto has_it = [&](const Shard& shard) { return shard.Has(usage.node); };
+    const auto shard = std::ranges::find_if(history.shards, has_it);
+    if (shard == history.shards.end()) continue;
+    const Contract& contract = shard->On(usage.node).contract;
+    Duration& until = pressed_until[usage.node];
+    const bool is_pressed = usage.most > std::min(contract.force_mark, contract.refuse_mark);
+    until = is_pressed ? kForever : std::min(until, usage.at);
+  }
+  for (const Removal& removal : history.removals | std::views::reverse) {
+    if (removal.at <= pressed_until[removal.node]) return removal.at;
+  }
+  return Duration(0);
 }
 
 Duration StagedUntil(const History& history) {

@@ -102,8 +102,12 @@ void Copies::CutLog(uint32_t shard, NodeId node, uint64_t offset, Duration at) {
   if (first == records.size()) return;
   Cut* cut = nullptr;
   if (!history_.shards[shard].has_controller) {
-    cut = &cuts_.emplace_back(
-        Cut{shard, records[first]->log_offset, records.back()->log_end(), at, records[first]});
+    // The marker that ends a segment stands for all the rest of it.
+    const Copy& last = *records.back();
+    const uint64_t segment = ContractOf(last).log_segment;
+    const uint64_t end =
+        last.queue == kNone ? (last.log_offset / segment + 1) * segment : last.log_end();
+    cut = &cuts_.emplace_back(Cut{shard, records[first]->log_offset, end, at, records[first]});
     cut->reason = WhyCut(*cut, first);
   }
   for (; records.size() > first; log.Pop()) Edit(*records.back()).cut = cut;
@@ -153,7 +157,14 @@ void Copies::CompareWithDisk(uint32_t shard) {
         copy->is_retained() && Hash(disk.At(copy->log_offset, copy->size)) != copy->hash;
   }
   size_t kept = log.size();
-  while (kept > 0 && log[kept - 1]->altered && !disk.Reaches(log[kept - 1]->log_offset + 1)) --kept;
+  // One that is master only in name may have stopped copying in the middle of a record.
+  const bool never_led = history_.shards[shard].has_controller &&
+                         timeline_.FirstWipe(master.node, {}, history_.ended) != nullptr;
+  const auto is_absent = [&](const Copy& copy) {
+    const bool was_copied = never_led && copy.node != master.node;
+    return copy.altered && !disk.Reaches(was_copied ? copy.log_end() : copy.log_offset + 1);
+  };
+  while (kept > 0 && is_absent(*log[kept - 1])) --kept;
   if (kept < log.size()) CutLog(shard, master.node, log[kept]->log_offset, history_.ended);
 }
 

@@ -77,6 +77,8 @@ class Copies {
   // Why a send-back, which names only a log offset, can have taken this message for another. kNone
   // stands for any record that is no message.
   Reason WhyMistaken(uint32_t shard, MessageId message, Duration by) const;
+  // Why a master can have had another record at this copy's log offset by then.
+  Reason WhyDisplaced(const Copy& copy, Duration by) const;
   // A flipped bit in a record that the shard's master may have copied, or acted on, by `by`.
   Reason WhyMiscopied(uint32_t shard, Duration by) const;
 
@@ -106,6 +108,7 @@ class Copies {
   Reason Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const;
   Reason WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const;
   Reason WhyShifted(QueueId queue, int64_t offset, Sight sight) const;
+  Reason WhySpliced(MessageId message, QueueId queue, int64_t offset, Sight sight) const;
   Duration FilledAt(const Copy& copy) const;
 
   // These are for controller mode.

@@ -91,7 +91,13 @@ Reason Evidence::WhyBothHeld(const Tenure& older, const Tenure& newer, Duration 
   if (history.groups[newer.group].has_equal_ids && older.member != newer.member) {
     return {Excuse::kEqualClientIds, fact};
   }
-  if (at - newer.answered <= history.handover || timeline.IsUnsettled(at)) {
+  // The newer may itself be the one that had to give the queue back.
+  Duration left = std::max(newer.answered, newer.last_pull);
+  if (!newer.commits.empty()) left = std::max(left, newer.commits.back().sent);
+  if (!newer.deliveries.empty()) left = std::max(left, newer.deliveries.back().at);
+  const Duration shared = std::min(at, left);
+  if (shared - newer.answered <= history.handover || timeline.IsUnsettled(shared) ||
+      timeline.IsUnsettled(at)) {
     return {Excuse::kStaleOwner, fact};
   }
   return {std::nullopt, fact + ", long after any handover or fault"};

@@ -207,6 +207,18 @@ Reason Copies::WhyLostBy(const Copy& copy, NodeId node, Duration at) const {
   return written ? WhyDropped(copy, node, *written, at).value_or(Reason()) : Reason();
 }
 
+Reason Copies::WhyDisplaced(const Copy& copy, Duration by) const {
+  if (copy.cut != nullptr) return WhyLost(copy);
+  if (cuts_.empty() || !history_.shards[copy.shard].has_controller) return {};
+  for (const Copy& other : all_) {
+    if (other.at > by) break;
+    if (other.shard != copy.shard || other.log_offset != copy.log_offset || other.cut == nullptr)
+      continue;
+    if (Reason lost = WhyLost(other); lost.excuse) return lost;
+  }
+  return {};
+}
+
 const Removal* Copies::CleanupBefore(const Copy& last) const {
   const Copy* copy = &last;
   while (copy != nullptr && WhyDamaged(*copy, {}, true).excuse) copy = copy->same_queue();

@@ -103,10 +103,11 @@ Reason Evidence::WhyOutOfService(uint32_t shard) const {
   const size_t wiped = std::ranges::count_if(history.controllers, [&](NodeId controller) {
     return timeline.FirstWipe(controller, decided, history.ended) != nullptr;
   });
-  // One that was struck as the cluster began may never have had a log.
+  // One that was struck as the cluster began may never have had a vote.
   const size_t blank = std::ranges::count_if(history.controllers, [&](NodeId controller) {
     return timeline.FirstWipe(controller, decided, history.ended) == nullptr &&
-           timeline.FirstDown(controller, {}, std::chrono::seconds(1)) != nullptr;
+           (timeline.FirstDown(controller, {}, std::chrono::seconds(1)) != nullptr ||
+            !HasVote(history, controller, history.ended));
   });
   if (wiped > 0 && 2 * (wiped + blank) > history.controllers.size()) {
     return {Excuse::kNoElectableReplica,

@@ -22,6 +22,18 @@ std::vector<NodeId> ElectableIn(const History& history, const SyncSet& set) {
   return electable;
 }
 
+bool HasVote(const History& history, NodeId controller, Duration by) {
+  Duration wiped{0};
+  for (const Damage& damage : history.damages) {
+    if (damage.node == controller && damage.at <= by) wiped = damage.at;
+  }
+  return std::ranges::any_of(history.pledges, [&](const Pledge& pledge) {
+    const bool shows_it =
+        pledge.kind != Pledge::Kind::kKeeps && pledge.kind != Pledge::Kind::kWouldVote;
+    return pledge.node == controller && shows_it && pledge.decided >= wiped && pledge.at <= by;
+  });
+}
+
 Timeline::Timeline(const History& history)
     : history_(history),
       local_(history.nodes.size()),
@@ -108,6 +120,13 @@ const Disturbance* Timeline::FirstAbsence(NodeId node, Duration from, Duration t
     return span->kind <= Disturbance::Kind::kStopped && from <= span->to && span->from <= to;
   });
   return found == local_[node].end() ? nullptr : *found;
+}
+
+Duration Timeline::ResumedAt(NodeId node, Duration at) const {
+  const auto found = std::ranges::find_if(local_[node], [&](const Disturbance* span) {
+    return span->kind == Disturbance::Kind::kPaused && span->from == at;
+  });
+  return found == local_[node].end() ? at : (*found)->to;
 }
 
 const Disturbance* Timeline::FirstClockFault(NodeId node, Duration by) const {

@@ -13,6 +13,10 @@ const SyncSet* LatestSetOf(const History& history, uint32_t shard);
 // The members of the set that still have their disks.
 std::vector<NodeId> ElectableIn(const History& history, const SyncSet& set);
 
+// Whether the controller has shown by then, and since it last lost its log, that it has a vote. One
+// that missed the first election has none either, until a majority of the others has taught it.
+bool HasVote(const History& history, NodeId controller, Duration by);
+
 class Timeline {
  public:
   explicit Timeline(const History& history);
@@ -38,6 +42,8 @@ class Timeline {
   const Disturbance* FirstDown(NodeId node, Duration from, Duration to) const;
   // The first time that it was down at any moment of [from, to], or null.
   const Disturbance* FirstAbsence(NodeId node, Duration from, Duration to) const;
+  // The end of a pause that struck the node at that very moment, or else the moment.
+  Duration ResumedAt(NodeId node, Duration at) const;
   // The first such damage to the node in [from, to], or null.
   const Damage* FirstWipe(NodeId node, Duration from, Duration to) const;
   // Whether a fault could still have been felt at `at`.

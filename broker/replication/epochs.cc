@@ -78,7 +78,11 @@ std::optional<Epochs> DecodeEpochs(std::string_view text) {
 // ReplaceFile writes over this draft, and so needs no new space. Without it only a full disk fails.
 sim::Task<> EpochFile::ReserveDraft() {
   const auto draft = co_await disk_.Open(std::string(kPath) + ".tmp", sim::OpenMode::kCreate);
-  if (draft.ok()) (co_await (*draft)->Write(0, EncodeEpochs(epochs_))).IgnoreError();
+  if (!draft.ok()) co_return;
+  (co_await (*draft)->Write(0, EncodeEpochs(epochs_))).IgnoreError();
+  // After a power loss, recovery may fill the disk before the draft can be made again.
+  (co_await (*draft)->Sync()).IgnoreError();
+  (co_await disk_.SyncDirectory(std::string(sim::DirectoryOf(kPath)))).IgnoreError();
 }
 
 sim::Task<sim::Status> EpochFile::Load() {

@@ -34,7 +34,7 @@ struct SyncSet : Decree {
 
 // What a controller's frame to another commits it to, under Raft.
 struct Pledge {
-  enum class Kind : uint8_t { kWouldVote, kVotes, kLeads, kKeeps };
+  enum class Kind : uint8_t { kWouldVote, kVotes, kLeads, kKeeps, kMayVote };
 
   // The greater of two ends of a log is the more up to date.
   struct Entry {

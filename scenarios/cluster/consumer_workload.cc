@@ -4,6 +4,7 @@
 #include "hotfire/broker/client/pull_consumer.h"
 #include "hotfire/broker/client/push_consumer.h"
 #include "hotfire/model/store_format.h"
+#include "hotfire/scenarios/cluster/bounds.h"
 #include "hotfire/scenarios/cluster/pop_loop.h"
 #include "hotfire/scenarios/cluster/pop_watch.h"
 #include "hotfire/scenarios/cluster/workloads.h"
@@ -79,6 +80,7 @@ class ConsumerWorkload final : public Application {
   struct Call {
     uint32_t tenure;
     uint32_t delivery;
+    bool is_overdue;  // No broker has taken the message back, although its retries are used up.
   };
 
   // It has failed so often in a row, with no limit to end that, that it may do so for ever.
@@ -108,7 +110,9 @@ class ConsumerWorkload final : public Application {
     const bool garbled =
         id != model::kNone && history_.sends[id].body_hash != model::Hash(message.body());
     deliveries.push_back({recorder_.now(), message.queue_offset(), id, garbled});
-    return {tenure, static_cast<uint32_t>(deliveries.size() - 1)};
+    const bool is_overdue =
+        message.delivery_attempt() - 1 > RetryLimitOf(group_).value_or(INT32_MAX);
+    return {tenure, static_cast<uint32_t>(deliveries.size() - 1), is_overdue};
   }
 
   ConsumeResult End(Call call, ConsumeResult result) {
@@ -117,7 +121,7 @@ class ConsumerWorkload final : public Application {
     model::Tenure& tenure = history_.tenures[call.tenure];
     tenure.finishes.push_back({recorder_.now(), call.delivery, failed});
     ++workloads_.calls;
-    workloads_.progress += failed && IsPoisoned() ? 0 : 1;
+    workloads_.progress += failed && (IsPoisoned() || call.is_overdue) ? 0 : 1;
     const model::Queue& queue = history_.queues[tenure.queue];
     const model::Delivery& delivery = tenure.deliveries[call.delivery];
     host_.Log(failed ? "failed" : "consumed", "message", delivery.message, "broker",
@@ -129,7 +133,7 @@ class ConsumerWorkload final : public Application {
   sim::Task<ConsumeResult> Listen(const broker::MessageView& message, uint32_t tenure) {
     const Call call = Begin(message, tenure);
     std::optional<Busy> busy;
-    if (!IsPoisoned()) busy.emplace(workloads_);
+    if (!IsPoisoned() && !call.is_overdue) busy.emplace(workloads_);
     if (takes_ > 0s) co_await host_.Sleep(takes_);
     ConsumeResult result = ConsumeResult::kFailure;
     if (fails_.per_million > 0 && host_.random().Happens(fails_)) {

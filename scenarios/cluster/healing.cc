@@ -30,11 +30,12 @@ std::vector<bool> ChooseQuorum(std::span<const PlannedNode> nodes, const model::
     healed[node] = conditions[node] == Condition::kSound ||
                    (kind != NodeKind::kController && kind != NodeKind::kBroker);
   }
-  // One that has lost its log has no vote until a majority of the others has taught it again.
-  const size_t forgetful = std::ranges::count_if(controllers, [&](NodeId node) {
-    return std::ranges::count(history.damages, node, &model::Damage::node) > 0;
+  // A flipped bit takes a vote only as its controller next starts.
+  const size_t voteless = std::ranges::count_if(controllers, [&](NodeId node) {
+    return std::ranges::count(history.damages, node, &model::Damage::node) > 0 ||
+           !model::HasVote(history, node, model::kForever);
   });
-  HealAtLeast(controllers.size() / 2 + 1 + forgetful, controllers, healed);
+  HealAtLeast(controllers.size() / 2 + 1 + voteless, controllers, healed);
   for (uint32_t index = 0; index < history.shards.size(); ++index) {
     const model::Shard& shard = history.shards[index];
     const model::Replica& master = shard.master();

@@ -19,9 +19,11 @@ class RaftWatch final : public sim::StreamTap {
     if (direction == sim::Direction::kToServer) {
       request_ = raft::DecodeRequest(payload).value();
       OnRequest();
-    } else if (raft::DecodeReply(payload).value().accepted) {
-      OnAccepted();
+      return bytes;
     }
+    const raft::Reply reply = raft::DecodeReply(payload).value();
+    if (reply.accepted) OnAccepted();
+    if (reply.votes && !std::exchange(votes_, true)) Note(Kind::kMayVote, callee_, read_, {});
     return bytes;
   }
 
@@ -60,6 +62,7 @@ class RaftWatch final : public sim::StreamTap {
   // The latest that were noted, which heartbeats repeat.
   uint64_t led_ = 0;
   raft::Position held_;
+  bool votes_ = false;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr int kMostExtensions = 3;  // Of a drain.
+
 // The bytes that slaves without controllers have yet to copy.
 uint64_t CopyBacklog(const model::History& history) {
   uint64_t backlog = 0;
@@ -56,12 +58,17 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
     return world.now() >= restarted && workloads.busy == 0 && !cluster.admin().busy() &&
            !is_staging() && model::HasSettled(history);
   };
-  // Checks go on storing transactions in the drain, so its limit is worked out once more.
-  const auto work_out = [&] { return std::min(limit, plan.duration + DrainLimit(plan, history)); };
+  // Checks go on storing transactions in the drain, and a full disk or a slave that is far behind
+  // holds it up. So its limit is worked out again as it passes.
+  Duration gained = plan.duration;  // When a slave was last seen to gain on its master.
+  const auto work_out = [&] {
+    const Duration since = std::max(gained, model::RoomMadeAt(history));
+    return std::min(limit, since + DrainLimit(plan, history));
+  };
   Duration deadline = work_out();
-  bool is_final = false;
+  int extensions = 0;
   const auto has_time = [&] {
-    if (world.now() >= deadline && !std::exchange(is_final, true)) deadline = work_out();
+    if (world.now() >= deadline && extensions++ < kMostExtensions) deadline = work_out();
     return world.now() < deadline;
   };
   const Duration patience = Patience(plan, history);
@@ -74,12 +81,10 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
     run_for(std::max<Duration>(250ms, (world.now() - plan.duration) / 16));
     if (std::exchange(progress, workloads.progress) != workloads.progress || workloads.busy > 0)
       progressed = world.now();
-    if (world.now() >= progressed + patience) {
-      progressed = std::max(progressed, model::StagedUntil(history));
-      const uint64_t left = CopyBacklog(history);
-      if (left < std::exchange(backlog, left) && left > 0)
-        progressed = std::max(progressed, world.now());
-    }
+    const uint64_t left = CopyBacklog(history);
+    if (left < std::exchange(backlog, left) && left > 0) gained = world.now();
+    if (world.now() >= progressed + patience)
+      progressed = std::max({progressed, model::StagedUntil(history), gained});
     if (!is_settled()) continue;
     workloads.probing = false;
     cluster.admin().Audit();
@@ -115,6 +120,8 @@ RunResult RunPlan(const Plan& plan, const RunOptions& options) {
   world.RunFor(std::min(plan.duration, limit));
   if (world.now() < limit) Drain(plan, cluster, limit);
   history.ended = world.now();
+  // A disk is otherwise measured only before a write.
+  for (model::NodeId node = 0; node < history.nodes.size(); ++node) cluster.disks().NoteUsage(node);
 
   RunResult result{.digest = world.digest(),
                    .events = world.events(),

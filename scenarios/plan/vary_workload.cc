@@ -146,7 +146,10 @@ class Workload {
 
   void DrawFailures(ConsumerPlan& group) {
     group.fails = Chance::Percent(dice_.OneOf({3, 10, 10, 30, 30, 100}));
-    const bool may_be_endless = group.fails <= Chance::Percent(10) && dice_.OneIn(3);
+    // An orderly member with no limit stays at a message that always fails, which costs little.
+    const bool is_poisoned = group.orderly && group.fails == Chance::Percent(100);
+    const bool may_be_endless =
+        (group.fails <= Chance::Percent(10) || is_poisoned) && dice_.OneIn(3);
     if (!may_be_endless) group.max_retries = dice_.OneOf({0, 1, 1, 2, 3});
   }
 

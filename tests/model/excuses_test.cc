@@ -142,10 +142,22 @@ TEST(Rebalance, EndsWhenTheCommitIsDue) {
   EXPECT_EQ(says(kCommit + kTick), kViolated);
 }
 
+TEST(Rebalance, NeedsALastCommitFromAMemberThatNoFaultHindered) {
+  const auto says = [](Story story) {
+    return story.Take(kSecond, 0).Consume(kSecond, 0).Says(kNoDuplicates);
+  };
+  EXPECT_EQ(says(OneReceived().Commit(kFirst, 0).Finish(kFirst, 0)), "rebalance");
+  EXPECT_EQ(says(OneConsumed().Kill(kFirst)), "rebalance");
+  EXPECT_EQ(says(OneConsumed().Kill(kSecond)), kViolated);
+}
+
 TEST(StaleOwner, EndsWithTheHandover) {
   const Story story = Story().Send().Take(kFirst, 0).Take(kSecond, 0).Consume(kSecond, 0);
-  EXPECT_EQ(Story(story).Wait(kHandover).Consume(kFirst, 0).Says(kNoDuplicates), "stale-owner");
-  EXPECT_EQ(Story(story).Wait(kHandover + kTick).Consume(kFirst, 0).Says(kNoDuplicates), kViolated);
+  const auto says = [](Story late) { return late.Consume(kFirst, 0).Says(kNoDuplicates); };
+  EXPECT_EQ(says(Story(story).Wait(kHandover).Pull(kSecond)), "stale-owner");
+  EXPECT_EQ(says(Story(story).Wait(kHandover + kTick).Pull(kSecond)), kViolated);
+  // The newer gave the queue back in time, and the older got to the message only later.
+  EXPECT_EQ(says(Story(story).Wait(kHandover).Pull(kSecond).Wait(1min)), "stale-owner");
 }
 
 TEST(StaleOwner, AfterAFaultEndsWhenMemberListsHaveConverged) {
@@ -407,6 +419,15 @@ TEST(ConsumeTimeout, NeedsAListenerThatRanThatLong) {
   EXPECT_EQ(says(15min - kTick), kViolated);
 }
 
+TEST(ConsumeTimeout, RunsOnInAPauseThatStrikesAsTheListenerReturns) {
+  const auto says = [](Duration gap) {
+    Story story = OneReceived({.consume_timeout = 1min}).Finish(kFirst, 0).Wait(gap);
+    return Retried(story.Pause(kFirst, 1min)).Says(kNoDuplicates);
+  };
+  EXPECT_EQ(says(0s), "consume-timeout");
+  EXPECT_EQ(says(1s), kViolated);
+}
+
 TEST(FailedSendBack, NeedsAHandBackInDoubt) {
   for (const Invariant invariant : {kNoDuplicates, kBoundedRetries}) {
     EXPECT_EQ(Retried(OneFailed().LoseHandBack().Consume(kFirst, 0)).Says(invariant),
@@ -494,7 +515,7 @@ TEST(EqualClientIds, CoverTwoMembersOnOneQueueAndNoneOnAnother) {
     EXPECT_EQ(Healed(story).Says(kProgress), expected);
     story.Take(kFirst, 0);
     EXPECT_EQ(SaysOfOverlap(Story(story).Receive(kFirst, 0).Wait(1s)), expected);
-    story.Take(kSecond, 0).Consume(kSecond, 0).Wait(1h).Consume(kFirst, 0);
+    story.Take(kSecond, 0).Consume(kSecond, 0).Wait(1h).Pull(kSecond).Consume(kFirst, 0);
     EXPECT_EQ(story.Says(kNoDuplicates), expected);
   }
 }

@@ -99,7 +99,9 @@ TEST(NoElectableReplica, OrMostControllersWipedSinceTheSetWasMade) {
             "no-electable-replica");
   EXPECT_EQ(Story(kDefaults).WipeController().ShrinkSet().Heal().Says(kProgress), kViolated);
   History history = Story(kDefaults).ShrinkSet().WipeController().Heal().Told();
-  history.controllers.push_back(kNameserver);  // One of two is no majority.
+  history.controllers.push_back(kNameserver);      // One of two is no majority.
+  EXPECT_TRUE(Judge(history).violations.empty());  // But this one has never had a vote.
+  history.pledges.push_back({.kind = Pledge::Kind::kMayVote, .node = kNameserver});
   EXPECT_EQ(Judge(history).violations.at(0).invariant, kProgress);
 }
 

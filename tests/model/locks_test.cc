@@ -46,6 +46,12 @@ TEST(Locks, AreTrustedForHalfAMinute) {
   EXPECT_EQ(says(30s + kTick), kViolated);
 }
 
+TEST(Locks, ComeBeforeTheOffsetIsRead) {
+  const Story story = Orderly().Wait(1s).Take(kFirst, 0).Wait(1s).Consume(kFirst, 0);
+  EXPECT_EQ(Says(story, {Grant(kFirst, 2s)}), kHolds);
+  EXPECT_EQ(Says(story, {Grant(kFirst, 2s + kTick)}), kViolated);
+}
+
 TEST(Locks, AreKeptUntilTheListenerReturns) {
   const Story story = Orderly().Take(kFirst, 0).Receive(kFirst, 0).Wait(5s).Finish(kFirst, 0);
   EXPECT_EQ(Says(story, {Grant(kFirst, 1s), Unlock(kFirst, 6s)}), kHolds);

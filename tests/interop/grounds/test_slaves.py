@@ -1,12 +1,13 @@
 """A master that waits for slaves, and a slave that copies its master's tables."""
 
 import itertools
+import socket
 from typing import ClassVar
 
 from apache.clusters import commit, committed, read_queue
 from apache.codec import decode_json
-from apache.servers import Server
-from apache.wire import Client, Code, Request, pull, send, wait_for
+from apache.servers import LOOPBACK, PATIENCE, Server, free_port
+from apache.wire import Client, Code, Request, create_topic, pull, send, wait_for
 
 from .stage import (
     HOUR,
@@ -109,6 +110,31 @@ class OtherBranch(Stage):
         store(client, "Delayed", b"later", DELAY=1)
         self.assertEqual(await_bodies(client, "Delayed", 1), [b"later"])
         self.assertEqual(client.call(pull("Forgotten", 0, 0)).code, NO_TOPIC)
+
+
+class Splice(Stage):
+    def test_a_slave_ends_half_a_record_with_whatever_comes_next(self) -> None:
+        source = self.start_broker("source", {})
+        writer = self.connect(source)
+        store(writer, "Orders", b"lost", KEYS="old")
+        await_bodies(writer, "Orders", 1)
+        lost = writer.must(pull("Orders", 0, 0)).body
+        half = lost.index(b"old")
+        # The case plays a master that loses the record, and writes another in its place.
+        master = self.enterContext(socket.create_server((LOOPBACK, free_port())))
+        master.settimeout(PATIENCE)
+        address = "{}:{}".format(*master.getsockname())
+        conf = {"brokerRole": "SLAVE", "brokerId": 1, "haMasterAddress": address}
+        reader = self.connect(self.start_broker("slave", {**conf, "brokerName": "apart"}))
+        for offset, data in ((0, lost[:half]), (half, lost[half:].replace(b"old", b"new"))):
+            with master.accept()[0] as link, link.makefile("rb") as reports:
+                self.assertEqual(int.from_bytes(reports.read(8)), offset)
+                link.sendall(offset.to_bytes(8) + len(data).to_bytes(4) + data)
+                while (report := reports.read(8)) != (offset + len(data)).to_bytes(8):
+                    self.assertTrue(report, "the slave has closed the connection")
+        reader.must(create_topic("Orders", 1))
+        self.assertEqual(await_bodies(reader, "Orders", 1), [b"lost"])
+        self.assertEqual(read_queue(reader, "Orders")[0].properties["KEYS"], "new")
 
 
 class Offsets(Stage):
