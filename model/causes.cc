@@ -287,8 +287,11 @@ Reason Copies::WhyMiscopied(uint32_t shard, Duration by) const {
     const uint64_t kept = KeptThrough(history_, timeline_, shard, damage);
     for (const Copy& copy : all_) {
       if (copy.shard != shard || !Touches(damage, copy)) continue;
-      // The disk no longer shows what became of a record that has gone since.
-      const bool is_torn = copy.altered || (!copy.is_retained() && copy.log_end() <= kept);
+      // The last master's disk does not show what became of a record that has gone, or of
+      // another's.
+      const bool is_unseen =
+          !copy.is_retained() || history_.shards[shard].master().node != damage.node;
+      const bool is_torn = copy.altered || (is_unseen && copy.log_end() <= kept);
       if (damage.kind != Damage::Kind::kBitFlip && !is_torn) continue;
       if (Reason garbled = WhyGarbled(copy); garbled.excuse) return garbled;
     }

@@ -147,6 +147,8 @@ std::optional<Reason> WhyMissing(const Evidence& evidence, uint32_t group, Messa
   if (!failed && IsBeforeStart(evidence, group, *copy)) return std::nullopt;
   if (failed && which.broadcasting && (!which.orderly || which.max_retries))
     return Reason{Excuse::kBroadcastDrop, "its listener failed it"};
+  // A member that went down at a failed message may start again at the queue's end.
+  if (failed && IsBeforeStart(evidence, group, *copy)) return std::nullopt;
   if (copy->group == kNone && evidence.MayBeFilteredOut(group, message)) {
     return Reason{Excuse::kMixedSubscriptions, "another member's filter passes it over"};
   }

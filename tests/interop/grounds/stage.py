@@ -17,7 +17,8 @@ from apache.wire import Client, Code, Request, log_offset_of, queue_of, send, wa
 FILE_SIZE = SMALL_FILES["mappedFileSizeCommitLog"]
 # Where a record has these.
 MAGIC, QUEUE_OFFSET, STORE_TIME, BODY = 4, 20, 56, 88
-SYSTEM_ERROR, SLAVE_TIMEOUT, NO_TOPIC, PULL_AGAIN, OFFSET_MOVED = 1, 12, 17, 20, 21
+SLAVE_TIMEOUT, NO_TOPIC, PULL_AGAIN, OFFSET_MOVED = 12, 17, 20, 21
+INVALID_PARAMETER = 29
 HOUR = 3_600_000
 # Settings under which cleanup takes every file but the last.
 EXPIRING = {"fileReservedTime": 0, "deleteWhen": ";".join(f"{hour:02}" for hour in range(24))}

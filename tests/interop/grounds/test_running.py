@@ -10,10 +10,10 @@ from apache.wire import Code, Request, create_topic, now_millis, pull, queue_of,
 from .stage import (
     BODY,
     EXPIRING,
+    INVALID_PARAMETER,
     NO_TOPIC,
     PULL_AGAIN,
     STORE_TIME,
-    SYSTEM_ERROR,
     Stage,
     await_bodies,
     bodies_of,
@@ -52,7 +52,7 @@ class Running(Stage):
         self.client.must(send("Resized", b".", {}, queueId=3))
         wait_for("dispatch", lambda: self.client.max_offset("Resized", 3))
         self.client.must(create_topic("Resized", 2), link="slow")
-        self.assertEqual(self.client.call(pull("Resized", 3, 0)).code, SYSTEM_ERROR)
+        self.assertEqual(self.client.call(pull("Resized", 3, 0)).code, INVALID_PARAMETER)
 
     def test_a_pop_compares_hashes_of_tags(self) -> None:
         for tag in ("Aa", "BB", "c"):  # The first two have one hash.

@@ -7,7 +7,7 @@ from typing import ClassVar
 from apache.clusters import commit, committed, read_queue
 from apache.codec import decode_json
 from apache.servers import LOOPBACK, PATIENCE, Server, free_port
-from apache.wire import Client, Code, Request, create_topic, pull, send, wait_for
+from apache.wire import Client, Code, Request, pull, send, wait_for
 
 from .stage import (
     HOUR,
@@ -123,18 +123,26 @@ class Splice(Stage):
         # The case plays a master that loses the record, and writes another in its place.
         master = self.enterContext(socket.create_server((LOOPBACK, free_port())))
         master.settimeout(PATIENCE)
-        address = "{}:{}".format(*master.getsockname())
-        conf = {"brokerRole": "SLAVE", "brokerId": 1, "haMasterAddress": address}
-        reader = self.connect(self.start_broker("slave", {**conf, "brokerName": "apart"}))
+        fields = {"clusterName": "DefaultCluster", "brokerName": "apart", "brokerId": 0}
+        fields |= {"brokerAddr": f"{LOOPBACK}:{master.getsockname()[1] - 1}"}
+        fields |= {"haServerAddr": f"{LOOPBACK}:{master.getsockname()[1]}"}
+        fields |= {"compressed": False, "bodyCrc32": 0}
+        queues = {"readQueueNums": 1, "writeQueueNums": 1, "perm": 6}
+        topics = {name: {"topicName": name, **queues} for name in ("Orders", "Payments")}
+        wrapped = {"topicConfigTable": topics, "dataVersion": {"counter": 1, "timestamp": 1}}
+        table = {"topicConfigSerializeWrapper": wrapped}
+        self.connect(self.namesrv).must(Request(Code.REGISTER_BROKER, fields, table))
+        conf = {"brokerRole": "SLAVE", "brokerId": 1, "brokerName": "apart"}
+        reader = self.connect(self.start_broker("slave", conf))
         for offset, data in ((0, lost[:half]), (half, lost[half:].replace(b"old", b"new"))):
             with master.accept()[0] as link, link.makefile("rb") as reports:
                 self.assertEqual(int.from_bytes(reports.read(8)), offset)
                 link.sendall(offset.to_bytes(8) + len(data).to_bytes(4) + data)
                 while (report := reports.read(8)) != (offset + len(data)).to_bytes(8):
                     self.assertTrue(report, "the slave has closed the connection")
-        reader.must(create_topic("Orders", 1))
-        self.assertEqual(await_bodies(reader, "Orders", 1), [b"lost"])
-        self.assertEqual(read_queue(reader, "Orders")[0].properties["KEYS"], "new")
+        wait_for("dispatch", lambda: reader.max_offset("Orders"))
+        spliced = reader.must(Request(Code.VIEW_BY_ID, {"topic": "Orders", "offset": 0})).body
+        self.assertEqual(spliced, lost.replace(b"old", b"new"))
 
 
 class Offsets(Stage):
@@ -160,6 +168,10 @@ class Offsets(Stage):
         await_answer("1")
         writer.must(reset("billing", "Orders", 0))
         await_answer("0")
+
+
+class OurSplice(Splice):
+    maker = "hotfire"
 
 
 class OurOffsets(Offsets):
