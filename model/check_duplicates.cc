@@ -248,7 +248,10 @@ class Duplicates {
   bool LeftWithoutCommit(const Tenure& tenure) const {
     const Duration called = tenure.deliveries.back().at;
     const auto came_after = [&](const Commit& commit) { return commit.sent >= called; };
-    if (std::ranges::any_of(tenure.commits, came_after)) return false;
+    // Until it has finished a message, it may have no offset to commit.
+    if (std::ranges::any_of(tenure.commits, came_after) || tenure.finishes.empty() ||
+        tenure.finishes.front().at > std::max(called, tenure.last_pull))
+      return false;
     const std::vector<Member>& members = history_.groups[tenure.group].members;
     return std::ranges::none_of(history_.disturbances, [&](const Disturbance& span) {
       const bool is_fellows = span.kind != Disturbance::Kind::kNetwork &&

@@ -46,6 +46,34 @@ bool LeadsLater(const Timeline& timeline, const Copy& rival, const Copy& copy) {
           }));
 }
 
+// The last removal from a disk that was pressed for space. A broker that refuses puts releases
+// nothing until cleanup has made room.
+Duration RoomMadeAt(const History& history) {
+  std::vector<Duration> pressed_until(history.nodes.size());
+  for (const Usage& usage : history.usages) {
+    const auto has_it = [&](const Shard& shard) { return shard.Has(usage.node); };
+    const auto shard = std::ranges::find_if(history.shards, has_it);
+    if (shard == history.shards.end()) continue;
+    const Contract& contract = shard->On(usage.node).contract;
+    Duration& until = pressed_until[usage.node];
+    const bool is_pressed = usage.most > std::min(contract.force_mark, contract.refuse_mark);
+    until = is_pressed ? kForever : std::min(until, usage.at);
+  }
+  for (const Removal& removal : history.removals | std::views::reverse) {
+    if (removal.at <= pressed_until[removal.node]) return removal.at;
+  }
+  return Duration(0);
+}
+
+// By node: the log before this offset has been cleaned up.
+std::vector<uint64_t> CleanedUpTo(const History& history) {
+  std::vector<uint64_t> begins(history.nodes.size());
+  for (const Removal& file : history.removals) {
+    if (!file.was_newest) begins[file.node] = file.log_offset;
+  }
+  return begins;
+}
+
 // How long the record is to wait in its staging queue.
 Duration WaitOf(const History& history, const Append& staged) {
   const Queue& queue = history.queues[staged.queue];
@@ -127,27 +155,11 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
       [&] { return outlasts && is_half ? WhyClockWrong(producer, copy.at) : Reason(); });
 }
 
-Duration RoomMadeAt(const History& history) {
-  std::vector<Duration> pressed_until(history.nodes.size());
-  for (const Usage& usage : history.usages) {
-    const auto has_it = [&](const Shard& shard) { return shard.Has(usage.node); };
-    const auto shard = std::ranges::find_if(history.shards, has_it);
-    if (shard == history.shards.end()) continue;
-    const Contract& contract = shard->On(usage.node).contract;
-    Duration& until = pressed_until[usage.node];
-    const bool is_pressed = usage.most > std::min(contract.force_mark, contract.refuse_mark);
-    until = is_pressed ? kForever : std::min(until, usage.at);
-  }
-  for (const Removal& removal : history.removals | std::views::reverse) {
-    if (removal.at <= pressed_until[removal.node]) return removal.at;
-  }
-  return Duration(0);
-}
-
 Duration StagedUntil(const History& history) {
   const Duration room_made = RoomMadeAt(history);
   Duration until = InvisibleUntil(history, room_made);
   if (std::ranges::none_of(history.queues, &Queue::is_staging)) return until;
+  const std::vector<uint64_t> cleaned = CleanedUpTo(history);
   absl::flat_hash_set<std::pair<MessageId, uint32_t>> seen;  // By message and group.
   for (const Append& append : history.appends | std::views::reverse) {
     if (append.message == kNone) continue;
@@ -166,7 +178,9 @@ Duration StagedUntil(const History& history) {
         by_level ? std::min(wait, history.clock_offsets) : history.clock_offsets;
     until =
         std::max(until, std::max(append.at + wait + clocks, history.healed) + history.convergence);
-    until = std::max(until, room_made + wait + history.convergence);
+    // Probes can keep cleanup going for ever, long after it has taken this record.
+    if (append.log_offset >= cleaned[history.shards[append.shard].master().node])
+      until = std::max(until, room_made + wait + history.convergence);
   }
   return until;
 }

@@ -37,7 +37,13 @@ Reason WhyCopiedTooLate(const History& history, const Copy& copy, const Election
     return file.node == election.node && file.was_oldest && file.was_newest && *written < file.at &&
            file.at < election.at;
   };
-  if (written && std::ranges::none_of(history.removals, emptied_log)) return {};
+  const auto wiped_it = [&](const Damage& damage) {
+    return damage.kind == Damage::Kind::kWipe && damage.node == election.node &&
+           *written < damage.at && damage.at < election.at;
+  };
+  if (written && std::ranges::none_of(history.removals, emptied_log) &&
+      std::ranges::none_of(history.damages, wiped_it))
+    return {};
   return {Excuse::kCleanup,
           fmt::format("cleanup had taken it by {}, and {} was then master without it",
                       Time(copy.cleaned->at), history.nodes[election.node])};

@@ -17,10 +17,6 @@ Counts CountSoFar(const History& history);
 // Whether, since the faults healed, all has happened that `progress` asks for and that can.
 bool HasSettled(const History& history);
 
-// The last removal from a disk that was pressed for space. A broker that refuses puts releases
-// nothing until cleanup has made room.
-Duration RoomMadeAt(const History& history);
-
 // Until when a delayed message, a popped one or an undecided transaction may still be waiting its
 // turn.
 Duration StagedUntil(const History& history);

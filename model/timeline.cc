@@ -79,9 +79,15 @@ bool Timeline::WasShardDisturbed(const Shard& shard, Duration from, Duration to)
   const auto is_party = [&](NodeId node) {
     return is_member(node) || std::ranges::count(history_.controllers, node) > 0;
   };
+  // A member that starts again waits for a controller.
+  const auto holds_one_up = [&](const Disturbance& span) {
+    return is_party(span.node) && std::ranges::any_of(shard.replicas, [&](const Replica& member) {
+             return FirstAbsence(member.node, span.from, std::min(span.to, to)) != nullptr;
+           });
+  };
   return std::ranges::any_of(history_.disturbances, [&](const Disturbance& span) {
     if (span.from > to || span.to < from) return false;
-    if (span.kind != Disturbance::Kind::kNetwork) return is_member(span.node);
+    if (span.kind != Disturbance::Kind::kNetwork) return is_member(span.node) || holds_one_up(span);
     const auto& [one, other] = span.sides;
     if (one.empty()) return is_party(span.node);
     return (std::ranges::any_of(one, is_member) && std::ranges::any_of(other, is_party)) ||

@@ -14,6 +14,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int kMostExtensions = 3;  // Of a drain.
+// In bytes. A slave that keeps up is still behind by a little, and by turns by less.
+constexpr uint64_t kClearGain = 64 << 10;
 
 // The bytes that slaves without controllers have yet to copy.
 uint64_t CopyBacklog(const model::History& history) {
@@ -27,6 +29,15 @@ uint64_t CopyBacklog(const model::History& history) {
       backlog += last->log_end() - std::min(last->log_end(), slave.furthest_copy);
   }
   return backlog;
+}
+
+// A member that cleanup keeps overtaking gets on with no call of its listener.
+Duration LastMoveForward(const model::History& history) {
+  Duration last{0};
+  for (const model::Tenure& tenure : history.tenures) {
+    if (tenure.moved_to > tenure.last_pulled_from) last = std::max(last, tenure.moved_at);
+  }
+  return last;
 }
 
 // Runs until the cluster has settled and its stores have then stood still, until it has stalled
@@ -58,13 +69,10 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
     return world.now() >= restarted && workloads.busy == 0 && !cluster.admin().busy() &&
            !is_staging() && model::HasSettled(history);
   };
-  // Checks go on storing transactions in the drain, and a full disk or a slave that is far behind
-  // holds it up. So its limit is worked out again as it passes.
+  // Checks go on storing transactions in the drain, and a slave may be far behind. So its limit is
+  // worked out again as it passes.
   Duration gained = plan.duration;  // When a slave was last seen to gain on its master.
-  const auto work_out = [&] {
-    const Duration since = std::max(gained, model::RoomMadeAt(history));
-    return std::min(limit, since + DrainLimit(plan, history));
-  };
+  const auto work_out = [&] { return std::min(limit, gained + DrainLimit(plan, history)); };
   Duration deadline = work_out();
   int extensions = 0;
   const auto has_time = [&] {
@@ -75,6 +83,7 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   const Duration stillness = Stillness(plan);
   uint64_t progress = 0;
   uint64_t backlog = CopyBacklog(history);
+  uint64_t peak = backlog;  // Since the last gain.
   Duration progressed = world.now();
   while (has_time() && world.now() < progressed + patience) {
     // It looks less often as time goes by, so that a long drain costs few looks.
@@ -82,9 +91,14 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
     if (std::exchange(progress, workloads.progress) != workloads.progress || workloads.busy > 0)
       progressed = world.now();
     const uint64_t left = CopyBacklog(history);
-    if (left < std::exchange(backlog, left) && left > 0) gained = world.now();
-    if (world.now() >= progressed + patience)
-      progressed = std::max({progressed, model::StagedUntil(history), gained});
+    if (left > 0 && left + kClearGain < peak) gained = world.now();
+    peak = gained == world.now() || left == 0 ? left : std::max(peak, left);
+    if (world.now() >= progressed + patience) {
+      progressed =
+          std::max({progressed, model::StagedUntil(history), gained, LastMoveForward(history)});
+      if (left < std::exchange(backlog, left) && left > 0)
+        progressed = std::max(progressed, world.now());
+    }
     if (!is_settled()) continue;
     workloads.probing = false;
     cluster.admin().Audit();

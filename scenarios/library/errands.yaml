@@ -13,7 +13,7 @@ steps:
   - {at: 14s, errand: recall}
   - {at: 15s, errand: pop}
 expect:
-  probe.store.topic-deleted: "=1"
+  probe.store.topic-deleted: "=2"
   probe.broker.reply-pushed: "=1"
   probe.broker.timer-recalled: "=1"
   probe.broker.orderly-pop-blocked: ">0"

@@ -224,7 +224,7 @@ constexpr auto kEffects = std::to_array<Effect>({
     {"{at: 5s, stop: orders-consumer-0, for: 10s}, {at: 10s, resize-topic: orders, to: 1}",
      "topic-shrunk", 1, 150},
     {"{at: 20s, reset-offset: orders-consumer, to: 10s}", "duplicated", 95, 105},
-    {"{at: 20s, errand: topic-life}", "store.topic-deleted", 1, 1},
+    {"{at: 20s, errand: topic-life}", "store.topic-deleted", 2, 2},
 });
 
 // Over several seeds, since one power loss may happen to take nothing.

@@ -116,7 +116,7 @@ class Splice(Stage):
     def test_a_slave_ends_half_a_record_with_whatever_comes_next(self) -> None:
         source = self.start_broker("source", {})
         writer = self.connect(source)
-        store(writer, "Orders", b"lost", KEYS="old")
+        self.assertEqual(store(writer, "Orders", b"lost", KEYS="old"), 0)
         await_bodies(writer, "Orders", 1)
         lost = writer.must(pull("Orders", 0, 0)).body
         half = lost.index(b"old")
