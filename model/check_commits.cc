@@ -237,7 +237,7 @@ class OffsetTrail {
 
   Reason WhyStale(const Tenure& tenure) const {
     const int64_t answer = tenure.answer.value_or(0);
-    const Reason asked = evidence_.WhyAskedSlave(tenure);
+    Reason asked = evidence_.WhyAskedSlave(tenure);
     if (!asked.excuse) return asked;
     auto passed = held_.end();
     while (passed != held_.begin() && passed[-1].offset > answer) --passed;

@@ -140,9 +140,9 @@ class Splice(Stage):
                 link.sendall(offset.to_bytes(8) + len(data).to_bytes(4) + data)
                 while (report := reports.read(8)) != (offset + len(data)).to_bytes(8):
                     self.assertTrue(report, "the slave has closed the connection")
-        wait_for("dispatch", lambda: reader.max_offset("Orders"))
-        spliced = reader.must(Request(Code.VIEW_BY_ID, {"topic": "Orders", "offset": 0})).body
-        self.assertEqual(spliced, lost.replace(b"old", b"new"))
+        view = Request(Code.VIEW_BY_ID, {"topic": "Orders", "offset": 0})
+        wait_for("the record", lambda: reader.call(view).code == 0)
+        self.assertEqual(reader.must(view).body, lost.replace(b"old", b"new"))
 
 
 class Offsets(Stage):
