@@ -26,16 +26,6 @@ bool MayBringBack(const Timeline& timeline, const Damage& damage, const Copy& co
          timeline.FirstDown(copy.node, copy.at, damage.at - Duration(1)) == nullptr;
 }
 
-// How much of its log a master is seen to have recovered after the damage.
-uint64_t KeptThrough(const History& history, const Timeline& timeline, uint32_t shard,
-                     const Damage& damage) {
-  const auto next = std::ranges::find_if(history.appends, [&](const Append& append) {
-    return append.node == damage.node && append.at > damage.at;
-  });
-  if (next == history.appends.end() || timeline.FailoverIn(shard, damage.at, next->at)) return 0;
-  return next->log_offset;
-}
-
 }  // namespace
 
 // When enough pages lay behind the copy that no flush could skip it.
@@ -272,6 +262,24 @@ Reason Copies::WhyMistaken(uint32_t shard, MessageId message, Duration by) const
   return {};
 }
 
+// The last master's disk does not show what became of a record that has gone, or of another's. But
+// the node's next append shows which records its recovery had kept.
+Reason Copies::WhyTornUnseen(uint32_t shard, const Damage& damage) const {
+  if (damage.kind != Damage::Kind::kPowerLoss) return {};
+  const auto next = std::ranges::find_if(
+      all_, [&](const Copy& copy) { return copy.node == damage.node && copy.at > damage.at; });
+  if (next == all_.end()) return {};
+  const bool is_last_master = history_.shards[shard].master().node == damage.node;
+  for (const Copy* kept = next->previous(); kept != nullptr && kept->log_end() > damage.begin;
+       kept = kept->previous()) {
+    if (!Touches(damage, *kept) || (kept->is_retained() && is_last_master) ||
+        WrittenBy(*kept, damage.node, next->at) > damage.at)
+      continue;
+    if (Reason garbled = WhyGarbled(*kept); garbled.excuse) return garbled;
+  }
+  return {};
+}
+
 Reason Copies::WhyMiscopied(uint32_t shard, Duration by) const {
   bool copies_records = false;
   for (QueueId id = 0; id < history_.queues.size(); ++id) {
@@ -284,17 +292,12 @@ Reason Copies::WhyMiscopied(uint32_t shard, Duration by) const {
   if (!copies_records) return {};
   for (const Damage& damage : history_.damages) {
     if (damage.at > by || !HasLed(shard, damage.node)) continue;
-    const uint64_t kept = KeptThrough(history_, timeline_, shard, damage);
     for (const Copy& copy : all_) {
       if (copy.shard != shard || !Touches(damage, copy)) continue;
-      // The last master's disk does not show what became of a record that has gone, or of
-      // another's.
-      const bool is_unseen =
-          !copy.is_retained() || history_.shards[shard].master().node != damage.node;
-      const bool is_torn = copy.altered || (is_unseen && copy.log_end() <= kept);
-      if (damage.kind != Damage::Kind::kBitFlip && !is_torn) continue;
+      if (damage.kind != Damage::Kind::kBitFlip && !copy.altered) continue;
       if (Reason garbled = WhyGarbled(copy); garbled.excuse) return garbled;
     }
+    if (Reason torn = WhyTornUnseen(shard, damage); torn.excuse) return torn;
   }
   return {};
 }
