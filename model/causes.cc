@@ -19,13 +19,6 @@ bool Touches(const Damage& damage, const Copy& copy) {
   return damage.at >= copy.at && damage.begin < copy.log_end() && copy.log_offset < damage.end;
 }
 
-// A power loss can undo the erasure of a write that failed, and what was then written over it.
-bool MayBringBack(const Timeline& timeline, const Damage& damage, const Copy& copy) {
-  return damage.kind == Damage::Kind::kPowerLoss && !copy.acked &&
-         timeline.LongestQuiet(copy.node, copy.at, copy.at + Duration(1)) == Duration(0) &&
-         timeline.FirstDown(copy.node, copy.at, damage.at - Duration(1)) == nullptr;
-}
-
 }  // namespace
 
 // When enough pages lay behind the copy that no flush could skip it.
@@ -96,7 +89,7 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
         continue;
       if (outside_body && damage->begin >= body && damage->end <= body + copy.body_size) continue;
       if (is_master && !shard.has_controller && copy.cut != nullptr &&
-          damage->at > copy.cut->noticed && !MayBringBack(timeline_, *damage, copy))
+          damage->at > copy.cut->noticed)
         continue;
       reason = Blame(*damage, copy, Excuse::kTornRecord);
       // A master may serve a torn record after its restart, but must not have acknowledged it.
@@ -119,13 +112,6 @@ Reason Copies::WhyLost(const Copy& copy) const {
   }
   if (history_.shards[copy.shard].has_controller) return WhyAbandoned(copy);
   const Reason& reason = copy.cut->reason;
-  if (!reason.excuse && copy.delivered) {
-    for (const Damage* damage : timeline_.DamageTo(copy.node)) {
-      if (damage->at > copy.cut->noticed && Touches(*damage, copy) &&
-          MayBringBack(timeline_, *damage, copy))
-        return Blame(*damage, copy, Excuse::kTornRecord);
-    }
-  }
   if (reason.excuse != Excuse::kUnflushedTail || !ContractOf(copy).sync_flush) return reason;
   if (copy.acked) return {std::nullopt, reason.text + kAckedIsDurable};
   if (copy.served_by_master && ContractOf(copy).hides_unflushed) {

@@ -73,6 +73,7 @@ sim::Task<sim::Status> SegmentedLog::RemoveFilesFrom(uint64_t offset) {
   while (!files_.empty() && files_end() > offset) {
     HOTFIRE_CO_TRY(co_await RemoveFile(files_end() - segment_size_));
     files_.pop_back();
+    torn_ = 0;
     end_ = std::min(end_, files_end());
     flushed_ = std::min(flushed_, end_);
   }
@@ -100,6 +101,7 @@ sim::Task<sim::Status> SegmentedLog::Cut(uint64_t end, uint64_t flushed) {
     // Zeroes the tail, or old records could line up with new ones and come back.
     sim::File& file = FileAt(end);
     HOTFIRE_CO_TRY(co_await file.Resize(end % segment_size_));
+    torn_ = 0;
     end_ = std::min(end_, end);
     flushed_ = std::min(flushed_, end_);
     HOTFIRE_CO_TRY(co_await file.Resize(segment_size_));
@@ -108,7 +110,6 @@ sim::Task<sim::Status> SegmentedLog::Cut(uint64_t end, uint64_t flushed) {
   end_ = end;
   flushed_ = std::clamp(flushed, begin_, end);
   must_rewrite_ = flushed_ < end_;
-  torn_ = 0;
   co_return absl::OkStatus();
 }
 
@@ -152,14 +153,22 @@ sim::Task<sim::Status> SegmentedLog::Read(uint64_t offset, std::span<char> into)
 sim::Task<sim::Status> SegmentedLog::EraseTornBytes() {
   const std::string zeros(torn_, '\0');
   // A page that finds no space now was not written then.
-  HOTFIRE_CO_TRY(UnlessFull(co_await FileAt(end_).Write(end_ % segment_size_, zeros)));
+  co_return UnlessFull(co_await FileAt(end_).Write(end_ % segment_size_, zeros));
+}
+
+sim::Task<sim::Status> SegmentedLog::Mend() {
+  HOTFIRE_CO_TRY(co_await EraseTornBytes());
+  const bool rewrites = std::exchange(must_rewrite_, true);
+  HOTFIRE_CO_TRY(co_await FileAt(end_).Sync());
+  must_rewrite_ = rewrites;
   torn_ = 0;
   co_return absl::OkStatus();
 }
 
 sim::Task<sim::Status> SegmentedLog::Append(std::string_view bytes) {
   HOTFIRE_ASSERT(bytes.size() <= LeftInSegment(end_));
-  if (torn_ > 0) HOTFIRE_CO_TRY(co_await EraseTornBytes());
+  if (is_torn()) HOTFIRE_CO_TRY(co_await EraseTornBytes());
+  torn_ = 0;
   if (end_ == files_end()) HOTFIRE_CO_TRY(co_await AddFile());
   sim::Status status = co_await FileAt(end_).Write(end_ % segment_size_, bytes);
   if (status.ok()) {

@@ -62,6 +62,10 @@ class SegmentedLog {
 
   // `bytes` fit in the segment. After a failure the end is where it was.
   sim::Task<sim::Status> Append(std::string_view bytes);
+  // Whether the disk may hold bytes of a failed append after the end.
+  bool is_torn() const { return torn_ > 0; }
+  // Erases those for good. It must not overlap an append or a flush.
+  sim::Task<sim::Status> Mend();
   // Leaves the rest of the segment unused, unless it is full already.
   void SkipToNextSegment() { end_ = SegmentOf(end_ + segment_size_ - 1); }
 

@@ -85,6 +85,12 @@ sim::Task<sim::Status> Store::FlushEverything() {
   co_return co_await checkpointer_.Flush(0);
 }
 
+// Or a power loss could bring a failed record back, in the place of the one that followed it.
+sim::Task<sim::Status> Store::MendLog() {
+  const sim::Permit no_flushing = co_await flushing_.Lock();
+  co_return co_await log_.Mend();
+}
+
 sim::Task<sim::Status> Store::EndSegment() {
   host_.Probe<"store.segment-ended">();
   encoded_.Clear();
@@ -119,6 +125,7 @@ sim::Task<sim::StatusOr<Store::Placement>> Store::PutBatch(std::span<Record> rec
 
   const sim::Permit lock = co_await appending_.Lock();
   if (!epoch_) co_return absl::FailedPreconditionError("this broker is no longer the master");
+  if (log_.is_torn()) HOTFIRE_CO_TRY(co_await MendLog());
   if (size + kBlankSize > log_.LeftInSegment(log_.end())) HOTFIRE_CO_TRY(co_await EndSegment());
   const Placement placement{log_.end(), log_.end() + size, queue.next(), *epoch_};
   const int64_t now = sim::ToMillis(host_.WallClock());
@@ -151,6 +158,7 @@ sim::Task<sim::Status> Store::Copy(uint64_t offset, std::string_view bytes) {
   if (offset != log_.end() || bytes.size() > log_.LeftInSegment(offset)) {
     co_return absl::FailedPreconditionError("the master's bytes do not continue this log");
   }
+  if (log_.is_torn()) HOTFIRE_CO_TRY(co_await MendLog());
   HOTFIRE_CO_TRY(co_await log_.Append(bytes));
   indexer_.Feed(offset, bytes);
   log_grown_.Notify();

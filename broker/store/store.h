@@ -98,6 +98,7 @@ class Store {
   bool hides_unflushed() const { return flushes_each_put() && settings_.version.hides_unflushed; }
   sim::Signal& visible_moved() { return hides_unflushed() ? log_flushed_ : log_grown_; }
 
+  sim::Task<sim::Status> MendLog();
   sim::Task<sim::Status> EndSegment();
   sim::Task<bool> FlushLog();
   sim::Task<sim::Status> FlushEverything();
