@@ -13,8 +13,6 @@ using Role = Queue::Role;
 
 // A broker's times are whole milliseconds, and two reads of its clock may differ by one.
 constexpr Duration kRounding = 5ms;
-// The longest that a master waits for its disk and its slaves, by default, before it goes on.
-constexpr Duration kPolicies = 5s;
 
 bool AreAlike(const Copy& one, const Copy& other) {
   return one.shard == other.shard && one.retries == other.retries;
@@ -99,11 +97,15 @@ class Repeats {
     }
   }
 
+  Duration PutWaitOf(const Lease& lease) const {
+    return history_.MasterOf(lease.claim.queue).contract.put_wait;
+  }
+
   // The group's offset passes a message once the checkpoints of all up to it are stored.
   Duration PassedAt(const Lease& lease) const {
     const Leases::List& pops = evidence_.leases.In(group_, lease.claim.queue);
     Duration passed = lease.seen;
-    auto pop = std::ranges::upper_bound(pops, lease.seen + kPolicies, {}, &Lease::seen);
+    auto pop = std::ranges::upper_bound(pops, lease.seen + PutWaitOf(lease), {}, &Lease::seen);
     for (; pop != pops.begin(); --pop) {
       const Lease& other = *pop[-1];
       if (other.broker != lease.broker || other.offset > lease.offset) continue;
@@ -137,8 +139,8 @@ class Repeats {
       for (const Lease* pop : evidence_.leases.In(group_, queue)) {
         if (pop->seen < earlier.seen || pop == &earlier) continue;
         // With no checkpoint, an earlier pop shows only in its reply, which may be the slower one.
-        if (pop->seen > later.seen &&
-            (pop->seen > later.seen + kPolicies || pop->claim.pop_time > later.claim.pop_time))
+        if (pop->seen > later.seen && (pop->seen > later.seen + PutWaitOf(*pop) ||
+                                       pop->claim.pop_time > later.claim.pop_time))
           continue;
         Reason reset = WhyPoppedFrom(evidence_, pop->claim, pop->seen);
         if (reset.excuse && pop->claim.start <= later.offset) return reset;
@@ -167,8 +169,8 @@ class Repeats {
                                                     Time(deed.at), history_.nodes[deed.broker])};
     }
     noted = std::min(noted, second.at);
-    Reason handover =
-        evidence_.WhyNotHandedOver(shard, first.at, second.at, noted - first.at + kPolicies);
+    Reason handover = evidence_.WhyNotHandedOver(shard, first.at, second.at,
+                                                 noted - first.at + master.contract.put_wait);
     const Disturbance* down = timeline_.FirstDown(first.broker, first.at, second.at);
     if (handover.excuse || down == nullptr) return handover;
     const std::string fact = fmt::format("{} went down at {}, {} after the first time", name,
@@ -176,7 +178,7 @@ class Repeats {
     const bool crashed = down->kind == Disturbance::Kind::kCrashed;
     if (!crashed && noted < down->from) return {std::nullopt, fact + ", but cleanly"};
     if (timeline_.LongestQuiet(first.broker, noted, down->from) >
-        master.contract.save_offsets + kPolicies) {
+        master.contract.save_offsets + master.contract.put_wait) {
       return {std::nullopt, fact + ", by when its offsets were due to be saved"};
     }
     return {Excuse::kUnsavedOffsets, fact};

@@ -43,6 +43,7 @@ struct Contract {
   Duration revive{0};        // From the end of an invisible time to the retry.
   Duration note_commit{0};   // Of a transaction.
   Duration copy_offsets{0};  // From a master to its slave.
+  Duration put_wait{0};      // For the disk and the slaves, after which a pop goes on regardless.
 
   std::vector<Duration> delay_levels = {Duration(0)};
   Duration timer_precision{0};

@@ -20,6 +20,7 @@ constexpr Duration kPullTimeout = 30s;
 constexpr Duration kLockLife = 60s;
 constexpr Duration kControlledCopy = 10s;  // Of a master's offsets, in controller mode.
 constexpr Duration kReviveGrace = 2s;
+constexpr Duration kUsualPutWait = 5s;
 constexpr Duration kRoundTrip = 5ms;
 
 constexpr Duration kLongestDrain = std::chrono::days(3'650);
@@ -96,6 +97,8 @@ model::Contract ContractOf(const broker::BrokerSettings& settings) {
       .note_commit = settings.transaction_op_batch_interval + 2 * kSlack,
       .copy_offsets =
           (controlled ? kControlledCopy : settings.version.slave_sync_interval) + kSlack,
+      .put_wait =
+          std::max<Duration>({kUsualPutWait, settings.slave_timeout, settings.sync_flush_timeout}),
       .delay_levels = {settings.message_delay_level.begin(), settings.message_delay_level.end()},
       .timer_precision = settings.timer_precision_ms,
       .transaction_timeout = settings.transaction_time_out,

@@ -128,6 +128,14 @@ TEST(Pop, ALeaseWithNoAckMakesOneRetryInTime) {
   EXPECT_EQ(Popping().Revive().Says(kBoundedRetries), kViolated);
 }
 
+TEST(Pop, AnOffsetIsSavedOnlyAfterItsPutHasWaited) {
+  const auto crash_after = [](Duration wait) {
+    return Revived().Wait(wait).Then(&Story::Kill, kMaster).Revive().Says(kBoundedRetries);
+  };
+  EXPECT_EQ(crash_after(kSaveOffsets + kPutWait - 1s), "unsaved-offsets");
+  EXPECT_EQ(crash_after(kSaveOffsets + kPutWait + 1s), kViolated);
+}
+
 TEST(Pop, ARepeatNeedsAnAckThatWasMissingLateOrLost) {
   const auto again = [](Popping story) {
     return story.Wait(12s).Revive().Pop().Consume().Says(kNoDuplicates);

@@ -64,6 +64,7 @@ Story::Story(Promises promises, Habits habits) : creates_topic_(promises.creates
                .save_delays = kSaveDelays,
                .save_timers = kSaveTimers,
                .copy_offsets = kCopyOffsets,
+               .put_wait = kPutWait,
                .delay_levels = {1s, 5s, kThirdLevel, 30s},
                .timer_precision = kTimerPrecision,
                .transaction_timeout = 6s,

@@ -39,6 +39,7 @@ inline constexpr Duration kFlush = std::chrono::seconds(12);
 inline constexpr Duration kFullFlush = std::chrono::seconds(2);  // With one page behind it.
 inline constexpr Duration kSaveOffsets = std::chrono::seconds(11);
 inline constexpr Duration kCopyOffsets = std::chrono::seconds(61);
+inline constexpr Duration kPutWait = 9s;
 inline constexpr Duration kCommit = std::chrono::seconds(8);
 inline constexpr Duration kHandover = std::chrono::seconds(25);
 inline constexpr Duration kConvergence = std::chrono::seconds(200);
