@@ -3,6 +3,7 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 import org.apache.rocketmq.client.ClientConfig;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
@@ -12,6 +13,8 @@ import org.apache.rocketmq.client.consumer.listener.ConsumeOrderlyStatus;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerOrderly;
 import org.apache.rocketmq.client.exception.MQClientException;
+import org.apache.rocketmq.client.hook.ConsumeMessageContext;
+import org.apache.rocketmq.client.hook.ConsumeMessageHook;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.Message;
@@ -25,6 +28,25 @@ import org.apache.rocketmq.remoting.protocol.heartbeat.MessageModel;
  */
 public final class Application {
   private static final BlockingQueue<Boolean> verdicts = new LinkedBlockingQueue<>();
+
+  private static final Semaphore resumptions = new Semaphore(0);
+
+  /** Holds a member between its listener's return and what it does with the result. */
+  private static final class Pause implements ConsumeMessageHook {
+    @Override
+    public String hookName() {
+      return "pause";
+    }
+
+    @Override
+    public void consumeMessageBefore(ConsumeMessageContext context) {}
+
+    @Override
+    public void consumeMessageAfter(ConsumeMessageContext context) {
+      System.out.println("paused " + context.getStatus());
+      resumptions.acquireUninterruptibly();
+    }
+  }
 
   private Application() {}
 
@@ -42,6 +64,7 @@ public final class Application {
       String[] words = line.split(" ");
       switch (words[0]) {
         case "succeed", "fail" -> verdicts.add(words[0].equals("succeed"));
+        case "resume" -> resumptions.release();
         case "send" -> send(producer, words[1]);
         case "route" -> showRoute(producer, words[1]);
         default -> throw new IllegalArgumentException(line);
@@ -62,6 +85,10 @@ public final class Application {
     configure(member);
     member.setConsumeThreadMin(1);
     member.setConsumeThreadMax(1);
+    member.setConsumeTimeout(Long.getLong("consumeTimeout", 15));
+    if (Boolean.getBoolean("pauses")) {
+      member.registerConsumeMessageHook(new Pause());
+    }
     member.setClientRebalance(!Boolean.getBoolean("pops"));
     member.setMaxReconsumeTimes(Integer.getInteger("maxReconsumeTimes", -1));
     member.setMessageModel(MessageModel.valueOf(System.getProperty("model", "CLUSTERING")));

@@ -21,6 +21,7 @@ CONF = {
 class Elections(Stage):
     controller_maker: ClassVar[Maker] = "hotfire"
     controller_count: ClassVar[int] = 1
+    late_controllers: ClassVar[int] = 0  # So many of the last are left for a case to start.
     elects_unclean: ClassVar[bool] = True
     controllers: ClassVar[list[Server]]
 
@@ -38,7 +39,10 @@ class Elections(Stage):
         for name, port in ports.items():
             conf = {**shared, "listenPort": port, "controllerDLegerSelfId": name}
             controller = Server(cls.controller_maker, "controller", cls.folder / name, conf)
-            cls.controllers.append(cls.enterClassContext(controller))
+            cls.addClassCleanup(controller.kill)
+            cls.controllers.append(controller)
+        for controller in cls.controllers[: cls.controller_count - cls.late_controllers]:
+            controller.start()
 
     def setUp(self) -> None:
         self.controller = self.controllers[0]

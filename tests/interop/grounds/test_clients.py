@@ -140,6 +140,19 @@ class OneBroker(Clients):
         self.assertEqual((body, self.client.max_offset("%RETRY%slow")), ("kept", 0))
         self.assertGreater(int(timeout_from), failed)
 
+    def test_the_consume_timeout_runs_on_after_the_listener_returns(self) -> None:
+        self.store_tagged("Paused", "consumed")
+        self.create("%RETRY%paused", self.client)
+        member = self.start(
+            {"group": "paused", "topic": "Paused", "consumeTimeout": 1, "pauses": "true"}
+        )
+        self.assertEqual(member.next_body(), "consumed")
+        member.tell("succeed")
+        self.assertEqual(member.next("paused"), ["CONSUME_SUCCESS"])
+        wait_for("a retry", lambda: self.client.max_offset("%RETRY%paused") == 1, seconds=300)
+        member.tell("resume")
+        self.assertEqual(member.next_body(), "consumed")
+
 
 class TwoBrokers(Clients):
     conf: ClassVar[Conf] = {"messageDelayLevel": "1s 1s 1s"}

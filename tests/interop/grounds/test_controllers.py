@@ -40,6 +40,16 @@ class Leaderless(Elections):
                 with suppress(ConnectionRefusedError):
                     self.assertNotEqual(client.call(PROBE).code, 0)
 
+    def assert_outvoted(self, member: Server, blank: list[Server], third: Server) -> None:
+        for controller in blank:
+            controller.start()
+        clients = [self.connect(controller) for controller in blank]
+        ask = Request(Code.REPLICA_INFO, GROUP)
+        wait_for("a leader", lambda: UNKNOWN_GROUP in [each.call(ask).code for each in clients])
+        third.start()
+        self.start_without_role(member)
+        self.assert_no_master(member)
+
 
 class Forgotten(Leaderless):
     def test_a_controller_without_its_log_elects_nobody(self) -> None:
@@ -67,14 +77,21 @@ class Outvoted(Leaderless):
         third.kill()
         for controller in blank:
             self.wipe(controller)
-        for controller in blank:
-            controller.start()
-        clients = [self.connect(controller) for controller in blank]
-        ask = Request(Code.REPLICA_INFO, GROUP)
-        wait_for("a leader", lambda: UNKNOWN_GROUP in [each.call(ask).code for each in clients])
-        third.start()
-        self.start_without_role(member)
-        self.assert_no_master(member)
+        self.assert_outvoted(member, blank, third)
+
+
+class Latecomer(Leaderless):
+    controller_count = 3
+    late_controllers = 1
+
+    def test_a_controller_that_missed_the_start_counts_as_one_without_a_log(self) -> None:
+        member = self.join("member", {})
+        self.await_office(member)
+        member.kill()
+        wiped, sound, late = self.controllers
+        sound.kill()
+        self.wipe(wiped)
+        self.assert_outvoted(member, [wiped, late], sound)
 
 
 class NoSuccessor(Leaderless):
@@ -105,6 +122,10 @@ class OurForgotten(Forgotten):
 
 
 class OurOutvoted(Outvoted):
+    maker = controller_maker = "hotfire"
+
+
+class OurLatecomer(Latecomer):
     maker = controller_maker = "hotfire"
 
 
