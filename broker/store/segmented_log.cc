@@ -110,6 +110,7 @@ sim::Task<sim::Status> SegmentedLog::Cut(uint64_t end, uint64_t flushed) {
   end_ = end;
   flushed_ = std::clamp(flushed, begin_, end);
   must_rewrite_ = flushed_ < end_;
+  torn_ = 0;  // An end that has moved on leaves them in a segment's unused end.
   co_return absl::OkStatus();
 }
 
