@@ -37,8 +37,9 @@ void VirtualClock::SetDrift(int64_t per_million) {
 }
 
 WallTime VirtualClock::ReadWall() {
-  const Duration ahead = random_.Happens(tick_) ? random_.Between(1us, 1ms) : 0us;
-  return last_read_ = std::max(last_read_, PeekWall() + ahead);
+  WallTime now = PeekWall();
+  if (random_.Happens(tick_)) now = std::chrono::ceil<std::chrono::milliseconds>(now + 1us);
+  return last_read_ = std::max(last_read_, now);
 }
 
 Duration VirtualClock::Drifted(Duration elapsed) const {

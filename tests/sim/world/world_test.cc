@@ -177,7 +177,7 @@ TEST_F(Clock, TwoReadsCanDifferButNeverGoBack) {
   std::vector<WallTime> reads(100);
   for (WallTime& read : reads) read = host.WallClock();
   EXPECT_TRUE(std::ranges::is_sorted(reads));
-  EXPECT_LT(reads.front(), reads.back());
+  EXPECT_EQ(ToMillis(reads.back()), ToMillis(node.clock().PeekWall()) + 1);
   EXPECT_LE(reads.back() - reads.front(), 1ms);
 }
 
