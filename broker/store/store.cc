@@ -172,6 +172,11 @@ sim::Task<bool> Store::AwaitFlush(uint64_t end, sim::Instant deadline) {
   co_return log_.flushed() >= end;
 }
 
+sim::Task<sim::Status> Store::CatchUp() {
+  const sim::Permit lock = co_await dispatching_.Lock();
+  co_return UnlessFull(co_await indexer_.Dispatch(visible_end()));
+}
+
 sim::Task<> Store::KeepDispatching() {
   sim::Signal& moved = visible_moved();
   while (true) {

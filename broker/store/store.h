@@ -58,7 +58,7 @@ class Store {
   uint64_t confirmed() const { return std::min(confirmed_, log_.end()); }
   // It changes whenever the log is truncated.
   uint64_t cuts() const { return cuts_; }
-  // Flushes the log, and dispatches what is confirmed, as far as the disk has space.
+  // Flushes the log, and catches up.
   sim::Task<sim::Status> Settle();
   // While it refuses puts: where its last whole record ends, or its first damaged one begins.
   uint64_t whole_end() const { return indexer_.parsed(); }
@@ -66,6 +66,9 @@ class Store {
   // before the log it drops all, and starts afresh at 0. It waits out a failing disk, and must not
   // be cancelled unless the store is then destroyed unclosed.
   sim::Task<> Truncate(uint64_t end);
+
+  // Dispatches all that is visible, as far as the disk has space.
+  sim::Task<sim::Status> CatchUp();
 
   // Yields whether the log was durable up to `end` by the deadline.
   sim::Task<bool> AwaitFlush(uint64_t end, sim::Instant deadline);

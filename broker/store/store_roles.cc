@@ -22,8 +22,7 @@ void Store::Confirm(uint64_t end) {
 
 sim::Task<sim::Status> Store::Settle() {
   if (!co_await FlushLog()) co_return absl::DataLossError("the log could not be flushed");
-  const sim::Permit lock = co_await dispatching_.Lock();
-  co_return UnlessFull(co_await indexer_.Dispatch(visible_end()));
+  co_return co_await CatchUp();
 }
 
 sim::Task<> Store::Truncate(uint64_t end) {

@@ -97,6 +97,8 @@ sim::Task<sim::Status> TransactionScan::ReadOps(Ops& ops) {
 sim::Task<sim::StatusOr<bool>> TransactionScan::Handle(int64_t offset, Ops& ops) {
   const auto stored = co_await courier_.Read(halves_.queue, offset);
   HOTFIRE_CO_TRY(stored.status());
+  // A scan that outran the dispatcher would miss outcomes, and its checks would add to the lag.
+  (co_await courier_.store().CatchUp()).IgnoreError();
   HOTFIRE_CO_TRY(co_await ReadOps(ops));
   if (ops.decided.contains(offset)) co_return true;
   if (!stored->record) {
