@@ -167,11 +167,20 @@ class OffsetTrail {
     return true;
   }
 
+  // Whether a master took over, and may have lost each commit that it has taken since.
+  bool LostItsTerm(Duration by) const {
+    for (auto held = held_.rbegin(); held != held_.rend(); ++held) {
+      if (evidence_.timeline.FailoverIn(shard_, held->since, by) != nullptr) return true;
+      if (!WhyForgotten(*held, by).excuse) break;
+    }
+    return false;
+  }
+
   // A crash took some commits and a failover the rest, or the crash brought back one that the
-  // member had taken just before it took over.
+  // member had taken or copied before it took over.
   Reason WhyEachWasLost(std::span<const Held> commits, const Tenure& tenure) const {
     if (std::ranges::count(taken_by_slaves_, tenure.answer.value_or(0)) == 0 &&
-        evidence_.timeline.FailoverIn(shard_, commits.front().since, tenure.answered) == nullptr) {
+        !LostItsTerm(tenure.answered)) {
       return {};
     }
     Reason reason;

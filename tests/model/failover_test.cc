@@ -79,6 +79,20 @@ TEST(SetShrank, CoversOnlyAWriteThatWasInFlight) {
   EXPECT_EQ(Story(cut_off).Send().WipeDisk().Says(kNoLoss), kViolated);
 }
 
+TEST(UnsavedOffsets, MayLeaveANewMasterWithWhatItHadCopied) {
+  const auto killed_after = [](Duration time) {
+    Story story = Story(kDefaults).Send(3).Replicate().Take(kSecond, 0).Take(kFirst, 0);
+    for (const Who member : {kFirst, kSecond}) {
+      story.Consume(member, 0).Consume(member, 1).Consume(member, 2);
+    }
+    story.Commit(kFirst, 2).Commit(kFirst, 3).Stop(kMaster).Elect().Wait(2s);
+    story.Commit(kSecond, 1, kSlave).Commit(kSecond, 3, kSlave).Wait(time).Kill(kSlave);
+    return story.Take(kFirst, 2, kSlave).Says(kMonotonicCommits);
+  };
+  EXPECT_NE(killed_after(kSaveOffsets), kViolated);
+  EXPECT_EQ(killed_after(kSaveOffsets + kTick), kViolated);
+}
+
 TEST(UncleanElection, NeedsTheSetting) {
   const auto elects = [](bool allowed, bool was_in_sync) {
     Story story({.has_controller = true, .all_ack = true, .elects_unclean = allowed});
