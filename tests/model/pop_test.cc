@@ -205,10 +205,11 @@ TEST(Pop, AfterAResetPassesOverOnlyWhatAFilterRefuses) {
 TEST(Pop, ACopyIsPoppedAgainOnlyIfItsOffsetWasUnsaved) {
   EXPECT_EQ(Popping().Pop().Pop().Says(kNotEarly), kViolated);
   EXPECT_EQ(Acked().Pop().Says(kMonotonicCommits), kViolated);
-  EXPECT_EQ(Acked().Wait(15s).Then(&Story::Kill, kMaster).Pop().Consume().Says(kNoDuplicates),
-            "unsaved-offsets");
-  EXPECT_EQ(Acked().Wait(17s).Then(&Story::Kill, kMaster).Pop().Consume().Says(kNoDuplicates),
-            kViolated);
+  const auto crash_after = [](Duration wait) {
+    return Acked().Wait(wait).Then(&Story::Kill, kMaster).Pop().Consume().Says(kNoDuplicates);
+  };
+  EXPECT_EQ(crash_after(kSaveOffsets + kPutWait - 1s), "unsaved-offsets");
+  EXPECT_EQ(crash_after(kSaveOffsets + kPutWait + 1s), kViolated);
 }
 
 TEST(Pop, AMessageIsLostOnlyWithItsCheckpoint) {
