@@ -238,12 +238,16 @@ Reason Evidence::WhySendsStall(uint32_t shard) const {
   };
   if (std::ranges::none_of(history.probes, got_through))
     return WhyStalled(*this, {.shard = shard, .awaits_slaves = true});
-  // Cleanup may have left a slave that every send needs behind for good, after the probes.
+  // After the probes, cleanup or a full disk may have left a slave that every send needs behind.
   const Shard& group = history.shards[shard];
-  if (group.has_controller || group.master().contract.copies_needed < group.replicas.size())
+  const Contract& contract = group.master().contract;
+  const SyncSet* set = LatestSetOf(history, shard);
+  if (group.has_controller ? set == nullptr || set->members.size() >= contract.min_in_sync
+                           : contract.copies_needed < group.replicas.size())
     return {};
   Reason lag = WhySlavesLag(shard);
-  return lag.excuse == Excuse::kCleanup ? lag : Reason();
+  return lag.excuse == (group.has_controller ? Excuse::kDiskFull : Excuse::kCleanup) ? lag
+                                                                                     : Reason();
 }
 
 bool HasSettled(const History& history) {

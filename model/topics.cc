@@ -23,6 +23,27 @@ bool CameLate(const History& history, const Queue& queue, const Resize& resize) 
          std::ranges::any_of(history.sightings, ends_so);
 }
 
+std::string AddedTooLate(const Queue& queue, Duration at) {
+  return fmt::format("{} got this queue at {}, too late for the next master to copy that",
+                     queue.topic, Time(at));
+}
+
+// A member whose send-back fails sends the message itself. A new master that lacks the retry topic
+// then creates it as it would any other, with several queues. The next one gives it one.
+Reason WhyRetryQueueForgotten(const Evidence& evidence, QueueId queue) {
+  const Queue& which = evidence.history.queues[queue];
+  const std::vector<const Copy*>& appends = evidence.copies.AppendsTo(queue);
+  if (appends.empty() || evidence.history.groups[which.owner].pops) return {};
+  for (const Copy* copy = appends.front(); copy != nullptr; copy = copy->same_message()) {
+    if (copy->shard != which.shard || copy->group != which.owner ||
+        evidence.timeline.FailoverIn(which.shard, {}, copy->at) == nullptr ||
+        !evidence.WhyNotHandedOver(which.shard, copy->at, evidence.history.ended, {}).excuse)
+      continue;
+    return {Excuse::kUnsyncedTopic, AddedTooLate(which, copy->at)};
+  }
+  return {};
+}
+
 }  // namespace
 
 Reason Evidence::WhyShrunk(QueueId queue, Duration at) const {
@@ -51,9 +72,11 @@ Reason Evidence::WhyQueueForgotten(QueueId queue) const {
     return route.topic == which.owner && which.shard < route.queues.size() &&
            route.queues[which.shard] > 0 && route.queues[which.shard] <= which.number;
   };
-  // A retry topic has one queue, and only a flipped bit sends a record to another.
-  if (which.role == Queue::Role::kRetry && which.number != 0)
-    return copies.WhyMiscopied(which.shard, history.ended);
+  // A retry topic is meant to have one queue.
+  if (which.role == Queue::Role::kRetry && which.number != 0) {
+    return FirstExcuse([&] { return copies.WhyMiscopied(which.shard, history.ended); },
+                       [&] { return WhyRetryQueueForgotten(*this, queue); });
+  }
   if (which.role != Queue::Role::kPlain || std::ranges::none_of(history.sightings, leaves_it_out))
     return {};
   std::vector<Duration> added;
@@ -72,9 +95,7 @@ Reason Evidence::WhyQueueForgotten(QueueId queue) const {
   }
   for (const Duration at : added) {
     if (!WhyNotHandedOver(which.shard, at, history.ended, {}).excuse) continue;
-    return {Excuse::kUnsyncedTopic,
-            fmt::format("{} got this queue at {}, too late for the next master to copy that",
-                        which.topic, Time(at))};
+    return {Excuse::kUnsyncedTopic, AddedTooLate(which, at)};
   }
   // Or a flipped bit has sent a record to a queue that never was.
   return !was_real ? copies.WhyMiscopied(which.shard, history.ended) : Reason();

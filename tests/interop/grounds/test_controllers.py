@@ -1,4 +1,4 @@
-"""Groups for which the controllers can name no master. These are of the brokers' own maker."""
+"""Groups for which controllers of the brokers' own maker name no master, or too few in sync."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from apache.servers import Maker, Server
 from apache.wire import Code, Request, send, wait_for
 
 from .controlled import GROUP, PROBE, Elections
-from .stage import SLAVE_TIMEOUT, WAIT_MILLIS, await_bodies, store
+from .stage import SLAVE_TIMEOUT, WAIT_MILLIS, await_bodies, bodies_of, pop, store
 
 UNKNOWN_GROUP = 2008
 # A member asks its controller each second, and registers again within 10 s.
@@ -117,6 +117,27 @@ class NoSuccessor(Leaderless):
         self.assertFalse(named())
 
 
+class TooFew(Elections):
+    controller_maker: ClassVar[Maker] = "apache"
+
+    def test_a_master_with_too_few_in_sync_revives_nothing(self) -> None:
+        conf = {"minInSyncReplicas": 2, "haMaxTimeSlaveNotCatchup": 4_000, "haSendHeartbeatInterval": 1_000}
+        master = self.join("first", conf)
+        self.await_in_sync(1)
+        slave = self.join("second", conf)
+        self.await_in_sync(2)
+        client = self.connect(master)
+        wait_for("a send", lambda: client.call(send("Orders", b"popped", {})).code == 0)
+        await_bodies(client, "Orders", 1)
+        client.must(pop("Orders", "early", invisibleTime=5_000))
+        await_bodies(client, "%RETRY%early_Orders", 1)
+        self.assertEqual(bodies_of(client.must(pop("Orders", "late", invisibleTime=20_000))), [b"popped"])
+        slave.kill()
+        self.await_in_sync(1)
+        time.sleep(20 + LONG_ENOUGH)
+        self.assertEqual(client.max_offset("%RETRY%late_Orders"), 0)
+
+
 class OurForgotten(Forgotten):
     maker = controller_maker = "hotfire"
 
@@ -130,4 +151,8 @@ class OurLatecomer(Latecomer):
 
 
 class OurNoSuccessor(NoSuccessor):
+    maker = controller_maker = "hotfire"
+
+
+class OurTooFew(TooFew):
     maker = controller_maker = "hotfire"

@@ -105,6 +105,14 @@ class Edited(Restarts):
         self.start_again()
         self.assertEqual(await_bodies(self.client, "%RETRY%silent_Leased", 2)[:2], [b"twice"] * 2)
 
+    def test_a_send_gives_a_retry_topic_several_queues(self) -> None:
+        offset = store(self.client, "%RETRY%sending", b".")
+        await_bodies(self.client, "%RETRY%sending", 1)
+        self.client.must(send_back("handing", offset))
+        topics = decode_json(self.client.must(Request(Code.ALL_TOPICS, {})).body)
+        queues = {name: each["readQueueNums"] for name, each in topics["topicConfigTable"].items()}
+        self.assertEqual((queues["%RETRY%sending"], queues["%RETRY%handing"]), (4, 1))
+
     def test_a_topic_that_cannot_be_saved_takes_sends(self) -> None:
         config, aside = self.server.store / "config", self.server.store / "aside"
         config.rename(aside)
