@@ -121,7 +121,11 @@ class TooFew(Elections):
     controller_maker: ClassVar[Maker] = "apache"
 
     def test_a_master_with_too_few_in_sync_revives_nothing(self) -> None:
-        conf = {"minInSyncReplicas": 2, "haMaxTimeSlaveNotCatchup": 4_000, "haSendHeartbeatInterval": 1_000}
+        conf = {
+            "minInSyncReplicas": 2,
+            "haMaxTimeSlaveNotCatchup": 4_000,
+            "haSendHeartbeatInterval": 1_000,
+        }
         master = self.join("first", conf)
         self.await_in_sync(1)
         slave = self.join("second", conf)
@@ -131,7 +135,9 @@ class TooFew(Elections):
         await_bodies(client, "Orders", 1)
         client.must(pop("Orders", "early", invisibleTime=5_000))
         await_bodies(client, "%RETRY%early_Orders", 1)
-        self.assertEqual(bodies_of(client.must(pop("Orders", "late", invisibleTime=20_000))), [b"popped"])
+        self.assertEqual(
+            bodies_of(client.must(pop("Orders", "late", invisibleTime=20_000))), [b"popped"]
+        )
         slave.kill()
         self.await_in_sync(1)
         time.sleep(20 + LONG_ENOUGH)
