@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "hotfire/model/checks.h"
 
@@ -169,9 +170,9 @@ class OffsetTrail {
 
   // Whether a master took over, and may have lost each commit that it has taken since.
   bool LostItsTerm(Duration by) const {
-    for (auto held = held_.rbegin(); held != held_.rend(); ++held) {
-      if (evidence_.timeline.FailoverIn(shard_, held->since, by) != nullptr) return true;
-      if (!WhyForgotten(*held, by).excuse) break;
+    for (const Held& held : std::views::reverse(held_)) {
+      if (evidence_.timeline.FailoverIn(shard_, held.since, by) != nullptr) return true;
+      if (!WhyForgotten(held, by).excuse) break;
     }
     return false;
   }
