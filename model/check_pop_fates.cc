@@ -218,8 +218,11 @@ std::optional<Reason> WhyNotPopped(const Evidence& evidence, uint32_t group, con
   }
   if (copy.cleaned != nullptr) return evidence.WhyRemoved(*copy.cleaned);
   // With its checkpoint forgotten, only the group's offset could have brought it again.
+  const auto is_gone = [&](const Copy* checkpoint) {
+    return checkpoint->is_lost() && evidence.copies.WhyLost(*checkpoint).excuse;
+  };
   const bool is_unnoted =
-      last == nullptr || (last->checkpoints.empty() &&
+      last == nullptr || (std::ranges::all_of(last->checkpoints, is_gone) &&
                           evidence.timeline.LeftOffice(copy.shard, last->broker, last->seen));
   const bool outlasts = (last != nullptr || history.MasterOf(copy.queue).contract.limits_pops) &&
                         history.clock_offsets >= kLongestClockWait;
