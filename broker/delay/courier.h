@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "hotfire/broker/protocol/config_file.h"
 #include "hotfire/broker/protocol/draft.h"
 #include "hotfire/broker/store/store.h"
 
@@ -45,6 +46,12 @@ class Courier {
 
   // `offset` is below the queue's max(). Fails with kOutOfRange if cleanup has taken it.
   sim::Task<sim::StatusOr<Fetched>> Read(const ConsumeQueue& queue, int64_t offset) const;
+
+  // Saves positions that may have been cut back to their queues' ends, before any further put.
+  template <typename Table>
+  sim::Task<sim::Status> SaveCut(ConfigFile<Table>& positions) const {
+    return store_.SaveBeforePuts([&positions] { return positions.Save(); });
+  }
 
   // The record as the log is to hold it.
   Record Seal(Draft& draft) const;

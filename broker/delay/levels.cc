@@ -23,7 +23,7 @@ sim::Task<sim::Status> DelayLevels::Start() {
     tasks_.Spawn(KeepDelivering(level, queue));
   }
   // Otherwise another crash could bring back an offset that skips new messages.
-  co_return UnlessFull(co_await offsets_.Save());
+  co_return co_await courier_.SaveCut(offsets_);
 }
 
 sim::Task<> DelayLevels::Stop() {

@@ -48,7 +48,7 @@ sim::Task<sim::Status> Timers::Start() {
   progress_.Replace(std::move(cut));
   if (!progress_.is_saved()) host_.Probe<"broker.timer-progress-clamped">();
   // Otherwise another crash could bring back a checkpoint that skips new messages.
-  HOTFIRE_CO_TRY(UnlessFull(co_await progress_.Save()));
+  HOTFIRE_CO_TRY(co_await courier_.SaveCut(progress_));
   known_ = progress_->first;
   wheel_.clear();
   offsets_.clear();

@@ -30,7 +30,7 @@ class Pop::Master {
     for (Reviver& reviver : revivers_) cut |= reviver.CutProgress();
     // Otherwise another crash could bring back an offset that skips new checkpoints.
     if (!cut) co_return absl::OkStatus();
-    co_return UnlessFull(co_await metadata_.offsets().Save());
+    co_return co_await log_.courier().SaveCut(metadata_.offsets());
   }
 
   sim::Task<sim::Status> Stop() {

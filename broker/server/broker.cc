@@ -112,6 +112,11 @@ class Broker final : private Service, private Duties {
     co_return status;
   }
 
+  sim::Task<> FlushDuties() override {
+    co_await ends_.Stop();
+    ends_.Resume();
+  }
+
   sim::Task<> KeepSavingOffsets() {
     for (sim::Duration wait = kFirstSave;;
          wait = options_.settings.flush_consumer_offset_interval) {

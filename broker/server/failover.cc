@@ -95,6 +95,7 @@ sim::Task<> Failover::StepDown(bool keeps_duties) {
   in_sync_.End();
   // Progress that is not saved is still in memory, and the next master's replaces it.
   if (!keeps_duties) (co_await duties_.StopDuties()).IgnoreError();
+  if (keeps_duties) co_await duties_.FlushDuties();
   on_duty_ = keeps_duties;
   co_await store_.RefusePuts();
 }

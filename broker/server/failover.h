@@ -16,6 +16,8 @@ class Duties {
 
   virtual sim::Task<sim::Status> StartDuties() = 0;
   virtual sim::Task<sim::Status> StopDuties() = 0;
+  // Writes what they would drop if the store refused it.
+  virtual sim::Task<> FlushDuties() = 0;
 };
 
 class Failover {

@@ -125,6 +125,8 @@ sim::Task<sim::StatusOr<Store::Placement>> Store::PutBatch(std::span<Record> rec
 
   const sim::Permit lock = co_await appending_.Lock();
   if (!epoch_) co_return absl::FailedPreconditionError("this broker is no longer the master");
+  for (; !owed_saves_.empty(); owed_saves_.pop_back())
+    HOTFIRE_CO_TRY(co_await owed_saves_.back()());
   if (log_.is_torn()) HOTFIRE_CO_TRY(co_await MendLog());
   if (size + kBlankSize > log_.LeftInSegment(log_.end())) HOTFIRE_CO_TRY(co_await EndSegment());
   const Placement placement{log_.end(), log_.end() + size, queue.next(), *epoch_};
@@ -141,6 +143,14 @@ sim::Task<sim::StatusOr<Store::Placement>> Store::PutBatch(std::span<Record> rec
   for (const Record& record : records) indexer_.Add(queue, record, record.size());
   log_grown_.Notify();
   co_return placement;
+}
+
+sim::Task<sim::Status> Store::SaveBeforePuts(Save save) {
+  const sim::Status status = co_await save();
+  if (status.ok() || !UnlessFull(status).ok()) co_return status;
+  const sim::Permit lock = co_await appending_.Lock();
+  owed_saves_.push_back(std::move(save));
+  co_return absl::OkStatus();
 }
 
 sim::Task<sim::Status> Store::DeleteTopic(std::string topic) {

@@ -2,6 +2,9 @@
 // and keys that index it, and the tasks that dispatch, flush and expire them.
 #pragma once
 
+#include <functional>
+#include <vector>
+
 #include "hotfire/broker/config/settings.h"
 #include "hotfire/broker/filter/filter.h"
 #include "hotfire/broker/store/checkpointer.h"
@@ -40,6 +43,11 @@ class Store {
   // the first begins and the last ends. Both fail with kFailedPrecondition while the disk is too
   // full.
   sim::Task<sim::StatusOr<Placement>> PutBatch(std::span<Record> records);
+
+  // Runs `save`, and while the disk has no space for that, runs it again before each put. A put
+  // fails as that does.
+  using Save = std::function<sim::Task<sim::Status>()>;
+  sim::Task<sim::Status> SaveBeforePuts(Save save);
 
   // For a slave: appends its master's bytes. Fails with kFailedPrecondition unless they continue
   // this log, or start a segment while it is empty. One task at a time.
@@ -122,6 +130,7 @@ class Store {
   Cleaner cleaner_;
   DiskGate gate_;
   sim::Buffer encoded_;
+  std::vector<Save> owed_saves_;
   std::optional<int32_t> epoch_;  // None while it refuses puts.
   uint64_t confirmed_ = kConfirmAll;
   uint64_t cuts_ = 0;  // Odd during one.

@@ -40,7 +40,7 @@ sim::Task<sim::Status> TransactionScan::Start() {
   }
   tasks_.Spawn(KeepScanning());
   // Otherwise another crash could bring back a cursor that skips new messages.
-  co_return UnlessFull(co_await offsets_.Save());
+  co_return co_await courier_.SaveCut(offsets_);
 }
 
 sim::Task<> TransactionScan::Stop() {
