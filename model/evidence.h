@@ -68,8 +68,8 @@ struct Evidence {
   Reason WhyMovedBack(const Tenure& tenure) const;
   // Why members that ask different nameservers share out different queues.
   Reason WhyRoutesDiffer(QueueId queue) const;
-  // When the shard first stored a message for the topic, or kForever.
-  Duration FirstSendTo(uint32_t shard, uint32_t topic) const;
+  // When the shard first stored a message for the topic, from `since` on, or kForever.
+  Duration FirstSendTo(uint32_t shard, uint32_t topic, Duration since = {}) const;
   // Why a member can have held a route that lacked the queue's master, and so asked a slave.
   Reason WhyAskedSlave(const Tenure& tenure) const;
   // Why the last master lacks the topic of a queue that it holds.

@@ -44,6 +44,37 @@ Reason WhyRetryQueueForgotten(const Evidence& evidence, QueueId queue) {
   return {};
 }
 
+// A master whose disk fails or is full goes on without having saved the topic that a send created.
+// The first time that it then went down with that topic unsaved, or null.
+const Disturbance* DownBeforeSaving(const Evidence& evidence, NodeId master, Duration created,
+                                    Duration since) {
+  const auto fails_then = [&](const Disturbance& span) {
+    return span.kind == Disturbance::Kind::kDisk && span.node == master &&
+           span.slowness.value_or(Duration(0)) == Duration(0) && span.from <= created &&
+           created <= span.to;
+  };
+  if (std::ranges::none_of(evidence.history.disturbances, fails_then)) return nullptr;
+  const Timeline& timeline = evidence.timeline;
+  const Disturbance* down = timeline.FirstDown(master, since, evidence.history.ended);
+  const bool is_unsaved =
+      down != nullptr && timeline.LongestQuiet(master, created, down->from) == Duration(0);
+  return is_unsaved ? down : nullptr;
+}
+
+// When a send last created the topic there: a wiped disk takes it too. Or kForever.
+Duration LastCreation(const Evidence& evidence, uint32_t shard, uint32_t topic) {
+  for (Duration created = evidence.FirstSendTo(shard, topic);;) {
+    const NodeId master = evidence.timeline.MasterAt(shard, created);
+    const Damage* wipe = evidence.timeline.FirstWipe(master, created, evidence.history.ended);
+    const Disturbance* down = DownBeforeSaving(evidence, master, created, created);
+    if (wipe == nullptr && down == nullptr) return created;
+    const Duration lost = down != nullptr ? down->from : wipe->at;
+    const Duration again = evidence.FirstSendTo(shard, topic, lost + Duration(1));
+    if (again == kForever) return created;
+    created = again;
+  }
+}
+
 }  // namespace
 
 Reason Evidence::WhyShrunk(QueueId queue, Duration at) const {
@@ -122,9 +153,9 @@ Reason Evidence::WhyRoutesDiffer(QueueId queue) const {
   return {};
 }
 
-Duration Evidence::FirstSendTo(uint32_t shard, uint32_t topic) const {
+Duration Evidence::FirstSendTo(uint32_t shard, uint32_t topic, Duration since) const {
   const auto first = std::ranges::find_if(copies.all(), [&](const Copy& copy) {
-    return copy.shard == shard && copy.message != kNone &&
+    return copy.shard == shard && copy.at >= since && copy.message != kNone &&
            history.sends[copy.message].topic == topic;
   });
   return first == copies.all().end() ? kForever : first->at;
@@ -163,21 +194,12 @@ Reason Evidence::WhyTopicMissing(QueueId queue) const {
         history.sends[copy.message].topic == topic)
       last_sent = copy.at;
   }
-  // A master whose disk fails or is full goes on without having saved the topic.
   const NodeId master = history.shards[which.shard].master().node;
-  const auto fails_then = [&](const Disturbance& span) {
-    return span.kind == Disturbance::Kind::kDisk && span.node == master &&
-           span.slowness.value_or(Duration(0)) == Duration(0) && span.from <= created &&
-           created <= span.to;
-  };
-  if (std::ranges::any_of(history.disturbances, fails_then)) {
-    const Disturbance* down =
-        timeline.FirstDown(master, std::max(created, last_sent), history.ended);
-    if (down != nullptr && timeline.LongestQuiet(master, created, down->from) == Duration(0)) {
-      return {Excuse::kUnsyncedTopic,
-              fmt::format("a send created {} at {}, and the disk failed until {} went down",
-                          history.topics[topic], Time(created), history.nodes[master])};
-    }
+  for (const Duration at : {created, LastCreation(*this, which.shard, topic)}) {
+    if (DownBeforeSaving(*this, master, at, std::max(at, last_sent)) == nullptr) continue;
+    return {Excuse::kUnsyncedTopic,
+            fmt::format("a send created {} at {}, and the disk failed until {} went down",
+                        history.topics[topic], Time(at), history.nodes[master])};
   }
   if (timeline.FailoverIn(which.shard, last_sent, history.ended) == nullptr ||
       !WhyNotHandedOver(which.shard, created, history.ended, {}).excuse) {
