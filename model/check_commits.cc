@@ -218,6 +218,16 @@ class OffsetTrail {
            evidence_.WhyNotHandedOver(shard_, created, at, {}).excuse;
   }
 
+  // Whether a send had created the topic, and none has since the master lost its disk.
+  bool LostTopicWithDisk(NodeId master, Duration at) const {
+    const Queue& queue = history_.queues[queue_];
+    if (!queue.on_demand || queue.role != Queue::Role::kPlain) return false;
+    return std::ranges::any_of(evidence_.timeline.DamageTo(master), [&](const Damage* damage) {
+      return damage->kind == Damage::Kind::kWipe && damage->at <= at &&
+             evidence_.FirstSendTo(shard_, queue.owner, damage->at) > at;
+    });
+  }
+
   Reason WhyForgotten(const Held& held, Duration by) const {
     const NodeId holder = MasterAt(held.since);
     const Timeline& timeline = evidence_.timeline;
@@ -225,6 +235,7 @@ class OffsetTrail {
     // A commit is one-way, and so is dropped unseen until the topic exists again. A member that
     // has lost its disk follows the next master, whose offsets replace its own.
     const bool is_void = (history_.queues[queue_].on_demand && timeline.IsUnsettled(held.since)) ||
+                         LostTopicWithDisk(holder, held.since) ||
                          timeline.WasWipedInOffice(shard_, held.since);
     if (const Damage* wipe = timeline.FirstWipe(holder, is_void ? Duration(0) : held.since, by)) {
       return {Excuse::kWipedDisk, fmt::format("{} lost its disk at {}", master, Time(wipe->at))};

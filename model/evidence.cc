@@ -158,7 +158,8 @@ Reason Evidence::WhyReset(uint32_t group, QueueId queue, int64_t offset, Duratio
 }
 
 Reason Evidence::WhyNotTakenBack(MessageId message, Duration at) const {
-  if (message != kNone && history.sends[message].open_hand_backs > 0) {
+  if ((message == kNone ? history.open_nameless_hand_backs
+                        : history.sends[message].open_hand_backs) > 0) {
     return {Excuse::kFailedSendBack, "a request to take it back failed or had no answer"};
   }
   if (timeline.IsUnsettled(at) || timeline.IsUnsettled(at + kSendBack))

@@ -54,6 +54,7 @@ struct History {
   std::vector<Registration> registrations;
   std::vector<Direction> directions;
   uint64_t transaction_checks = 0;
+  int32_t open_nameless_hand_backs = 0;  // As for a Send, of messages whose id is garbled.
 
   mutable std::vector<Copy> appends;
   std::vector<ReviveNote> revive_notes;

@@ -156,8 +156,9 @@ bool DiskWatch::IsTornCopy(const model::Append& append, std::string_view bytes) 
            append.log_offset < damage.end;
   };
   const std::optional<model::RecordLabel> label = model::ReadLabel(bytes);
-  return label && label->size == append.size && label->store_time == append.store_time &&
-         label->store_ip == watched_[append.node].node->ip() &&
+  // Either field may have been left with zeros.
+  return label && label->size == append.size && (label->store_time & ~append.store_time) == 0 &&
+         (label->store_ip & ~watched_[append.node].node->ip()) == 0 &&
          std::ranges::any_of(history_.damages, tore_it);
 }
 

@@ -40,14 +40,20 @@ void WireWatch::Locate(Exchange& exchange, std::string_view group,
 
 void WireWatch::NoteHandBack(Exchange& exchange, std::string_view key) {
   exchange.message = catalog_.FindMessage(key);
-  exchange.hands_back = exchange.message != kNone;
-  if (exchange.hands_back) ++history_.sends[exchange.message].open_hand_backs;
+  exchange.hands_back = true;
+  ++OpenHandBacksOf(exchange.message);
+}
+
+int32_t& WireWatch::OpenHandBacksOf(model::MessageId message) {
+  return message == kNone ? history_.open_nameless_hand_backs
+                          : history_.sends[message].open_hand_backs;
 }
 
 void WireWatch::NoteSend(Exchange& exchange, const SeenFrame& frame, std::string_view bytes) {
   const broker::SendHeader send = frame.Parse<broker::SendHeader>().value();
-  if (catalog_.FindTopic(send.topic) == kNone)
+  if (catalog_.FindRetrier(send.topic) != kNone)
     return NoteHandBack(exchange, UniqueKeyIn(send.properties));
+  if (catalog_.FindTopic(send.topic) == kNone) return;
   if (frame.code() == request::kSend) {
     exchange.message = catalog_.FindMessage(UniqueKeyIn(send.properties));
     exchange.messages = 1;
@@ -232,7 +238,7 @@ void WireWatch::NoteEndOfQueue(const Exchange& reply) {
 void WireWatch::OnReplyRead(const Exchange& reply) {
   const bool found = reply.response == response::kSuccess;
   if (reply.hands_back) {
-    history_.sends[reply.message].open_hand_backs -= found ? 1 : 0;
+    OpenHandBacksOf(reply.message) -= found ? 1 : 0;
   } else if (reply.request == request::kLockQueues) {
     locks_.OnRead(reply.lock);
   } else if (reply.request == request::kQueryOffset) {

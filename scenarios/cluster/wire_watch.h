@@ -53,6 +53,7 @@ class WireWatch {
   void Locate(Exchange& exchange, std::string_view group, const broker::QueueHeader& queue);
   void NoteSend(Exchange& exchange, const SeenFrame& frame, std::string_view bytes);
   void NoteHandBack(Exchange& exchange, std::string_view key);
+  int32_t& OpenHandBacksOf(model::MessageId message);
   void NotePull(Exchange& exchange, const broker::PullHeader& pull);
   uint32_t TenureBehind(uint32_t latest, int64_t commit) const;
   void NoteCommit(Exchange& exchange, int64_t offset);
