@@ -49,10 +49,8 @@ void FindLaggingSlaves(const History& history, std::vector<Stall>& stalls) {
   std::vector<bool> done(history.shards.size());
   size_t left = done.size();
   for (auto last = history.appends.rbegin(); last != history.appends.rend() && left > 0; ++last) {
-    if (done[last->shard] || last->queue == kNone || history.queues[last->queue].deleted ||
-        last->node != history.shards[last->shard].master().node)
-      continue;
-    // It may have lost its last appends, or given them up in an earlier term.
+    if (done[last->shard] || last->queue == kNone || history.queues[last->queue].deleted) continue;
+    // The master's last record need be neither the last that it wrote, nor its own.
     const Replica& master = history.shards[last->shard].master();
     SegmentReader log(master, std::string(kLogFolder), master.contract.log_segment, 0);
     if (Hash(log.At(last->log_offset, last->size)) != last->hash) continue;

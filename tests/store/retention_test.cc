@@ -99,6 +99,22 @@ TEST_F(Retention, AStoreOpensOnADiskThatHasAlwaysBeenFull) {
   EXPECT_EQ(Put("t", "b").queue_offset, 0);
 }
 
+TEST_F(Retention, NoPutIsTakenUntilAnOwedSaveHasFoundSpace) {
+  Start();
+  sim::Status outcome = absl::ResourceExhaustedError("no space left");
+  int saves = 0;
+  const auto save = [&]() -> sim::Task<sim::Status> {
+    ++saves;
+    co_return outcome;
+  };
+  EXPECT_EQ(Await(store->SaveBeforePuts(save)), absl::OkStatus());
+  EXPECT_EQ(TryPut("t", "b").status(), outcome);
+  outcome = absl::OkStatus();
+  EXPECT_EQ(Put("t", "b").queue_offset, 0);
+  EXPECT_EQ(Put("t", "b").queue_offset, 1);
+  EXPECT_EQ(saves, 3);
+}
+
 // The disk has filled with records that dispatch found no space for.
 struct StalledDispatch : Retention {
   StalledDispatch() {
