@@ -51,7 +51,7 @@ int32_t& WireWatch::OpenHandBacksOf(model::MessageId message) {
 
 void WireWatch::NoteSend(Exchange& exchange, const SeenFrame& frame, std::string_view bytes) {
   const broker::SendHeader send = frame.Parse<broker::SendHeader>().value();
-  if (catalog_.FindRetrier(send.topic) != kNone)
+  if (send.topic.starts_with(broker::topic::kRetryPrefix))
     return NoteHandBack(exchange, UniqueKeyIn(send.properties));
   if (catalog_.FindTopic(send.topic) == kNone) return;
   if (frame.code() == request::kSend) {
