@@ -31,6 +31,49 @@ Reason WhySlavesHoldUp(const Evidence& evidence, const Lease& lease) {
                      [&] { return evidence.WhySlavesLag(shard); });
 }
 
+// Revives take turns, and each waits for the slaves that a send does, behind all that those have
+// yet to copy. Puts `due` off by those waits.
+Duration AfterWaitsForSlaves(const Evidence& evidence, const Lease& lease, Duration due) {
+  const Shard& shard = evidence.history.shards[lease.copy->shard];
+  const Duration most = shard.master().contract.put_wait;
+  const std::vector<const Copy*>& log = evidence.copies.LogOf(lease.copy->shard);
+  Duration counted = lease.latest_end();
+  for (auto next = std::ranges::lower_bound(log, counted - most, {}, &Copy::at);
+       next != log.end() && (*next)->at <= due; ++next) {
+    const Copy& retry = **next;
+    if (retry.group == kNone || !evidence.history.groups[retry.group].pops) continue;
+    for (const Replica& slave : shard.replicas) {
+      const auto copied =
+          std::ranges::lower_bound(slave.extents, retry.log_end(), {}, &Extent::end);
+      if (copied == slave.extents.end()) continue;
+      const Duration from = std::max(counted, retry.at);
+      counted = std::max(from, std::min(copied->at, retry.at + most));
+      due += counted - from;
+    }
+  }
+  return due;
+}
+
+// Whether the lease had made no retry by then, although nothing had been in its way.
+bool IsOverdue(const Evidence& evidence, const Lease& lease, Duration due) {
+  const History& history = evidence.history;
+  const Replica& master = history.shards[lease.copy->shard].On(lease.broker);
+  if (due > history.ended || evidence.timeline.IsUnsettled(lease.seen) ||
+      evidence.timeline.IsUnsettled(due) || evidence.timeline.QuietBefore(due) < due - lease.seen ||
+      evidence.WasHindered(master, lease.seen - history.convergence, due) ||
+      (master.contract.min_in_sync > 1 && lease.checkpoints.empty())) {
+    return false;
+  }
+  for (const Copy* copy = evidence.copies.Of(lease.copy->message); copy;
+       copy = copy->same_message()) {
+    if (copy->group == lease.claim.group && copy->retries == lease.copy->retries + 1 &&
+        copy->at > lease.seen && copy->at <= due) {
+      return false;
+    }
+  }
+  return true;
+}
+
 // A message with no ack is back in the retry topic soon after its time has run out.
 void CheckRevived(const Evidence& evidence, const Lease& lease, Findings& findings) {
   const History& history = evidence.history;
@@ -38,18 +81,9 @@ void CheckRevived(const Evidence& evidence, const Lease& lease, Findings& findin
   const Replica& master = history.shards[lease.copy->shard].On(lease.broker);
   const Duration due =
       lease.checkpoints.empty() ? lease.seen : lease.latest_end() + master.contract.revive;
-  if (due > history.ended || evidence.timeline.IsUnsettled(lease.seen) ||
-      evidence.timeline.IsUnsettled(due) || evidence.timeline.QuietBefore(due) < due - lease.seen ||
-      evidence.WasHindered(master, lease.seen - history.convergence, due) ||
-      (master.contract.min_in_sync > 1 && lease.checkpoints.empty())) {
+  if (!IsOverdue(evidence, lease, due) ||
+      !IsOverdue(evidence, lease, AfterWaitsForSlaves(evidence, lease, due))) {
     return;
-  }
-  for (const Copy* copy = evidence.copies.Of(lease.copy->message); copy;
-       copy = copy->same_message()) {
-    if (copy->group == lease.claim.group && copy->retries == lease.copy->retries + 1 &&
-        copy->at > lease.seen && copy->at <= due) {
-      return;
-    }
   }
   const Copy* cleaned = lease.copy->cleaned != nullptr ? lease.copy : nullptr;
   const Reason reason =
