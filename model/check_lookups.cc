@@ -68,9 +68,10 @@ Reason WhyWrong(const Evidence& evidence, const Lookup& lookup, const Copy& aske
   // The record may have lain past the end at which its queue began again.
   if (!reason.excuse && asked.cut != nullptr && lookup.found == std::vector<int64_t>{0})
     reason = evidence.copies.WhyMisfiled(kNone, asked.queue, 0);
-  // A damaged record of another queue may have taken the last offset of this one.
-  if (!reason.excuse && lookup.by == Lookup::By::kTime && lookup.found[0] > 0) {
-    Reason stray = evidence.copies.WhyMisfiled(kNone, asked.queue, lookup.found[0] - 1);
+  // A damaged record may have come to the end of this queue from another, or have left it.
+  for (const int64_t back : {1, 0}) {
+    if (reason.excuse || lookup.by != Lookup::By::kTime || lookup.found[0] < back) continue;
+    Reason stray = evidence.copies.WhyMisfiled(kNone, asked.queue, lookup.found[0] - back);
     if (stray.excuse != Excuse::kCleanup) reason = stray;
   }
   // A queue that has begun again upsets only a search in that queue.
