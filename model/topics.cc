@@ -28,7 +28,7 @@ std::string AddedTooLate(const Queue& queue, Duration at) {
                      queue.topic, Time(at));
 }
 
-// A member whose send-back fails sends the message itself. A new master that lacks the retry topic
+// A member whose send-back fails sends the message itself. A master that lacks the retry topic
 // then creates it as it would any other, with several queues. The next one gives it one.
 Reason WhyRetryQueueForgotten(const Evidence& evidence, QueueId queue) {
   const Queue& which = evidence.history.queues[queue];
@@ -36,7 +36,6 @@ Reason WhyRetryQueueForgotten(const Evidence& evidence, QueueId queue) {
   if (appends.empty() || evidence.history.groups[which.owner].pops) return {};
   for (const Copy* copy = appends.front(); copy != nullptr; copy = copy->same_message()) {
     if (copy->shard != which.shard || copy->group != which.owner ||
-        evidence.timeline.FailoverIn(which.shard, {}, copy->at) == nullptr ||
         !evidence.WhyNotHandedOver(which.shard, copy->at, evidence.history.ended, {}).excuse)
       continue;
     return {Excuse::kUnsyncedTopic, AddedTooLate(which, copy->at)};

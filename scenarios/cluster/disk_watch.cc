@@ -172,9 +172,9 @@ void DiskWatch::NoteReplications(NodeId id, uint64_t log_offset, std::string_vie
     const model::Append& append = history_.appends[entry->second];
     // Masters write equal markers. One matters only where it takes the place of a slave's record.
     if (append.queue == model::kNone && append.log_offset >= written.forked_until) continue;
-    // A master's failed write can also reach from its own branch into the other's sole part.
-    if (written.forked_until > 0 &&
-        std::min(append.log_offset, log_offset) <= written.forked_until) {
+    // A master's failed write may cover a record that it has lost, or one of a longer branch.
+    if (append.node == id || (written.forked_until > 0 &&
+                              std::min(append.log_offset, log_offset) <= written.forked_until)) {
       const uint64_t from = std::max(append.log_offset, log_offset);
       model::SegmentReader log = model::ReadLog(history_.shards[shard].On(id));
       std::string record(
