@@ -10,6 +10,7 @@ namespace hotfire::model {
 namespace {
 
 constexpr uint64_t kPageSize = 4096;
+constexpr Duration kSlack = std::chrono::seconds(2);
 constexpr uint64_t kQueueOffsetAt = 20;  // In a record.
 constexpr const char* kAckedIsDurable = ", but SYNC_FLUSH acknowledges only what is durable";
 constexpr const char* kServedIsDurable =
@@ -105,10 +106,33 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
   return torn.excuse ? torn : reason;
 }
 
+// Once cleanup has taken a record, only its queue's entry shows that its offset was used.
+Reason Copies::WhyNeverListed(QueueId queue, int64_t offset) const {
+  const auto had_no_space = [&](NodeId node, Duration at) {
+    return timeline_.UsageIn(node, at - kSlack, at + kSlack).most > 100;
+  };
+  for (const Copy* copy = At(queue, offset); copy != nullptr; copy = copy->same_offset()) {
+    const Removal* file = copy->cleaned;
+    if (file == nullptr || copy->delivered || !had_no_space(file->node, copy->at) ||
+        !had_no_space(file->node, file->at))
+      continue;
+    if (const Disturbance* down =
+            timeline_.FirstDown(file->node, file->at, At(queue, offset)->at)) {
+      return {Excuse::kCleanup,
+              fmt::format("cleanup took it at {} from a disk with no space for its entry, and {} "
+                          "went down at {}",
+                          Time(file->at), history_.nodes[file->node], Time(down->from))};
+    }
+  }
+  return {};
+}
+
 Reason Copies::WhyLost(const Copy& copy) const {
   if (copy.cut == nullptr) {
-    Reason restarted = copy.cleaned != nullptr ? WhyRestarted(copy.queue, copy.offset) : Reason();
-    return restarted.excuse ? restarted : WhyGarbled(copy);
+    if (copy.cleaned == nullptr || copy.queue == kNone) return WhyGarbled(copy);
+    Reason again = WhyRestarted(copy.queue, copy.offset);
+    if (!again.excuse) again = WhyNeverListed(copy.queue, copy.offset);
+    return again.excuse ? again : WhyGarbled(copy);
   }
   if (history_.shards[copy.shard].has_controller) return WhyAbandoned(copy);
   const Reason& reason = copy.cut->reason;
@@ -191,6 +215,7 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
     if (copy->expected_offset() != offset) continue;
     if (Reason reason = WhyMisfiled(kNone, queue, 0, sight); reason.excuse) return reason;
   }
+  if (Reason unlisted = WhyNeverListed(queue, offset); unlisted.excuse) return unlisted;
   return WhyRestarted(queue, offset);
 }
 

@@ -109,6 +109,7 @@ class Copies {
   Reason WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const;
   Reason WhyShifted(QueueId queue, int64_t offset, Sight sight) const;
   Reason WhySpliced(MessageId message, QueueId queue, int64_t offset, Sight sight) const;
+  Reason WhyNeverListed(QueueId queue, int64_t offset) const;
   Reason WhyTornUnseen(uint32_t shard, const Damage& damage) const;
   Duration FilledAt(const Copy& copy) const;
 

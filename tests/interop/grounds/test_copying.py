@@ -22,6 +22,7 @@ from .stage import (
     flip,
     log_files,
     log_from,
+    overwrite,
     store,
 )
 
@@ -114,6 +115,21 @@ class BegunAgain(Copying):
             self.assertEqual(pulled_at(reader, "Orders", 0), [(0, b"anew"), (1, b"next")])
 
 
+class Unlisted(Copying):
+    def test_a_cleaned_record_with_no_entry_frees_its_offset(self) -> None:
+        master, client = self.start_master({**EXPIRING, "cleanResourceInterval": 1_000})
+        for topic in ("Orders", "Orders", "Other"):
+            store(client, topic, BULKY, WAIT="false")
+        wait_for("cleanup", lambda: log_files(master)[0] == 2)
+        client.close()
+        master.stop()
+        (queue,) = (master.store / "consumequeue" / "Orders" / "0").iterdir()
+        overwrite(queue, 20, bytes(20))
+        master.start()
+        answer = client.must(send("Orders", b"anew", {"WAIT": "false"}))
+        self.assertEqual(answer.fields["queueOffset"], "1")
+
+
 class Shifted(Copying):
     def test_a_late_replica_believes_a_flipped_first_offset(self) -> None:
         master, client = self.start_master({})
@@ -172,6 +188,10 @@ class LongerIn49(Longer):
 
 
 class OurEmpty(Empty):
+    maker = "hotfire"
+
+
+class OurUnlisted(Unlisted):
     maker = "hotfire"
 
 
