@@ -31,11 +31,12 @@ bool HasWrittenOver(const History& history, const Copy& copy, NodeId node, Durat
 
 // A slave cannot copy what cleanup has taken, and one that is left behind by it starts afresh.
 Reason WhyCopiedTooLate(const History& history, const Copy& copy, const Election& election,
-                        std::optional<Duration> written) {
+                        std::optional<Duration> written, Duration until) {
   if (copy.cleaned == nullptr || copy.cleaned->at > election.at) return {};
+  // It may be doing so as it is elected.
   const auto emptied_log = [&](const Removal& file) {
     return file.node == election.node && file.was_oldest && file.was_newest && *written < file.at &&
-           file.at < election.at;
+           file.at < until;
   };
   const auto wiped_it = [&](const Damage& damage) {
     return damage.kind == Damage::Kind::kWipe && damage.node == election.node &&
@@ -265,7 +266,8 @@ Reason Copies::WhyRestarted(QueueId queue, int64_t offset) const {
 std::optional<Reason> Copies::WhyLacking(const Copy& copy, const Election& election,
                                          Duration until) const {
   const std::optional<Duration> written = WrittenBy(copy, election.node, until);
-  if (Reason late = WhyCopiedTooLate(history_, copy, election, written); late.excuse) return late;
+  if (Reason late = WhyCopiedTooLate(history_, copy, election, written, until); late.excuse)
+    return late;
   if (!written) return WhyNotCopied(copy, election);
   // A controller may elect a member whose disk has just gone, but that one never takes office.
   const auto set = std::ranges::find_if(history_.sync_sets, [&](const SyncSet& each) {
@@ -283,7 +285,8 @@ std::optional<Reason> Copies::WhyLacking(const Copy& copy, const Election& elect
   // A slave's write may have failed.
   if ((election.node != copy.node || *written != copy.at) &&
       timeline_.LongestQuiet(election.node, *written, *written + Duration(1)) == Duration(0)) {
-    if (Reason late = WhyCopiedTooLate(history_, copy, election, {}); late.excuse) return late;
+    if (Reason late = WhyCopiedTooLate(history_, copy, election, {}, until); late.excuse)
+      return late;
     if (Reason reason = WhyNotCopied(copy, election); reason.excuse) return reason;
   }
   if (wipe == nullptr || until != kForever) return std::nullopt;

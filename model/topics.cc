@@ -155,7 +155,7 @@ Reason Evidence::WhyRoutesDiffer(QueueId queue) const {
 Duration Evidence::FirstSendTo(uint32_t shard, uint32_t topic, Duration since) const {
   const auto first = std::ranges::find_if(copies.all(), [&](const Copy& copy) {
     return copy.shard == shard && copy.at >= since && copy.message != kNone &&
-           history.sends[copy.message].topic == topic;
+           copy.group == kNone && history.sends[copy.message].topic == topic;
   });
   return first == copies.all().end() ? kForever : first->at;
 }
