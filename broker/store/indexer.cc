@@ -148,6 +148,7 @@ sim::Task<sim::Status> Indexer::Dispatch(uint64_t limit) {
       if (next.first) status = co_await next.queue->Append(0, *next.first);
       if (status.ok()) status = co_await next.queue->Append(next.offset, next.entry);
       lacks_space_ = absl::IsResourceExhausted(status);
+      has_failed_ = !status.ok();
       if (!status.ok()) co_return status;
       if (next.entry.log_offset < log_.begin()) next.queue->ExpireAll();
     }

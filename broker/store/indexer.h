@@ -47,6 +47,10 @@ class Indexer {
   sim::Task<sim::Status> Dispatch(uint64_t limit);
   // Whether the last Dispatch found the disk full.
   bool lacks_space() const { return lacks_space_; }
+  // Whether a queue may have an entry, even from a failed write, for a record beyond `end`.
+  bool MayList(uint64_t end) const {
+    return end < dispatched_ || (has_failed_ && !waiting_.empty() && !CanDispatch(end));
+  }
   // Whether a record that starts here waits for its queue.
   bool IsWaiting(uint64_t log_offset) const;
   // The end and the store time of the last record that is in its queue.
@@ -74,6 +78,7 @@ class Indexer {
   QueueTable& queues_;
   KeyIndex& keys_;
   bool lacks_space_ = false;
+  bool has_failed_ = false;
   bool ignores_crcs_ = false;
   Obstacle obstacle_ = Obstacle::kNone;
   uint64_t parsed_ = 0;

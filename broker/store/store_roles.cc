@@ -47,7 +47,7 @@ sim::Task<> Store::Truncate(uint64_t end) {
 // It can be repeated. Recovery copes with a crash at any step, since the log goes first and does
 // not grow again until the checkpoint has come back too.
 sim::Task<sim::Status> Store::Cut(uint64_t end) {
-  const bool cuts_queues = end < indexer_.dispatched() || end == 0;
+  const bool cuts_queues = indexer_.MayList(end) || end == 0;
   // The entries that stay must be durable.
   if (cuts_queues) HOTFIRE_CO_TRY(co_await checkpointer_.Flush(0));
   {
