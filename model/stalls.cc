@@ -100,18 +100,26 @@ Reason Evidence::WhyOutOfService(uint32_t shard) const {
   }
   // One controller that forgets is taught again by the rest, but a majority is not.
   const Duration decided = set == nullptr ? Duration(0) : set->at;
-  const size_t wiped = std::ranges::count_if(history.controllers, [&](NodeId controller) {
-    return timeline.FirstWipe(controller, decided, history.ended) != nullptr;
-  });
+  const auto has_forgotten = [&](NodeId controller) {
+    // A flip in its log takes effect only as it next goes down.
+    return std::ranges::any_of(timeline.DamageTo(controller), [&](const Damage* damage) {
+      const Disturbance* down = timeline.FirstDown(controller, damage->at, history.ended);
+      return damage->kind == Damage::Kind::kWipe &&
+             (damage->at >= decided ||
+              (down != nullptr && down->from >= decided &&
+               timeline.FirstAbsence(controller, damage->at, damage->at) == nullptr));
+    });
+  };
+  const size_t wiped = std::ranges::count_if(history.controllers, has_forgotten);
   // One that was struck as the cluster began may never have had a vote.
   const size_t blank = std::ranges::count_if(history.controllers, [&](NodeId controller) {
-    return timeline.FirstWipe(controller, decided, history.ended) == nullptr &&
+    return !has_forgotten(controller) &&
            (timeline.FirstDown(controller, {}, std::chrono::seconds(1)) != nullptr ||
             !HasVote(history, controller, history.ended));
   });
   if (wiped > 0 && 2 * (wiped + blank) > history.controllers.size()) {
     return {Excuse::kNoElectableReplica,
-            fmt::format("{} of {} controllers lost their disks, and with them who may be elected",
+            fmt::format("{} of {} controllers lost their logs, and with them who may be elected",
                         wiped, history.controllers.size())};
   }
   return WhyFull(master);

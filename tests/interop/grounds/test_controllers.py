@@ -11,7 +11,7 @@ from apache.servers import Maker, Server
 from apache.wire import Code, Request, send, wait_for
 
 from .controlled import GROUP, PROBE, Elections
-from .stage import SLAVE_TIMEOUT, WAIT_MILLIS, await_bodies, bodies_of, pop, store
+from .stage import SLAVE_TIMEOUT, WAIT_MILLIS, await_bodies, bodies_of, overwrite, pop, store
 
 UNKNOWN_GROUP = 2008
 # A member asks its controller each second, and registers again within 10 s.
@@ -92,6 +92,24 @@ class Latecomer(Leaderless):
         sound.kill()
         self.wipe(wiped)
         self.assert_outvoted(member, [wiped, late], sound)
+
+
+class Flipped(Leaderless):
+    controller_count = 3
+    late_controllers = 1
+
+    def test_a_controller_with_a_flipped_log_counts_as_one_without(self) -> None:
+        member = self.join("member", {})
+        self.await_office(member)
+        member.kill()
+        flipped, sound, late = self.controllers
+        sound.kill()
+        flipped.kill()
+        (log,) = flipped.folder.glob("**/data/" + "0" * 20)
+        with log.open("rb") as file:
+            first = file.read(1)
+        overwrite(log, 0, bytes([first[0] ^ 1]))
+        self.assert_outvoted(member, [flipped, late], sound)
 
 
 class NoSuccessor(Leaderless):
