@@ -85,6 +85,8 @@ sim::Status Courier::ScheduleTimer(Draft& draft) const {
 Record Courier::Seal(Draft& draft) const {
   Record record = draft.record();
   record.store_host = address_;
+  // Only a damaged original has it. The copy would take an offset that slaves and recovery skip.
+  record.sys_flag &= ~Record::kUncommitted;
   if (!settings_.version.closes_last_property && !record.properties.empty()) {
     record.properties.remove_suffix(1);
   }
