@@ -103,9 +103,9 @@ TEST_F(Retention, NoPutIsTakenUntilAnOwedSaveHasFoundSpace) {
   Start();
   sim::Status outcome = absl::ResourceExhaustedError("no space left");
   int saves = 0;
-  const auto save = [&]() -> sim::Task<sim::Status> {
+  const auto save = [&] {
     ++saves;
-    co_return outcome;
+    return [](sim::Status status) -> sim::Task<sim::Status> { co_return status; }(outcome);
   };
   EXPECT_EQ(Await(store->SaveBeforePuts(save)), absl::OkStatus());
   EXPECT_EQ(TryPut("t", "b").status(), outcome);
