@@ -87,10 +87,10 @@ void DiskWatch::OnWrite(NodeId id, std::string_view path, uint64_t offset, std::
     std::vector<model::Extent>& extents = slave.extents;
     const uint64_t end = *file + offset + bytes.size();
     slave.furthest_copy = std::max(slave.furthest_copy, end);
-    // Zeros that erase a failed copy are no copy.
-    if (shard.master().contract.copies_needed > 1 &&
-        (extents.empty() || extents.back().end < end) &&
-        bytes.find_first_not_of('\0') != std::string_view::npos) {
+    // A log begins with no zeros, so those erase a failed copy. Later ones may end a segment.
+    const bool grows = extents.empty() ? bytes.find_first_not_of('\0') != std::string_view::npos
+                                       : extents.back().end < end;
+    if (shard.master().contract.copies_needed > 1 && grows) {
       extents.push_back({recorder_.now(), end});
     }
     return;
