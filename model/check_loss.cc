@@ -178,6 +178,12 @@ Reason WhyNotConsumed(const Evidence& evidence, uint32_t group, const Copy& copy
   if (copy.is_lost()) return evidence.copies.WhyLost(copy);
   for (const Tenure* tenure : evidence.SuccessionOf(group, copy.queue)) {
     if (Reason passed = WhyPassedOver(evidence, *tenure, copy); passed.excuse) return passed;
+    const auto passes = [&](const Commit& commit) { return commit.offset > copy.offset; };
+    const auto commit = std::ranges::find_if(tenure->commits, passes);
+    if (commit == tenure->commits.end()) continue;
+    if (Reason mistaken = WhyHandedBackAnother(evidence, *tenure, copy.offset, commit->sent);
+        mistaken.excuse)
+      return mistaken;
   }
   if (copy.cleaned != nullptr) return evidence.WhyRemoved(*copy.cleaned);
   if (!evidence.history.MasterOf(copy.queue).contract.readable)
