@@ -19,7 +19,7 @@ sim::Address BrokerOn(NodeId node) { return {sim::World::IpOfNode(node), broker:
 
 }  // namespace
 
-void Operator::Assign(uint32_t line, Job job) {
+void Operator::Assign(Line line, Job job) {
   ++unfinished_;
   waiting_.emplace_back(line, std::move(job));
   if (assigned_ != nullptr) assigned_->Notify();
@@ -34,8 +34,7 @@ sim::Task<> Operator::Run(sim::Host& host) {
   sim::Signal assigned(host);
   host_ = &host;
   assigned_ = &assigned;
-  // The jobs of one line, such as those for one server, go one at a time.
-  std::map<uint32_t, sim::Mutex> turns;
+  std::map<Line, sim::Mutex> turns;
   sim::TaskGroup jobs(host);
   while (true) {
     while (waiting_.empty()) co_await assigned.Wait();
@@ -66,9 +65,10 @@ void Operator::Resize(const Step& step) {
       .read_queues = queues, .write_queues = queues, .type = plan_.topics[topic].type};
   for (const model::Shard& shard : history_.shards) {
     recorder_.NoteMishap(shard.master().node);
-    Assign(shard.replicas.front().node, [config, &shard, &step](broker::Admin& admin) {
-      return admin.CreateTopic(BrokerOn(shard.master().node), step.subject, config);
-    });
+    Assign({shard.replicas.front().node, step.subject},
+           [config, &shard, &step](broker::Admin& admin) {
+             return admin.CreateTopic(BrokerOn(shard.master().node), step.subject, config);
+           });
   }
 }
 
@@ -79,15 +79,16 @@ void Operator::Reset(const Step& step) {
   const std::string& topic = history_.topics[group->topic];
   for (const model::Shard& shard : history_.shards) {
     recorder_.NoteMishap(shard.master().node);
-    Assign(shard.replicas.front().node, [&shard, &step, &topic](broker::Admin& admin) {
-      return admin.ResetOffsets(BrokerOn(shard.master().node), step.subject, topic,
-                                sim::ClockOptions().start + step.by);
-    });
+    Assign({shard.replicas.front().node, step.subject},
+           [&shard, &step, &topic](broker::Admin& admin) {
+             return admin.ResetOffsets(BrokerOn(shard.master().node), step.subject, topic,
+                                       sim::ClockOptions().start + step.by);
+           });
   }
 }
 
 void Operator::SendOnErrand(const Step& step) {
-  Assign(model::kNone, [this, &step](broker::Admin&) { return Attend(step); });
+  Assign({model::kNone}, [this, &step](broker::Admin&) { return Attend(step); });
 }
 
 sim::Task<sim::Status> Operator::Attend(const Step& errand) {
@@ -108,7 +109,7 @@ void Operator::Audit() {
       const size_t sighting = history_.sightings.size();
       history_.sightings.push_back({nameserver, topic, {}, plan_.topics[topic].auto_created});
       // A route that never comes right must not hold up the others.
-      Assign(static_cast<uint32_t>(history_.nodes.size() + sighting),
+      Assign({static_cast<uint32_t>(history_.nodes.size() + sighting)},
              [this, sighting](broker::Admin& admin) { return CheckRoute(admin, sighting); });
     }
   }
@@ -149,7 +150,7 @@ void Operator::SampleRecords() {
     for (const By by : {By::kId, By::kKey, By::kTime}) {
       if (by == By::kKey && !BrokerSettingsOf(plan_, recorder_.node(master)).message_index_enable)
         continue;
-      Assign(master, [this, by, index, tries = 0](broker::Admin& admin) mutable {
+      Assign({master}, [this, by, index, tries = 0](broker::Admin& admin) mutable {
         return LookUp(admin, {by, index}, ++tries > 1);
       });
     }

@@ -28,8 +28,16 @@ class Operator {
  private:
   // Is called again after a pause for as long as it fails.
   using Job = std::function<sim::Task<sim::Status>(broker::Admin&)>;
+  // The jobs of one line go one at a time. Each topic or group has its own, so that a job which is
+  // refused for good holds up no other's.
+  struct Line {
+    auto operator<=>(const Line&) const = default;
 
-  void Assign(uint32_t line, Job job);
+    uint32_t server;
+    std::string_view subject;
+  };
+
+  void Assign(Line line, Job job);
   sim::Task<> Run(sim::Host& host);
   sim::Task<> Work(sim::Host& host, broker::Admin& admin, sim::Mutex& turn, Job job);
   sim::Task<sim::Status> CheckRoute(broker::Admin& admin, size_t sighting);
@@ -41,7 +49,7 @@ class Operator {
   Recorder& recorder_;
   model::History& history_;
   sim::World& world_;
-  std::deque<std::pair<uint32_t, Job>> waiting_;
+  std::deque<std::pair<Line, Job>> waiting_;
   size_t unfinished_ = 0;
   bool hired_ = false;
   std::optional<size_t> audited_elections_;  // How many there had been at the last audit.
