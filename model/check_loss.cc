@@ -9,9 +9,13 @@ namespace {
 using Role = Queue::Role;
 
 // Whether the tenure had gone past this offset in another log than the one that holds `copy`.
-bool PassedInOldLog(const Tenure& tenure, const Copy& copy) {
+bool PassedInOldLog(const Copies& copies, const Tenure& tenure, const Copy& copy) {
   const auto in_old_log = [&](NodeId broker, Duration at) {
-    return broker != copy.node || at < copy.at;
+    // Its writer may have lost it and written another there, before a successor brought it back.
+    const Copy* rival = copies.At(copy.queue, copy.offset);
+    while (rival != &copy && rival != nullptr && (rival->node != broker || rival->at > at))
+      rival = rival->same_offset();
+    return broker != copy.node || at < copy.at || (rival != nullptr && rival != &copy);
   };
   const Fetch* fetch = FetchOf(tenure, copy.offset);
   if (fetch == nullptr)
@@ -21,7 +25,7 @@ bool PassedInOldLog(const Tenure& tenure, const Copy& copy) {
 
 Reason WhyPassedOver(const Evidence& evidence, const Tenure& tenure, const Copy& copy) {
   const History& history = evidence.history;
-  if (PassedInOldLog(tenure, copy)) {
+  if (PassedInOldLog(evidence.copies, tenure, copy)) {
     if (const Reason lost = evidence.copies.WhyLostAt(copy.queue, copy.offset); lost.excuse) {
       return {Excuse::kOffsetBeyondLog, "the group had passed its offset before " + lost.text};
     }

@@ -33,10 +33,10 @@ bool HasWrittenOver(const History& history, const Copy& copy, NodeId node, Durat
 Reason WhyCopiedTooLate(const History& history, const Copy& copy, const Election& election,
                         std::optional<Duration> written, Duration until) {
   if (copy.cleaned == nullptr || copy.cleaned->at > election.at) return {};
-  // It may be doing so as it is elected.
+  // It may be doing so as it is elected, or have gone down part of the way.
   const auto emptied_log = [&](const Removal& file) {
-    return file.node == election.node && file.was_oldest && file.was_newest && *written < file.at &&
-           file.at < until;
+    return file.node == election.node && file.was_newest &&
+           (file.was_oldest || file.at > copy.cleaned->at) && *written < file.at && file.at < until;
   };
   const auto wiped_it = [&](const Damage& damage) {
     return damage.kind == Damage::Kind::kWipe && damage.node == election.node &&

@@ -47,6 +47,14 @@ Timeline::Timeline(const History& history)
   }
   for (const Election& election : history.elections)
     elections_[election.shard].push_back(&election);
+  last_strays_.resize(history.elections.size(), Duration::min());
+  for (size_t index = 0; !last_strays_.empty() && index < history.appends.size(); ++index) {
+    const Append& append = history.appends[index];
+    const std::vector<const Election*>& elections = elections_[append.shard];
+    const auto next = std::ranges::upper_bound(elections, append.at, {}, &Election::at);
+    if (next != elections.begin() && next[-1]->node != append.node)
+      last_strays_[next[-1] - history.elections.data()] = append.at;
+  }
   for (const Usage& usage : history.usages) usages_[usage.node].push_back(&usage);
   for (const Disturbance& span : history.disturbances) {
     if (span.kind != Disturbance::Kind::kNetwork) local_[span.node].push_back(&span);
@@ -185,6 +193,7 @@ const Election* Timeline::FailoverIn(uint32_t shard, Duration from, Duration to)
   for (size_t index = 1; index < elections.size() && elections[index]->at <= to; ++index) {
     const Election& election = *elections[index];
     const Duration next = index + 1 < elections.size() ? elections[index + 1]->at : kForever;
+    if (from <= last_strays_[&election - history_.elections.data()]) return &election;
     if (LongestQuiet(election.node, std::min(election.learned, next), from) <= kTakeover &&
         from <= next) {
       return &election;

@@ -64,12 +64,14 @@ class Timeline {
   // Whether the master has since gone down, or another member been elected.
   bool LeftOffice(uint32_t shard, NodeId master, Duration since) const;
   // The first election, after the shard's very first, that was under way in [from, to], or null.
+  // It is so until the new master has taken over, and the old one has made its last append.
   const Election* FailoverIn(uint32_t shard, Duration from, Duration to) const;
 
  private:
   const History& history_;
   std::vector<std::vector<const Disturbance*>> local_;  // By node, less those of the network.
   std::vector<std::vector<const Election*>> elections_;
+  std::vector<Duration> last_strays_;  // By election: when a deposed master last appended.
   std::vector<bool> only_produces_;
   std::vector<std::vector<const Damage*>> damages_;
   std::vector<std::vector<const Usage*>> usages_;

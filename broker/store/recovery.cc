@@ -86,6 +86,8 @@ sim::Task<sim::Status> Recover(sim::Host& host, SegmentedLog& log, QueueTable& q
   const bool empty = indexer.dispatched() == 0 && end == log.begin();
   if (empty) {
     HOTFIRE_CO_TRY(co_await log.Restart(0));
+    // If it is master next, no replica could follow a queue that began in the middle of such a log.
+    HOTFIRE_CO_TRY((co_await queues.KeepOnly(0, 0)).status());
   } else {
     HOTFIRE_CO_TRY(co_await log.Cut(end, durable));
   }

@@ -130,22 +130,14 @@ bool DiskWatch::IsOriginal(NodeId id, uint64_t log_offset, std::string_view byte
 
 // Whether the bytes are those of the append, as flipped bits have left them at some time.
 bool DiskWatch::IsFlippedCopy(const model::Append& append, std::string_view bytes) const {
-  const model::Shard& shard = history_.shards[append.shard];
-  auto flips = history_.damages | std::views::filter([&](const model::Damage& damage) {
-                 return damage.kind == model::Damage::Kind::kBitFlip && shard.Has(damage.node) &&
-                        damage.at >= append.at && append.log_offset <= damage.begin &&
-                        damage.begin < append.log_end();
-               });
-  return std::ranges::any_of(flips, [&](const model::Damage& flip) {
-    std::string held(model::ReadLog(shard.On(append.node)).At(append.log_offset, append.size));
-    if (model::Hash(held) != append.hash)
-      held = model::ReadLog(shard.On(flip.node)).At(append.log_offset, append.size);
-    if (held.size() != bytes.size()) return false;
-    for (const model::Damage& each : flips) {
-      held[each.begin - append.log_offset] = bytes[each.begin - append.log_offset];
-    }
-    return held == bytes;
-  });
+  std::string mended;
+  for (const Flip& flip : written_[append.shard].flips | std::views::reverse) {
+    const uint64_t index = flip.log_offset - append.log_offset;
+    if (flip.at < append.at || index >= bytes.size()) continue;
+    if (mended.empty()) mended = bytes;
+    if (mended[index] == flip.after) mended[index] = flip.before;
+  }
+  return !mended.empty() && model::Hash(mended) == append.hash;
 }
 
 // Whether the bytes are those of the append, as a power loss has left them on its writer.
@@ -219,7 +211,7 @@ void DiskWatch::NoteAppends(NodeId id, uint64_t log_offset, std::string_view byt
       }
     }
     if (history_.shards[shard].has_controller) {
-      auto& [by_end, forked_until] = written_[shard];
+      auto& [by_end, forked_until, flips] = written_[shard];
       const uint64_t highest = by_end.empty() ? 0 : by_end.rbegin()->first;
       if (log_offset < highest) forked_until = std::max(highest, append.log_end());
       by_end.emplace(append.log_end(), history_.appends.size());
@@ -254,11 +246,15 @@ void DiskWatch::OnRemoval(NodeId id, std::string_view path, sim::WallTime modifi
 void DiskWatch::NoteDamage(model::Damage::Kind kind, NodeId id,
                            const std::vector<sim::DiskDamage>& damage) {
   model::Damage fact{.kind = kind, .node = id, .at = recorder_.now(), .begin = UINT64_MAX};
-  for (const auto& [path, range] : damage) {
+  for (const auto& [path, range, flipped] : damage) {
     const std::optional<uint64_t> file = model::LogOffsetOf(path);
     if (!file) continue;
     fact.begin = std::min(fact.begin, *file + range.begin);
     fact.end = std::max(fact.end, *file + range.end);
+    if (flipped == 0) continue;
+    const char after = watched_[id].node->disk().Peek(path, range.begin, 1)[0];
+    written_[recorder_.node(id).group].flips.push_back(
+        {fact.at, fact.begin, static_cast<char>(after ^ flipped), after});
   }
   if (fact.end > 0 || kind == model::Damage::Kind::kWipe) history_.damages.push_back(fact);
   NoteUsage(id);

@@ -31,10 +31,18 @@ class DiskWatch {
     uint64_t furthest_write = 0;
   };
 
+  struct Flip {
+    Duration at;
+    uint64_t log_offset;
+    char before;
+    char after;
+  };
+
   // The appends of a shard whose masters change.
   struct Written {
     absl::btree_multimap<uint64_t, uint32_t> by_end;
     uint64_t forked_until = 0;  // Beyond this, one log offset has had only one record.
+    std::vector<Flip> flips;    // On any replica.
   };
 
   void OnWrite(NodeId id, std::string_view path, uint64_t offset, std::string_view bytes);

@@ -44,9 +44,10 @@ std::optional<DiskDamage> VirtualDisk::FlipBit(std::string_view prefix) {
   for (const auto& [inode, range] : stored) {
     const uint64_t offset = range.begin + chosen;
     if (offset < range.end) {
-      inode->FlipBit(offset, random_.Below(8));
+      const unsigned bit = random_.Below(8);
+      inode->FlipBit(offset, bit);
       RecordFault("flip-bit", offset);
-      return DiskDamage{inode->path, {offset, offset + 1}};
+      return DiskDamage{inode->path, {offset, offset + 1}, static_cast<uint8_t>(1U << bit)};
     }
     chosen -= range.end - range.begin;
   }

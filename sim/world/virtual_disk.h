@@ -21,6 +21,7 @@ namespace hotfire::sim {
 struct DiskDamage {
   std::string path;
   ByteRange range;
+  uint8_t flipped = 0;  // The mask of a flipped bit, in the range's one byte.
 };
 
 // The odds that a call fails with an I/O error.

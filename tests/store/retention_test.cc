@@ -99,6 +99,26 @@ TEST_F(Retention, AStoreOpensOnADiskThatHasAlwaysBeenFull) {
   EXPECT_EQ(Put("t", "b").queue_offset, 0);
 }
 
+TEST_F(Retention, ALateCopyThatIsLostWholeBeginsItsQueuesAgainWithItsLog) {
+  Start();
+  PutLarge(5);
+  const std::string path = "commitlog/00000000000000004096";
+  const std::string record = disk.Peek(path, 0, store->whole_end() - 4096);
+  store.reset();
+  node.WipeDisk();
+  node.Start();
+  Start();
+  ASSERT_EQ(Await(store->Copy(4096, record)), absl::OkStatus());
+  world.RunFor(1s);
+  ASSERT_EQ(Read("t"), Texts{"4"});
+  store.reset();
+  const auto file = Await(disk.Open(path, sim::OpenMode::kExisting));
+  ASSERT_EQ(Await((*file)->Write(4, "flaw")), absl::OkStatus());
+  Start();
+  ASSERT_EQ(store->whole_end(), 0);
+  EXPECT_EQ(store->queue("t", 0).next(), 0);
+}
+
 TEST_F(Retention, NoPutIsTakenUntilAnOwedSaveHasFoundSpace) {
   Start();
   sim::Status outcome = absl::ResourceExhaustedError("no space left");

@@ -95,7 +95,7 @@ struct FileModel {
       return offset >= std::min(left.size(), cached.size()) || left[offset] != cached[offset];
     };
     std::vector<bool> reported(std::max(left.size(), cached.size()));
-    for (const auto& [path, range] : damage) {
+    for (const auto& [path, range, flipped] : damage) {
       RC_ASSERT(differs(range.begin));
       for (size_t offset = range.begin; offset < range.end; ++offset) reported.at(offset) = true;
     }
