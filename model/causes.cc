@@ -33,6 +33,10 @@ Duration Copies::FilledAt(const Copy& copy) const {
   return kForever;
 }
 
+bool Copies::HeldAsWriter(const Damage& damage, const Copy& copy) const {
+  return damage.node == copy.node && WrittenBy(copy, damage.node, damage.at) == copy.at;
+}
+
 Reason Copies::Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const {
   const std::string& node = history_.nodes[damage.node];
   if (damage.kind == Damage::Kind::kBitFlip) {
@@ -44,7 +48,7 @@ Reason Copies::Blame(const Damage& damage, const Copy& copy, Excuse if_power_los
       fmt::format("{} lost power at {}, {} after log offset {} was appended", node, Time(damage.at),
                   Time(damage.at - copy.at), copy.log_offset);
   // Nothing shows when a slave appended its copy, so only a master is held to the window.
-  if (damage.node == copy.node &&
+  if (HeldAsWriter(damage, copy) &&
       (timeline_.LongestQuiet(damage.node, copy.at, damage.at) > contract.flush ||
        timeline_.LongestQuiet(damage.node, FilledAt(copy), damage.at) > contract.full_flush)) {
     return {std::nullopt, fact + ", by when it was due to be flushed"};
@@ -94,8 +98,8 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
         continue;
       reason = Blame(*damage, copy, Excuse::kTornRecord);
       // A master may serve a torn record after its restart, but must not have acknowledged it.
-      if (is_master && reason.excuse == Excuse::kTornRecord && ContractOf(copy).sync_flush &&
-          copy.acked) {
+      if (reason.excuse == Excuse::kTornRecord && HeldAsWriter(*damage, copy) &&
+          ContractOf(copy).sync_flush && copy.acked) {
         reason = {std::nullopt, reason.text + kAckedIsDurable};
       }
       // A flip explains more, since recovery checks what a power loss has torn.

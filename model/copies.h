@@ -105,6 +105,8 @@ class Copies {
   void CompareWithDisk(uint32_t shard);
   void MarkSeen();
   Reason WhyCut(const Cut& cut, size_t first) const;
+  // Whether the damage struck the copy's own writer, which had not since taken it back as a slave.
+  bool HeldAsWriter(const Damage& damage, const Copy& copy) const;
   Reason Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const;
   Reason WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const;
   Reason WhyShifted(QueueId queue, int64_t offset, Sight sight) const;

@@ -173,7 +173,7 @@ std::optional<Reason> Copies::WhyDropped(const Copy& copy, NodeId node, Duration
       reason = Blame(damage, *first, Excuse::kBitFlip);
     } else if (damage.node != node || damage.at < written || !came_back) {
       continue;
-    } else if (first->node == node && WrittenBy(*first, node, damage.at) == first->at) {
+    } else if (HeldAsWriter(damage, *first)) {
       reason = Blame(damage, *first, Excuse::kUnflushedTail);
     } else {
       const Duration copied = WrittenBy(*first, node, damage.at).value_or(written);
