@@ -32,9 +32,18 @@ bool Stands(const Evidence& evidence, const Registration& registration, Duration
   if (timeline.MasterAt(registration.shard, at) == registration.broker &&
       std::ranges::count_if(timeline.ElectionsOf(registration.shard), is_its_own) == 1)
     return true;
-  return std::ranges::none_of(timeline.ElectionsOf(registration.shard), [&](const Election* each) {
+  const auto is_later = [&](const Election* each) {
     return each->at <= at && each->epoch > *registration.epoch;
-  });
+  };
+  // A master that is elected again has a later epoch, with no failover.
+  const auto outranks_it = [&](const Registration& other) {
+    return other.nameserver == registration.nameserver && other.shard == registration.shard &&
+           other.broker != registration.broker &&
+           other.broker == timeline.MasterAt(other.shard, at) && other.from <= at &&
+           other.epoch > registration.epoch;
+  };
+  return std::ranges::none_of(timeline.ElectionsOf(registration.shard), is_later) &&
+         std::ranges::none_of(evidence.history.registrations, outranks_it);
 }
 
 }  // namespace
