@@ -55,7 +55,7 @@ class Copies {
   // The copy that the message's acknowledgement names.
   const Copy* Acked(MessageId message) const;
 
-  // In controller mode: whether the node had written the copy by `at`, and not deleted its file.
+  // In controller mode: whether the node had written the copy by `at`, and still had its file.
   bool IsHeldBy(const Copy& copy, NodeId node, Duration at) const;
 
   // Why a copy is no longer in the log as it was written.

@@ -69,7 +69,8 @@ std::optional<Duration> Copies::WrittenBy(const Copy& copy, NodeId node, Duratio
 
 bool Copies::IsHeldBy(const Copy& copy, NodeId node, Duration at) const {
   const std::optional<Duration> written = WrittenBy(copy, node, at);
-  return written && std::ranges::none_of(history_.removals, [&](const Removal& file) {
+  return written && timeline_.FirstWipe(node, *written, at) == nullptr &&
+         std::ranges::none_of(history_.removals, [&](const Removal& file) {
            return file.node == node && *written < file.at && file.at < at &&
                   copy.log_offset - file.log_offset < ContractOf(copy).log_segment;
          });
