@@ -70,6 +70,7 @@ struct History {
   uint64_t faults = 0;
   Duration healed = kForever;
   bool expects_progress = true;  // False if the healing left every fault in place.
+  Duration gave_up = kForever;   // When a drain that had not settled stopped its probes.
   Duration ended{0};
 };
 

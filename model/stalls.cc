@@ -130,7 +130,8 @@ Reason Evidence::WhyFull(const Replica& replica) const {
   const bool refused =
       timeline.UsageIn(replica.node, {}, history.ended).most > contract.refuse_mark;
   // Each pass of cleanup frees only so much.
-  const Duration recent = history.ended - contract.clean_interval - std::chrono::seconds(2);
+  const Duration recent =
+      std::min(history.gave_up, history.ended) - contract.clean_interval - std::chrono::seconds(2);
   const bool is_cleaning = std::ranges::any_of(history.removals, [&](const Removal& file) {
     return file.node == replica.node && file.at >= recent;
   });

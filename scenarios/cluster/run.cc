@@ -45,7 +45,7 @@ Duration LastMoveForward(const model::History& history) {
 void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   sim::World& world = cluster.world();
   Workloads& workloads = cluster.workloads();
-  const model::History& history = cluster.recorder().history();
+  model::History& history = cluster.recorder().history();
   const auto run_for = [&](Duration span) { world.RunFor(std::min(span, limit - world.now())); };
   // It takes a pass over the history, so it is asked again only at the time that it gave, or when
   // the drain is twice as old.
@@ -108,6 +108,7 @@ void Drain(const Plan& plan, Cluster& cluster, Duration limit) {
   }
   // The last probes need time to reach the slaves, which may first have to reconnect.
   workloads.probing = false;
+  history.gave_up = world.now();
   if (world.now() < limit) cluster.admin().Audit();
   run_for(stillness + 15s);
 }

@@ -32,6 +32,16 @@ TEST(DiskFull, LastsWhileCleanupIsAtWork) {
   EXPECT_EQ(says(kCleanInterval + kTick), kViolated);
 }
 
+TEST(DiskFull, IsJudgedAsOfTheLastProbe) {
+  const auto says = [](Duration gave_up) {
+    Story story = Story().Send(9).Replicate().Fill(kRefuseMark + 1).Heal();
+    story.Delete(0).Wait(3 * kCleanInterval);
+    return story.Edit([&](History& history) { history.gave_up = gave_up; }).Says(kProgress);
+  };
+  EXPECT_EQ(says(kCleanInterval), "disk-full");
+  EXPECT_EQ(says(2 * kCleanInterval), kViolated);
+}
+
 TEST(StalledSends, HoldUpAnOrderlyMemberThatGivesAMessageUp) {
   const Story received = Story(kStalling, {.orderly = true, .max_retries = 1})
                              .Begin()
