@@ -41,6 +41,7 @@ class OffsetTrail {
     if (history_.shards[shard_].has_controller) ever_taken_.insert(turn.commit->offset);
     if (turn.commit->broker == MasterAt(turn.commit->read)) return OnCommit(turn);
     taken_by_slaves_.push_back(turn.commit->offset);
+    last_stray_ = turn;
   }
 
   std::vector<Rewind> TakeRewinds() { return std::move(rewinds_); }
@@ -121,7 +122,7 @@ class OffsetTrail {
       return;
     }
     if (answer == current()) return;
-    if (OnHandover(tenure)) return;
+    if (OnHandover(tenure) || OnStray(tenure)) return;
     // The master is back at an earlier commit, so each since then must have been lost.
     size_t kept = held_.size();
     Reason reason;
@@ -165,6 +166,19 @@ class OffsetTrail {
     }
     if (answer < current()) Rewound(tenure.turn, tenure.answered, answer, reason);
     held_.push_back({answer, tenure.answered, &tenure, nullptr});
+    return true;
+  }
+
+  // A member that took a lower commit while it was out of office comes back with that.
+  bool OnStray(const Tenure& tenure) {
+    const Commit* commit = last_stray_.commit;
+    if (commit == nullptr || commit->broker != tenure.broker || commit->offset != tenure.answer ||
+        commit->offset >= current() || commit->read < held_.back().since)
+      return false;
+    Reason reason = WhyLower(last_stray_);
+    if (!reason.excuse) return false;
+    Rewound(tenure.turn, tenure.answered, commit->offset, std::move(reason));
+    held_.push_back({commit->offset, tenure.answered, last_stray_.tenure, commit});
     return true;
   }
 
@@ -287,6 +301,7 @@ class OffsetTrail {
   uint32_t shard_;
   std::vector<Held> held_;  // The master's commits, less those that it is known to have lost.
   std::vector<int64_t> taken_by_slaves_;
+  Turn last_stray_{};                    // The latest of those.
   absl::btree_set<int64_t> ever_taken_;  // In controller mode.
   std::vector<Rewind> rewinds_;
 };

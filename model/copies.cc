@@ -158,10 +158,11 @@ void Copies::CompareWithDisk(uint32_t shard) {
   }
   size_t kept = log.size();
   // One that is master only in name may have stopped copying in the middle of a record.
-  const bool never_led = history_.shards[shard].has_controller &&
-                         timeline_.FirstWipe(master.node, {}, history_.ended) != nullptr;
+
   const auto is_absent = [&](const Copy& copy) {
-    const bool was_copied = never_led && copy.node != master.node;
+    const Duration since = copy.node == master.node ? copy.at : Duration(0);
+    const bool was_copied = history_.shards[shard].has_controller &&
+                            timeline_.FirstWipe(master.node, since, history_.ended) != nullptr;
     return copy.altered && !disk.Reaches(was_copied ? copy.log_end() : copy.log_offset + 1);
   };
   while (kept > 0 && is_absent(*log[kept - 1])) --kept;

@@ -116,6 +116,10 @@ Reason Evidence::WhySkipped(const Tenure& tenure, int64_t offset) const {
         garbled.excuse) {
       return garbled;
     }
+    // Or its master had copied it from a damaged one.
+    if (copy == nullptr || message != kNone) continue;
+    if (Reason miscopied = copies.WhyMiscopied(copy->shard, copy->at); miscopied.excuse)
+      return miscopied;
   }
   if (!tenure.moved_to || *tenure.moved_to <= offset) return {};
   if (const Copy* last = copies.At(tenure.queue, *tenure.moved_to - 1); last && last->cleaned) {

@@ -137,8 +137,11 @@ const Disturbance* Timeline::FirstAbsence(NodeId node, Duration from, Duration t
 }
 
 Duration Timeline::ResumedAt(NodeId node, Duration at) const {
+  // A task may be held up for this long at a fault point.
+  constexpr Duration kStall = std::chrono::milliseconds(50);
   const auto found = std::ranges::find_if(local_[node], [&](const Disturbance* span) {
-    return span->kind == Disturbance::Kind::kPaused && span->from == at;
+    return span->kind == Disturbance::Kind::kPaused && at <= span->from &&
+           span->from <= at + kStall;
   });
   return found == local_[node].end() ? at : (*found)->to;
 }

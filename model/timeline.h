@@ -42,7 +42,7 @@ class Timeline {
   const Disturbance* FirstDown(NodeId node, Duration from, Duration to) const;
   // The first time that it was down at any moment of [from, to], or null.
   const Disturbance* FirstAbsence(NodeId node, Duration from, Duration to) const;
-  // The end of a pause that struck the node at that very moment, or else the moment.
+  // The end of a pause that struck the node just after that moment, or else the moment.
   Duration ResumedAt(NodeId node, Duration at) const;
   // The first such damage to the node in [from, to], or null.
   const Damage* FirstWipe(NodeId node, Duration from, Duration to) const;
