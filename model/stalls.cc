@@ -22,6 +22,14 @@ bool PopsCrawl(const History& history, uint32_t group, uint32_t shard) {
          });
 }
 
+// The tenure's last call, if that failed and came shortly before the run's end. Otherwise null.
+const Delivery* StillFails(const History& history, const Tenure& tenure) {
+  if (tenure.finishes.empty()) return nullptr;
+  const Finish& last = tenure.finishes.back();
+  const bool is_recent = history.ended - last.at <= history.convergence;
+  return last.failed && is_recent ? &tenure.deliveries[last.delivery] : nullptr;
+}
+
 }  // namespace
 
 Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
@@ -37,19 +45,20 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
     return std::ranges::count(which.members, probe.producer, &Member::node) > 0;
   });
   const bool crawls = PopsCrawl(history, group, shard);
-  bool hands_back = false;
-  for (const Tenure* tenure : SuccessionOf(group, queue)) {
-    if (tenure->finishes.empty()) continue;
-    const Finish& last = tenure->finishes.back();
-    if (!last.failed || history.ended - last.at > history.convergence) continue;
+  const Succession& owners = SuccessionOf(group, queue);
+  for (const Tenure* tenure : owners) {
     // With a limit it moves on, once some broker group has taken the message back.
-    const MessageId message = tenure->deliveries[last.delivery].message;
-    hands_back |= message == kNone || history.sends[message].open_hand_backs > 0;
-    if (which.max_retries || !which.orderly) break;
+    const Delivery* failed = StillFails(history, *tenure);
+    if (failed == nullptr || which.max_retries || !which.orderly) continue;
     return {Excuse::kOrderlyPoison,
-            fmt::format("{} still fails offset {}", history.nodes[tenure->member],
-                        tenure->deliveries[last.delivery].offset)};
+            fmt::format("{} still fails offset {}", history.nodes[tenure->member], failed->offset)};
   }
+  // A hand-back holds one of the threads that the member's queues share.
+  const bool hands_back = std::ranges::any_of(history.tenures, [&](const Tenure& tenure) {
+    const Delivery* failed = tenure.group == group ? StillFails(history, tenure) : nullptr;
+    return failed != nullptr && std::ranges::count(owners, tenure.member, &Tenure::member) > 0 &&
+           (failed->message == kNone || history.sends[failed->message].open_hand_backs > 0);
+  });
   // A lock lasts by the broker's wall clock.
   return FirstExcuse(
       [&] { return WhyShrunk(queue, history.ended); }, [&] { return WhyRoutesDiffer(queue); },
