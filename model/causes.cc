@@ -112,19 +112,14 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
 
 // Once cleanup has taken a record, only its queue's entry shows that its offset was used.
 Reason Copies::WhyNeverListed(QueueId queue, int64_t offset) const {
-  const auto used = [&](NodeId node, Duration at) {
-    return timeline_.UsageIn(node, at - kSlack, at + kSlack).most;
+  const auto had_no_space = [&](NodeId node, Duration at) {
+    return timeline_.UsageIn(node, at - kSlack, at + kSlack).most > 100;
   };
   for (const Copy* copy = At(queue, offset); copy != nullptr; copy = copy->same_offset()) {
     const Removal* file = copy->cleaned;
-    if (file == nullptr) continue;
-    // With controllers, a restart drops the entries of what has yet to be confirmed.
-    const bool was_unlisted = history_.shards[copy->shard].has_controller &&
-                              timeline_.FirstDown(file->node, copy->at, file->at) != nullptr &&
-                              used(file->node, file->at) >= 100;
-    const bool lacked_space =
-        !copy->delivered && used(file->node, copy->at) > 100 && used(file->node, file->at) > 100;
-    if (!was_unlisted && !lacked_space) continue;
+    if (file == nullptr || copy->delivered || !had_no_space(file->node, copy->at) ||
+        !had_no_space(file->node, file->at))
+      continue;
     if (const Disturbance* down =
             timeline_.FirstDown(file->node, file->at, At(queue, offset)->at)) {
       return {Excuse::kCleanup,

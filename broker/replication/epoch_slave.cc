@@ -32,7 +32,7 @@ sim::Task<sim::Status> EpochSlave::Reconcile(Uplink& uplink, int32_t epoch) {
   if (common < whole) host_.Probe<"replication.log-truncated">();
   co_await store_.Truncate(common);
   co_await host_.FaultPoint<"broker.truncated">();
-  co_return co_await epochs_.Save(std::move(theirs));
+  co_return store_.NoteEpochSave(co_await epochs_.Save(std::move(theirs)));
 }
 
 sim::Task<sim::Status> EpochSlave::Append(uint64_t offset, std::string_view bytes) {

@@ -111,7 +111,7 @@ sim::Task<sim::Status> Failover::Lead(Appointment appointment) {
   }
   // Apache's controller leaves a master that has restarted in its old epoch.
   if (last < appointment.epoch) epochs.push_back({appointment.epoch, end});
-  HOTFIRE_CO_TRY(co_await epochs_.Save(epochs));
+  HOTFIRE_CO_TRY(store_.NoteEpochSave(co_await epochs_.Save(epochs)));
   co_await host_.FaultPoint<"broker.epoch-saved">();
   in_sync_.Begin(link_.id(), epochs.back(), appointment.set);
   HOTFIRE_CO_TRY(co_await store_.Settle());

@@ -65,18 +65,18 @@ bool Cleaner::CanDropFirstFile(const Pass& pass) const {
   // The queues learn of its records first, unless they are waiting for the very space it takes:
   // for their entries, or for the epoch without which a new master confirms nothing. Once the pass
   // has made room, they get their chance.
-  const bool lacks_space = indexer_.lacks_space() || pass.is_full;
+  const bool lacks_space = indexer_.lacks_space() || epoch_lacks_space_;
   return end < log_.files_end() && end <= log_.flushed() &&
          (!indexer_.CanDispatch(end) || (lacks_space && pass.expired + pass.forced == 0));
 }
 
 sim::Task<sim::Status> Cleaner::CleanLog(Pass& pass) {
   // It looks at the disk only if what it may find there could let a file go.
-  if (!CanDropFirstFile({.is_full = settings_.enable_controller_mode})) co_return absl::OkStatus();
+  if (!CanDropFirstFile(pass)) co_return absl::OkStatus();
   const auto usage = co_await host_.disk().Usage();
   HOTFIRE_CO_TRY(usage.status());
   pass.used = PercentUsed(*usage);
-  pass.is_full = settings_.enable_controller_mode && pass.used >= 100;
+
   const BrokerSettings::Marks marks = settings_.DiskMarks();
   const bool pressed = pass.used > std::min(marks.force, marks.refuse);
   const bool forces = pressed && settings_.clean_file_forcibly_enable;

@@ -14,11 +14,11 @@ class Cleaner {
   sim::Task<> KeepCleaning();
   // No pass runs while the permit is held.
   sim::Semaphore::Waiter Pause() { return cleaning_.Lock(); }
+  void set_epoch_lacks_space(bool lacks) { epoch_lacks_space_ = lacks; }
 
  private:
   struct Pass {
-    int64_t used = 0;      // Percent.
-    bool is_full = false;  // Noted only in controller mode.
+    int64_t used = 0;  // Percent.
     int64_t expired = 0;
     int64_t forced = 0;
   };
@@ -37,6 +37,7 @@ class Cleaner {
   Checkpointer& checkpointer_;
   uint32_t hours_;  // Of deleteWhen, a bit for each.
   uint64_t indexes_cleaned_to_ = 0;
+  bool epoch_lacks_space_ = false;
   sim::Mutex cleaning_;
 };
 

@@ -61,6 +61,12 @@ class Store {
   void AllowPuts(int32_t epoch) { epoch_ = epoch; }
   // Afterwards no put is under way, and each fails with kFailedPrecondition.
   sim::Task<> RefusePuts();
+  // Passes on the outcome of saving the epochs. Without them nothing is confirmed, so while they
+  // lack space, cleanup does not wait for that.
+  sim::Status NoteEpochSave(sim::Status status) {
+    cleaner_.set_epoch_lacks_space(absl::IsResourceExhausted(status));
+    return status;
+  }
   // Only the records up to here reach their queues. kConfirmAll follows the log's end.
   void Confirm(uint64_t end);
   uint64_t confirmed() const { return std::min(confirmed_, log_.end()); }

@@ -1,6 +1,6 @@
 format: 1
 scenario: "cleanup-of-unconfirmed-records"
-about: "A member that restarts with no controller in reach lists nothing unconfirmed. A full disk then takes those records, and a crash frees their offsets."
+about: "A member that restarts with no controller in reach lists nothing unconfirmed. Cleanup leaves those records, or a crash would free their offsets."
 seed: 142260427246
 cluster:
   controllers: 3

@@ -10,9 +10,10 @@ from apache.servers import Conf, Server
 from apache.wire import Client, Code, Request, create_topic, now_millis, send, wait_for
 
 from .application import Application
-from .stage import BODY, HOUR, Stage, await_bodies, flip, reset, store
+from .stage import BODY, HOUR, Stage, await_bodies, flip, overwrite_log, reset, store
 
 READ_ONLY = 4
+SEND_TIMEOUT_MILLIS = 3_000
 
 
 def heartbeat(client_id: str, group: str, topic: str, tag: str, tag_hash: int) -> Request:
@@ -208,6 +209,21 @@ class Stalled(Clients):
         both.tell("send Orders")
         self.assertIn("RemotingTimeoutException", both.next("sent")[0])
         wait_for("the connection to close", lambda: before not in connections(), 10)
+
+    def test_a_hand_back_holds_the_thread_of_other_queues(self) -> None:
+        self.create("Shared", self.client, queues=2)
+        self.create("%RETRY%busy", self.client)
+        
+        self.client.post(send("Shared", b"failed", {}))  # Its copy would inherit WAIT=false.
+        member = self.start({"group": "busy", "topic": "Shared"})
+        self.assertEqual(member.next_body(), "failed")
+        self.client.must(send("Shared", b"other", {"WAIT": "false"}, queueId=1))
+        # No send-back finds it now, so the member sends it itself.
+        overwrite_log(self.server, read_queue(self.client, "Shared")[0].log_offset, bytes(4))
+        failed = now_millis()
+        member.tell("fail")
+        self.assertEqual(member.next_body(), "other")
+        self.assertGreater(now_millis() - failed, SEND_TIMEOUT_MILLIS)
 
     def test_an_orderly_member_keeps_what_it_cannot_give_up(self) -> None:
         self.create("Ordered", self.client)
