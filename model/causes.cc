@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "hotfire/model/copies.h"
 #include "hotfire/model/store_format.h"
@@ -11,7 +12,9 @@ namespace {
 
 constexpr uint64_t kPageSize = 4096;
 constexpr Duration kSlack = std::chrono::seconds(2);
-constexpr uint64_t kQueueOffsetAt = 20;  // In a record.
+// In a record.
+constexpr uint64_t kQueueNumberAt = 12;
+constexpr uint64_t kQueueOffsetAt = 20;
 constexpr const char* kAckedIsDurable = ", but SYNC_FLUSH acknowledges only what is durable";
 constexpr const char* kServedIsDurable =
     ", but under SYNC_FLUSH a master serves only what is durable";
@@ -178,6 +181,29 @@ Reason Copies::WhyShifted(QueueId queue, int64_t offset, Sight sight) const {
   return {};
 }
 
+// A queue's first record whose number is flipped goes to the end of the queue that it then names.
+Reason Copies::WhyStrayedIn(QueueId queue, int64_t offset, Sight sight) const {
+  const Queue& into = history_.queues[queue];
+  const Copy* own = At(queue, offset);
+  for (const Damage& damage : history_.damages) {
+    if (damage.kind != Damage::Kind::kBitFlip || damage.at > sight.by ||
+        !history_.shards[into.shard].Has(damage.node))
+      continue;
+    for (QueueId id = 0; id < history_.queues.size(); ++id) {
+      const Queue& from = history_.queues[id];
+      const bool is_one_bit_off =
+          std::has_single_bit(static_cast<uint32_t>(from.number ^ into.number));
+      if (from.shard != into.shard || !is_one_bit_off || from.topic != into.topic) continue;
+      for (const Copy* copy = At(id, 0); copy != nullptr; copy = copy->same_offset()) {
+        if (damage.begin - copy->log_offset - kQueueNumberAt < sizeof(from.number) &&
+            copy->at <= damage.at && (own == nullptr || own->at >= copy->at))
+          return Blame(damage, *copy, Excuse::kBitFlip);
+      }
+    }
+  }
+  return {};
+}
+
 // A slave that has half of a record which its master loses takes the rest from what replaces that.
 Reason Copies::WhySpliced(MessageId message, QueueId queue, int64_t offset, Sight sight) const {
   if (history_.shards[history_.queues[queue].shard].has_controller) return {};
@@ -204,6 +230,7 @@ Reason Copies::WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sig
     }
   }
   if (Reason shifted = WhyShifted(queue, offset, sight); shifted.excuse) return shifted;
+  if (Reason stray = WhyStrayedIn(queue, offset, sight); stray.excuse) return stray;
   if (Reason spliced = WhySpliced(message, queue, offset, sight); spliced.excuse) return spliced;
   // A record that went to 0 again lies at the old end, on a replica that knows that end.
   for (const Copy* copy = At(queue, 0); copy != nullptr && offset > 0; copy = copy->same_offset()) {

@@ -112,6 +112,10 @@ void CheckLookups(const Evidence& evidence, Findings& findings) {
     const Copy& asked = evidence.copies.all()[lookup.append];
     // One that the healing left broken can have been elected since.
     if (!evidence.history.shards[asked.shard].On(lookup.master).healed) continue;
+    // One that was still shutting down may have cut its log since.
+    if (asked.cut != nullptr &&
+        evidence.timeline.FirstAbsence(lookup.master, lookup.at, kForever) != nullptr)
+      continue;
     const bool by_time = lookup.by == Lookup::By::kTime;
     if (by_time ? AgreesOnTime(evidence, lookup, asked) : AgreesOnRecords(evidence, lookup, asked))
       continue;

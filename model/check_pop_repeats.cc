@@ -303,6 +303,22 @@ class Repeats {
     return {};
   }
 
+  // A checkpoint names only an offset, where this message may have taken the popped one's place.
+  Reason WhyRevivedForAnother(const Copy& retry) const {
+    for (const Copy* copy = retry.same_message(); copy != nullptr; copy = copy->same_message()) {
+      const auto is_older = [&](const Lease* pop) {
+        return pop->offset == copy->offset && pop->seen < copy->at && !pop->checkpoints.empty();
+      };
+      if (copy->shard != retry.shard || copy->retries + 1 != retry.retries ||
+          copy->same_offset() == nullptr ||
+          std::ranges::none_of(evidence_.leases.In(group_, copy->queue), is_older))
+        continue;
+      if (Reason reused = copies_.WhyLostAt(copy->queue, copy->offset); reused.excuse)
+        return reused;
+    }
+    return {};
+  }
+
   void CheckStrayRetry(const Copy& retry, std::span<const Lease* const> causes) {
     Reason reason{std::nullopt, "no pop had taken it"};
     bool early = !causes.empty();
@@ -318,6 +334,7 @@ class Repeats {
       if (Reason swapped = WhyAnotherWasTheRepeat(retry); swapped.excuse) reason = swapped;
     }
     if (cause != nullptr) revived_[cause] = &retry;
+    reason = FirstExcuse([&] { return reason; }, [&] { return WhyRevivedForAnother(retry); });
     forks_.push_back(OrDamage(reason, retry.queue, retry.at));
     Add(early ? Invariant::kNotEarly : Invariant::kBoundedRetries, retry.queue, retry.at, reason,
         [&] {

@@ -61,6 +61,22 @@ Replicas ElectableThroughout(const History& history, uint32_t shard, Duration fr
   return always;
 }
 
+// A send's attempts can get one offset from two masters, and its answer may be for either.
+bool HasCopiedTwin(const Evidence& evidence, const Copy& copy, Duration at) {
+  for (const Copy* twin = evidence.copies.At(copy.queue, copy.offset); twin;
+       twin = twin->same_offset()) {
+    const auto holds_it = [&](const Replica& replica) {
+      return evidence.copies.IsHeldBy(*twin, replica.node, at);
+    };
+    if (twin->message == copy.message && twin->node != copy.node && twin->at <= at &&
+        std::cmp_greater_equal(
+            std::ranges::count_if(evidence.history.shards[copy.shard].replicas, holds_it),
+            evidence.history.WriterOf(*twin).contract.copies_needed))
+      return true;
+  }
+  return false;
+}
+
 void CheckUnderControllers(const Evidence& evidence, Findings& findings) {
   const History& history = evidence.history;
   const std::vector<Duration> promised = PromiseTimes(evidence);
@@ -78,7 +94,8 @@ void CheckUnderControllers(const Evidence& evidence, Findings& findings) {
       continue;
     const Replicas holders = copied[index] | BitOf(shard, copy.node);
     const Contract& contract = history.WriterOf(copy).contract;
-    if (std::cmp_less(std::popcount(holders), contract.copies_needed)) {
+    if (std::cmp_less(std::popcount(holders), contract.copies_needed) &&
+        !HasCopiedTwin(evidence, copy, at)) {
       Report(history, copy, at, "with fewer than inSyncReplicas copies", findings);
     }
     if (!contract.all_ack || evidence.timeline.MasterAt(copy.shard, copy.at) != copy.node) continue;

@@ -110,6 +110,7 @@ class Copies {
   Reason Blame(const Damage& damage, const Copy& copy, Excuse if_power_loss) const;
   Reason WhyDamaged(const Copy& copy, Sight sight, bool outside_body) const;
   Reason WhyShifted(QueueId queue, int64_t offset, Sight sight) const;
+  Reason WhyStrayedIn(QueueId queue, int64_t offset, Sight sight) const;
   Reason WhySpliced(MessageId message, QueueId queue, int64_t offset, Sight sight) const;
   Reason WhyNeverListed(QueueId queue, int64_t offset) const;
   Reason WhyTornUnseen(uint32_t shard, const Damage& damage) const;

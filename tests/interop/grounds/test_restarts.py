@@ -1,6 +1,7 @@
 """One broker, whose files are changed while it is down."""
 
 import os
+import shutil
 import signal
 import threading
 import time
@@ -13,6 +14,7 @@ from apache.wire import (
     Code,
     Request,
     end_transaction,
+    log_offset_of,
     now_millis,
     producer_heartbeat,
     pull,
@@ -26,6 +28,7 @@ from .stage import (
     HOUR,
     MAGIC,
     NO_TOPIC,
+    QUEUE_NUMBER,
     STORE_TIME,
     Stage,
     await_bodies,
@@ -155,6 +158,21 @@ class Edited(Restarts):
         self.start_again()
 
 
+class Strayed(Restarts):
+    conf: ClassVar[Conf] = {}
+
+    def test_a_first_record_with_a_flipped_queue_joins_that_queue(self) -> None:
+        for body in (b"first", b"second"):
+            store(self.client, "Orders", body)
+        answer = self.client.must(send("Orders", b"stray", {}, queueId=1))
+        self.server.kill()
+        (self.server.store / "checkpoint").unlink()
+        shutil.rmtree(self.server.store / "consumequeue")  # So that recovery lists it all again.
+        flip(self.server, log_offset_of(answer.fields["msgId"]) + QUEUE_NUMBER + 3)
+        self.start_again()
+        self.assertEqual(self.client.must(send("Orders", b"next", {})).fields["queueOffset"], "3")
+
+
 class Locks(Restarts):
     conf: ClassVar[Conf] = {}
 
@@ -236,6 +254,10 @@ class Halves(Restarts):
 
 
 class OurEdited(Edited):
+    maker = "hotfire"
+
+
+class OurStrayed(Strayed):
     maker = "hotfire"
 
 

@@ -169,6 +169,18 @@ class InFlight(Stage):
         self.assertLessEqual(retry.store_time, let_through)
 
 
+class Replaced(Stage):
+    def test_a_checkpoint_revives_what_now_lies_at_its_offset(self) -> None:
+        client = self.connect(self.start_broker("broker", {}))
+        store(client, "Orders", b"popped")
+        await_bodies(client, "Orders", 1)
+        answer = client.must(pop("Orders", "billing", invisibleTime=10_000))
+        self.assertEqual(bodies_of(answer), [b"popped"])
+        client.must(Request(Code.DELETE_TOPIC, {"topic": "Orders"}))
+        self.assertEqual(client.must(send("Orders", b"later", {})).fields["queueOffset"], "0")
+        self.assertEqual(await_bodies(client, "%RETRY%billing_Orders", 1), [b"later"])
+
+
 class Cleaning(Stage):
     def test_a_pass_of_cleanup_takes_only_so_many_files(self) -> None:
         server = self.start_broker("broker", {**EXPIRING, "cleanResourceInterval": 30_000})
@@ -182,6 +194,10 @@ class Cleaning(Stage):
 
 
 class OurRunning(Running):
+    maker = "hotfire"
+
+
+class OurReplaced(Replaced):
     maker = "hotfire"
 
 
