@@ -69,6 +69,9 @@ Reason WhyUnsound(const Evidence& evidence, const Tenure& tenure, const Delivery
   const Copy* copy = evidence.copies.Delivered(tenure, delivery);
   if (reason.excuse == Excuse::kTornRecord && copy != nullptr && !copy->compressed &&
       delivery.garbled && history.MasterOf(tenure.queue).contract.checks_crc) {
+    // What was torn may be another copy of the message.
+    Reason own = evidence.copies.WhyGarbled(*copy, SightOf(tenure, delivery));
+    if (own.excuse == Excuse::kBitFlip) return own;
     return {std::nullopt, reason.text + ", but a torn body fails its checksum"};
   }
   return reason;

@@ -122,8 +122,9 @@ Reason Evidence::WhySkipped(const Tenure& tenure, int64_t offset) const {
       return miscopied;
   }
   if (!tenure.moved_to || *tenure.moved_to <= offset) return {};
-  if (const Copy* last = copies.At(tenure.queue, *tenure.moved_to - 1); last && last->cleaned) {
-    return WhyRemoved(*last->cleaned);
+  for (const Copy* last = copies.At(tenure.queue, *tenure.moved_to - 1); last;
+       last = last->same_offset()) {
+    if (last->cleaned != nullptr) return WhyRemoved(*last->cleaned);
   }
   return WhyMovedBack(tenure);
 }

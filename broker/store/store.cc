@@ -162,8 +162,11 @@ sim::Task<sim::Status> Store::DeleteTopic(std::string topic) {
 sim::Task<sim::Status> Store::Copy(uint64_t offset, std::string_view bytes) {
   const sim::Permit lock = co_await appending_.Lock();
   if (offset != log_.end() && log_.begin() == log_.end() && offset == log_.SegmentOf(offset)) {
+    // Entries of records that cleanup has taken may still be waiting for space.
+    const sim::Permit no_dispatch = co_await dispatching_.Lock();
     HOTFIRE_CO_TRY(co_await log_.Restart(offset));
-    indexer_.Restart(offset, 0);
+    indexer_.CutAt(0, 0);
+    indexer_.Resume(offset);
   }
   if (offset != log_.end() || bytes.size() > log_.LeftInSegment(offset)) {
     co_return absl::FailedPreconditionError("the master's bytes do not continue this log");
