@@ -144,8 +144,12 @@ Reason WhyBehind(const Evidence& evidence, uint32_t shard, const Replica& slave)
     // It also needs the unused bytes after the marker that ends a segment.
     const uint64_t segment = slave.contract.log_segment;
     const uint64_t next = (kept[-1]->log_offset / segment + 1) * segment;
+    const Duration from = kept[-1]->at;
+    const Duration to = kept[-1]->cleaned->at;
+    const bool may_have_failed = evidence.timeline.LongestQuiet(slave.node, from, to) < to - from;
     const bool lacks_blank =
-        kept[-1]->log_end() <= slave.furthest_copy && slave.furthest_copy < next;
+        kept[-1]->log_end() <= slave.furthest_copy &&
+        (slave.furthest_copy < next || (slave.furthest_copy == next && may_have_failed));
     if (!ReadLog(slave).Reaches(kept[-1]->log_end()) || lacks_blank)
       return evidence.WhyRemoved(*kept[-1]->cleaned);
   }

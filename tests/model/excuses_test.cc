@@ -424,8 +424,8 @@ TEST(ConsumeTimeout, RunsOnInAPauseThatStrikesAsTheListenerReturns) {
     Story story = OneReceived({.consume_timeout = 1min}).Finish(kFirst, 0).Wait(gap);
     return Retried(story.Pause(kFirst, 1min)).Says(kNoDuplicates);
   };
-  EXPECT_EQ(says(0s), "consume-timeout");
-  EXPECT_EQ(says(1s), kViolated);
+  EXPECT_EQ(says(50ms), "consume-timeout");
+  EXPECT_EQ(says(50ms + kTick), kViolated);
 }
 
 TEST(FailedSendBack, NeedsAHandBackInDoubt) {
