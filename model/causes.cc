@@ -15,6 +15,7 @@ constexpr Duration kSlack = std::chrono::seconds(2);
 // In a record.
 constexpr uint64_t kQueueNumberAt = 12;
 constexpr uint64_t kQueueOffsetAt = 20;
+constexpr uint64_t kRetriesAt = 72;
 constexpr const char* kAckedIsDurable = ", but SYNC_FLUSH acknowledges only what is durable";
 constexpr const char* kServedIsDurable =
     ", but under SYNC_FLUSH a master serves only what is durable";
@@ -111,6 +112,15 @@ Reason Copies::WhyDamaged(const Copy& copy, Sight sight, bool outside_body) cons
     }
   }
   return torn.excuse ? torn : reason;
+}
+
+Reason Copies::WhyCountFlipped(const Copy& copy) const {
+  for (const Damage& damage : history_.damages) {
+    if (damage.kind == Damage::Kind::kBitFlip && history_.shards[copy.shard].Has(damage.node) &&
+        Touches(damage, copy) && damage.begin == copy.log_offset + kRetriesAt)
+      return Blame(damage, copy, Excuse::kBitFlip);
+  }
+  return {};
 }
 
 // Once cleanup has taken a record, only its queue's entry shows that its offset was used.

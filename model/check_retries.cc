@@ -88,6 +88,7 @@ void CheckCalls(const Evidence& evidence, const Tenure& tenure, Failures& failur
     if (retry <= (group.orderly ? group.max_retries.value_or(INT32_MAX) : 0)) continue;
     Reason reason = evidence.WhyNotTakenBack(delivery.message, since);
     if (!reason.excuse) reason = WhyNoMasterAnywhere(evidence);
+    if (!reason.excuse && group.orderly) reason = evidence.WhyMiscounted(tenure, delivery);
     findings.Add(Invariant::kBoundedRetries,
                  {delivery.message, tenure.queue, tenure.group, delivery.at}, reason, [&] {
                    return fmt::format("at {} {} tried offset {} of {} again, after {} failures",

@@ -68,6 +68,8 @@ class Copies {
   Reason WhyGarbled(const Copy& copy, Sight sight = {}) const {
     return WhyDamaged(copy, sight, false);
   }
+  // A flip, on any replica, in the byte that has the sign of its count of retries.
+  Reason WhyCountFlipped(const Copy& copy) const;
   // Such damage to a copy of the message, or to one at this offset in any queue of the shard:
   // a garbled record can end up under another queue or offset. Or the queue has begun again.
   Reason WhyMisfiled(MessageId message, QueueId queue, int64_t offset, Sight sight = {}) const;

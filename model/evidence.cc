@@ -172,6 +172,11 @@ Reason Evidence::WhyNotTakenBack(MessageId message, Duration at) const {
   return {};
 }
 
+Reason Evidence::WhyMiscounted(const Tenure& tenure, const Delivery& delivery) const {
+  const Copy* copy = copies.Delivered(tenure, delivery);
+  return copy == nullptr ? Reason() : copies.WhyCountFlipped(*copy);
+}
+
 Reason Evidence::WhyMovedBack(const Tenure& tenure) const {
   if (const Reason lost = copies.WhyLostAt(tenure.queue, *tenure.moved_to); lost.excuse) {
     return {Excuse::kOffsetBeyondLog, "the broker moved the group's offset, since " + lost.text};

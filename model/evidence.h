@@ -64,6 +64,8 @@ struct Evidence {
   Reason WhyUndrained(uint32_t group, QueueId queue) const;
   // Why a member that failed the message at `at` could not be sure that a broker took it back.
   Reason WhyNotTakenBack(MessageId message, Duration at) const;
+  // Why an orderly member, which counts on from what the record says, may never reach its limit.
+  Reason WhyMiscounted(const Tenure& tenure, const Delivery& delivery) const;
   // Why a master sent the tenure back to an earlier offset.
   Reason WhyMovedBack(const Tenure& tenure) const;
   // Why members that ask different nameservers share out different queues.

@@ -49,7 +49,9 @@ Reason Evidence::WhyUndrained(uint32_t group, QueueId queue) const {
   for (const Tenure* tenure : owners) {
     // With a limit it moves on, once some broker group has taken the message back.
     const Delivery* failed = StillFails(history, *tenure);
-    if (failed == nullptr || which.max_retries || !which.orderly) continue;
+    if (failed == nullptr || !which.orderly) continue;
+    if (Reason flipped = WhyMiscounted(*tenure, *failed); flipped.excuse) return flipped;
+    if (which.max_retries) continue;
     return {Excuse::kOrderlyPoison,
             fmt::format("{} still fails offset {}", history.nodes[tenure->member], failed->offset)};
   }

@@ -110,7 +110,9 @@ class ConsumerWorkload final : public Application {
     const bool garbled =
         id != model::kNone && history_.sends[id].body_hash != model::Hash(message.body());
     deliveries.push_back({recorder_.now(), message.queue_offset(), id, garbled});
+    // A flip can make the count negative, and so put the limit out of reach.
     const bool is_overdue =
+        message.delivery_attempt() < 0 ||
         message.delivery_attempt() - 1 > RetryLimitOf(group_).value_or(INT32_MAX);
     return {tenure, static_cast<uint32_t>(deliveries.size() - 1), is_overdue};
   }

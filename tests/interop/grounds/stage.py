@@ -16,7 +16,7 @@ from apache.wire import Client, Code, Request, log_offset_of, queue_of, send, wa
 
 FILE_SIZE = SMALL_FILES["mappedFileSizeCommitLog"]
 # Where a record has these.
-MAGIC, QUEUE_NUMBER, QUEUE_OFFSET, STORE_TIME, BODY = 4, 12, 20, 56, 88
+MAGIC, QUEUE_NUMBER, QUEUE_OFFSET, STORE_TIME, RETRIES, BODY = 4, 12, 20, 56, 72, 88
 SLAVE_TIMEOUT, NO_TOPIC, PULL_AGAIN, OFFSET_MOVED = 12, 17, 20, 21
 INVALID_PARAMETER = 29
 HOUR = 3_600_000

@@ -10,7 +10,7 @@ from apache.servers import Conf, Server
 from apache.wire import Client, Code, Request, create_topic, now_millis, send, wait_for
 
 from .application import Application
-from .stage import BODY, HOUR, Stage, await_bodies, flip, overwrite_log, reset, store
+from .stage import BODY, HOUR, RETRIES, Stage, await_bodies, flip, overwrite_log, reset, store
 
 READ_ONLY = 4
 SEND_TIMEOUT_MILLIS = 3_000
@@ -129,6 +129,18 @@ class OneBroker(Clients):
             self.client.must(send(topic, b"later", {}, queueId=1))
             member.tell("succeed")
             self.assertEqual(member.next_body(), expected)
+
+    def test_an_orderly_member_counts_on_from_a_flipped_count(self) -> None:
+        self.create("Counted", self.client)
+        flip(self.server, store(self.client, "Counted", b"poison") + RETRIES, 0x80)
+        store(self.client, "Counted", b"next")
+        member = self.start(
+            {"group": "counting", "topic": "Counted", "orderly": True, "maxReconsumeTimes": 0}
+        )
+        for _ in range(3):
+            self.assertEqual(member.next_body(), "poison")
+            member.tell("fail")
+        self.assertEqual(self.client.max_offset("%DLQ%counting"), 0)
 
     def test_each_call_starts_the_consume_timeout_afresh(self) -> None:
         self.store_tagged("Slow", "kept")
