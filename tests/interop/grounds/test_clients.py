@@ -225,7 +225,6 @@ class Stalled(Clients):
     def test_a_hand_back_holds_the_thread_of_other_queues(self) -> None:
         self.create("Shared", self.client, queues=2)
         self.create("%RETRY%busy", self.client)
-        
         self.client.post(send("Shared", b"failed", {}))  # Its copy would inherit WAIT=false.
         member = self.start({"group": "busy", "topic": "Shared"})
         self.assertEqual(member.next_body(), "failed")
