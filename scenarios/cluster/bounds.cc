@@ -221,7 +221,14 @@ Duration DrainLimit(const Plan& plan, const model::History& history) {
     const int64_t attempts = RetryLimitOf(group).value_or(100) + int64_t{1};
     const Duration call = SlowestListener(group) + kRoundTrip +
                           ClientSettingsOf(plan, group).suspend_current_queue_time_millis;
-    const Duration all = Times(Times(call, attempts), 2 * messages);
+    // A change of the invisible time that comes after its end makes one more.
+    const bool is_late =
+        group.pops && SlowestListener(group) > ClientSettingsOf(plan, group).pop_invisible_time;
+    const auto changes = [](const model::AckRequest& request) {
+      return request.invisible.has_value();
+    };
+    const int64_t forks = is_late ? std::ranges::count_if(history.ack_requests, changes) : 0;
+    const Duration all = Times(Times(call, attempts), 2 * messages + forks);
     const Duration between =
         group.pops ? 2 * ClientSettingsOf(plan, group).pop_invisible_time + revive : longest_level;
     // Under a limit on those in flight, each that fails may keep the rest waiting.
