@@ -33,9 +33,13 @@ unsigned CountCores() {
 class Sweeper {
  public:
   Sweeper(const SweepOptions& options, const SeedProgram& program, uint64_t count, Board& board)
-      : job_{options, program, count, board, options.memory.value_or(UsableMemory())} {
-    workers_.resize(std::min<uint64_t>(options.jobs == 0 ? CountCores() : options.jobs, count));
-  }
+      : job_{.options = options,
+             .program = program,
+             .count = count,
+             .board = board,
+             .memory = options.memory.value_or(UsableMemory()),
+             .workers = std::min<uint64_t>(options.jobs == 0 ? CountCores() : options.jobs, count)},
+        workers_(job_.workers) {}
 
   StatusOr<SweepSummary> Run() {
     const SweepOptions& options = job_.options;

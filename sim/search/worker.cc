@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -13,6 +14,7 @@
 #include <string_view>
 #include <thread>
 
+#include "hotfire/sim/search/memory.h"
 #include "hotfire/sim/search/repeat.h"
 #include "hotfire/sim/search/result_stream.h"
 
@@ -38,6 +40,25 @@ void KeepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
 }
+
+// The free lists keep the peak of each size of block, so rare large seeds add up over a long sweep.
+class KeptMemory {
+ public:
+  explicit KeptMemory(const Job& job)
+      : most_(MemoryOf(getpid()) + std::min<uint64_t>(job.memory / 4 / job.workers, 512 << 20)) {}
+
+  bool IsTooMuchAfter(const SeedResult& result) {
+    // A look would cost the shortest runs a good part of their time.
+    unwatched_ += result.cpu;
+    if (unwatched_ < std::chrono::milliseconds(10)) return false;
+    unwatched_ = {};
+    return MemoryOf(getpid()) > most_;
+  }
+
+ private:
+  uint64_t most_;
+  Duration unwatched_{};
+};
 
 std::optional<uint64_t> TakeIndex(const Job& job) {
   Board& board = job.board;
@@ -76,6 +97,7 @@ void WriteAll(int pipe, std::string_view bytes) {
 void BecomeWorker(const Job& job, Slot& slot, pid_t parent, int pipe) noexcept {
   Detach(parent, pipe);
   KeepFreedMemory();
+  KeptMemory kept(job);
   while (const std::optional<uint64_t> index = TakeIndex(job)) {
     const SeedResult result = RunIndex(job, slot, *index);
     // Every earlier seed has been taken, and no later one is wanted.
@@ -85,6 +107,7 @@ void BecomeWorker(const Job& job, Slot& slot, pid_t parent, int pipe) noexcept {
     slot.activity = Activity::kBetweenSeeds;
     // An exception may have left the program's state in any shape, so a fresh worker goes on.
     if (!result.returned()) break;
+    if (kept.IsTooMuchAfter(result)) break;
   }
   slot.activity = Activity::kRetired;
   _exit(0);  // The exit handlers and static objects are the parent's.

@@ -22,6 +22,7 @@ struct Job {
   uint64_t count;
   Board& board;
   uint64_t memory;
+  uint64_t workers;
 };
 
 // To be called in a process that `parent` has just forked.

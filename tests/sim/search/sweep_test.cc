@@ -259,6 +259,17 @@ TEST(SweepMemory, WorkersThatTakeTooMuchTogetherBlameNoSeed) {
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1) << "a worker is left";
 }
 
+TEST(SweepMemory, WhatEarlierSeedsLeftFailsNoLaterOne) {
+  const auto hoarding = [](uint64_t seed, const Observers& observers) {
+    static std::vector<std::string> hoard;
+    hoard.emplace_back(4 << 20, 'x');
+    Spin(11ms);
+    return Sound(seed, observers);
+  };
+  const Swept swept = SweepAll({.seeds = 60, .jobs = 2, .memory = 100 << 20}, hoarding);
+  EXPECT_EQ(ToString(swept.summary), "60 of 60 seeds passed");
+}
+
 TEST(SweepFailure, EverySeedMayCrash) {
   const Swept swept = SweepAll({.seeds = 120, .jobs = 3},
                                [](uint64_t, const Observers&) -> Outcome { std::abort(); });
