@@ -18,6 +18,15 @@ constexpr Promises kUnclean{.has_controller = true, .elects_unclean = true};
 // No send can succeed, since the group has two members.
 constexpr Promises kStalling{.copies_needed = 3};
 
+// The flip in the story's latest damaged record moves to this byte of it.
+auto AtByte(uint64_t byte) {
+  return [byte](History& history) {
+    Damage& flip = history.damages.back();
+    flip.begin += byte;
+    flip.end = flip.begin + 1;
+  };
+}
+
 // The story ends with a queue undrained, and then the probes succeed or stall.
 std::string SaysOfUndrained(Story story, bool stalls) {
   return story.Heal().Probe(!stalls).Replicate().Says(kProgress);
@@ -55,6 +64,16 @@ TEST(StalledSends, HoldUpAnOrderlyMemberThatGivesAMessageUp) {
   EXPECT_EQ(SaysOfUndrained(failed, false), kViolated);
   EXPECT_EQ(SaysOfUndrained(Story(received).Finish(kFirst, 0), true), kViolated);
   EXPECT_EQ(SaysOfUndrained(Story(failed).Wait(kConvergence), true), kViolated);
+}
+
+TEST(StalledSends, HoldUpTheOtherQueuesOfAMemberThatHandsAMessageBack) {
+  const auto says = [](Who other_owner) {
+    Story story = Story(kStalling).Begin().Put(kMoreOrders).TakeQueue(other_owner, kMoreOrders);
+    story.Begin().Store().Take(kFirst, 0).Receive(kFirst, 0).Fail(kFirst, 0).LoseHandBack();
+    return SaysOfUndrained(story, true);
+  };
+  EXPECT_EQ(says(kFirst), "too-few-replicas");
+  EXPECT_EQ(says(kSecond), kViolated);
 }
 
 TEST(StalledSends, HoldUpAMemberThatSharesTheirConnection) {
@@ -141,6 +160,27 @@ TEST(BitFlip, SendsATimerToAQueueThatNeverWas) {
   Story real = OneTimed(1s).FlipBit(kMaster, 0).Wait(1s).Store().Take(kFirst, 0).Consume(kFirst, 0);
   real.Put(kProbes).Begin().Put(kMoreOrders).Put(kMoreOrders).Ack().AskForRoute(true, 1);
   EXPECT_EQ(real.Says(kNoLoss), kViolated);
+}
+
+TEST(BitFlip, PutsAnOrderlyMembersLimitOutOfReachOnlyInTheSignOfTheCount) {
+  const auto says = [](uint64_t byte) {
+    Story story = Story({}, {.orderly = true, .max_retries = 1}).Send().FlipBit(kMaster, 0);
+    story.Edit(AtByte(byte)).Take(kFirst, 0);
+    for (int call = 0; call < 3; ++call) story.Receive(kFirst, 0).Fail(kFirst, 0);
+    return story.Says(kBoundedRetries);
+  };
+  EXPECT_EQ(says(72), "bit-flip");
+  EXPECT_EQ(says(73), kViolated);
+}
+
+TEST(BitFlip, ShiftsTheQueueThatAFirstRecordThenNames) {
+  const auto says = [](uint64_t byte) {
+    Story story = Story().Begin().Put(kMoreOrders).Ack().Wait(kTick).Send(3);
+    story.FlipBit(kMaster, 0).Edit(AtByte(byte)).Wait(1s).Kill(kMaster);
+    return story.Take(kFirst, 2).Receive(kFirst, 2, 2).Says(kDenseOffsets);
+  };
+  EXPECT_EQ(says(15), "bit-flip");
+  EXPECT_EQ(says(16), kViolated);
 }
 
 TEST(BitFlip, GarblesARetryOnAnotherBrokerGroup) {

@@ -37,6 +37,19 @@ TEST(Promises, SoIsOneThatIsServed) {
   EXPECT_EQ(serve(stored).Says(Invariant::kReplicasAgree), kViolated);
 }
 
+TEST(Promises, AnAnswerMayBeForTheAttemptThatAnotherMasterHasHadCopied) {
+  const auto says = [](bool copied) {
+    Story story({.copies_needed = 2, .has_controller = true});
+    story.Wait(1s).Begin().Store().Wait(1s).Elect().Retry().Store();
+    story.Edit([&](History& history) {
+      if (copied) history.replications.push_back({3s, kSlave, 0});
+    });
+    return story.Wait(1s).Ack().Wait(kTick).Replicate().Says(Invariant::kReplicasAgree);
+  };
+  EXPECT_EQ(says(true), kHolds);
+  EXPECT_EQ(says(false), kViolated);
+}
+
 TEST(Promises, ASyncMasterCountsOnlyASlaveThatReachesTheRecordAndNoFurtherThanItself) {
   History history = Story({.copies_needed = 2}).Send().Replicate().Told();
   const Copy copy = history.appends.front();
