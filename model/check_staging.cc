@@ -114,7 +114,6 @@ Reason Evidence::WhyNotReleased(const Copy& copy) const {
     const Replica& master = history.WriterOf(copy);
     const Duration due = copy.at + WaitOf(history, copy);
     const bool overdue = !is_half && copy.cleaned->at > due + kRestart &&
-
                          !WasHindered(master, copy.at, due + kRestart) &&
                          timeline.FailoverIn(copy.shard, copy.at, due + kRestart) == nullptr &&
                          timeline.FirstClockFault(master.node, copy.at) == nullptr;

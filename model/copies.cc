@@ -158,7 +158,6 @@ void Copies::CompareWithDisk(uint32_t shard) {
   }
   size_t kept = log.size();
   // One that is master only in name may have stopped copying in the middle of a record.
-
   const auto is_absent = [&](const Copy& copy) {
     const Duration since = copy.node == master.node ? copy.at : Duration(0);
     const bool was_copied = history_.shards[shard].has_controller &&

@@ -60,8 +60,9 @@ sim::Task<> EpochMaster::Serve(std::unique_ptr<sim::Stream> stream) {
   const uint64_t connection = in_sync_.OnConnected(id, learner);
   // Nobody lacks anything of a log that has no record left, and sends may wait for this slave.
   const uint64_t least = log.begin() == log.end() ? log.end() : 0;
-  while (end && in_sync_.OnAck(id, connection, std::max(*end, least)))
+  while (end && in_sync_.OnAck(id, connection, std::max(*end, least))) {
     end = co_await ReadReport(*stream);
+  }
   host_.Log("slave-disconnected", "id", id);
   in_sync_.OnDisconnected(id, connection);
 }

@@ -76,7 +76,6 @@ sim::Task<sim::Status> Cleaner::CleanLog(Pass& pass) {
   const auto usage = co_await host_.disk().Usage();
   HOTFIRE_CO_TRY(usage.status());
   pass.used = PercentUsed(*usage);
-
   const BrokerSettings::Marks marks = settings_.DiskMarks();
   const bool pressed = pass.used > std::min(marks.force, marks.refuse);
   const bool forces = pressed && settings_.clean_file_forcibly_enable;
