@@ -20,6 +20,7 @@ class Recorder {
   model::History& history() { return history_; }
   Catalog& catalog() { return catalog_; }
   Duration now() const { return world_.now(); }
+  uint64_t events() const { return world_.events(); }
   const PlannedNode& node(NodeId id) const { return nodes_[id]; }
 
   // The latest of the node's present process, or model::kNone.

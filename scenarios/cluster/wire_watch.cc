@@ -188,6 +188,7 @@ Exchange WireWatch::OnRequestSent(const SeenFrame& frame, std::string_view bytes
 }
 
 void WireWatch::OnRequestRead(const Exchange& exchange) {
+  last_read_event_ = recorder_.events();
   pops_.OnRequestRead(exchange.pop);
   if (exchange.request == request::kUnlockQueues) locks_.OnRead(exchange.lock);
   if (exchange.commit != kNone) {
@@ -208,10 +209,10 @@ void WireWatch::OnReplySent(Exchange& exchange, const SeenFrame& frame, std::str
   if (IsRejectionCode(frame.code()) || (exchange.commit != kNone && LacksQueue(frame, bytes))) {
     for (uint32_t index = 0; index < exchange.messages; ++index)
       ++history_.sends[exchange.message + index].rejections;
-    if (exchange.commit == kNone) return;
-    // A pull that is refused as it wakes had been let in, and had committed.
-    Duration& read = history_.tenures[exchange.tenure].commits[exchange.commit].read;
-    if (read == recorder_.now()) read = model::kForever;
+    // A pull that is refused as it wakes had been let in, and had committed. After a pause, no
+    // time need pass between the two.
+    if (exchange.commit == kNone || last_read_event_ != recorder_.events()) return;
+    history_.tenures[exchange.tenure].commits[exchange.commit].read = model::kForever;
   } else if (exchange.request == request::kPull) {
     exchange.offset = frame.Parse<NextOffset>().value_or(NextOffset()).offset;
   } else if (exchange.request == request::kLockQueues && frame.code() == response::kSuccess) {

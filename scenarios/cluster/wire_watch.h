@@ -65,6 +65,7 @@ class WireWatch {
   Catalog& catalog_;
   NodeId client_;
   NodeId server_;
+  uint64_t last_read_event_ = 0;  // In which the server last read a request.
   PopWatch pops_;
   LockWatch locks_;
 };
